@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpbound VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Tells whether a CUDA kernel is bandwidth-, compute- or latency-bound")
+
+option(WARPBOUND_CUDA "Build the GPU commands if a CUDA Toolkit is found" ON)
+option(WARPBOUND_TESTS "Build the tests if GoogleTest is found" ON)
+option(WARPBOUND_WERROR "Treat warnings as errors" OFF)
+option(WARPBOUND_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Targets)
+include(Embed)
+include(Toolkit)
+
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(models)
+add_subdirectory(support)
+add_subdirectory(reports)
+add_subdirectory(probes)
+add_subdirectory(analyzer)
+
+if(WARPBOUND_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

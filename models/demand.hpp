@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "models/ceilings.hpp"
+
+namespace warpbound {
+
+// The parts of a GPU that a launch can queue for.
+WARPBOUND_NAMED_ENUM(Unit, dram, l2, l1_shared, fp32, fp64, integer, special, tensor, issue, block_start)
+
+constexpr bool in_memory_system(Unit unit) { return unit == Unit::dram || unit == Unit::l2; }
+constexpr bool executes_instructions(Unit unit) { return unit >= Unit::fp32 && unit <= Unit::issue; }
+constexpr bool in_sm(Unit unit) { return unit == Unit::l1_shared || executes_instructions(unit); }
+constexpr Unit unit_of(Pipe pipe) { return static_cast<Unit>(static_cast<int>(Unit::fp32) + static_cast<int>(pipe)); }
+
+std::string_view unit_label(Unit unit);
+
+// What a launch asks of a device. Counters, a timing and a description all reduce to this.
+struct Demand {
+  // How long each unit would be busy at its ceiling, with the work spread evenly over the SMs.
+  EnumMap<Unit, double> busy_us;
+  // How long one block holds its place on an SM when nothing queues.
+  double block_us = 0;
+  // Shares of block_us.
+  double memory_wait = 0;
+  double barrier_wait = 0;
+  double turnaround = 0;
+
+  std::int64_t blocks = 1;
+  int warps_per_block = 1;
+  double read_share = 1;  // of the DRAM traffic
+  // With barriers, a block's warps arrive at a unit together and queue as one customer.
+  bool synchronized = false;
+  // 0: warps arrive like clockwork and never collide; 1: at random.
+  double randomness = 1;
+
+  [[nodiscard]] Unit busiest() const;
+  void scale_sm_units(double factor);
+};
+
+// The same work on another device. Unset where that device lacks a unit that the work needs.
+std::optional<Demand> moved(Demand demand, const Ceilings& from, const Ceilings& to);
+
+}  // namespace warpbound

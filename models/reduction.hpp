@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/demand.hpp"
+
+// From an Observation to a Demand.
+namespace warpbound {
+
+WARPBOUND_NAMED_ENUM(Basis, description, timing, counters, experiment)
+WARPBOUND_NAMED_ENUM(Confidence, low, medium, high)
+
+// What every model needs to know of the launch under study.
+struct Subject {
+  const Observation& observation;
+  const DeviceProfile& profile;
+  Ceilings device;
+  BlockNeeds needs;
+  std::int64_t blocks = 1;
+  int blocks_per_sm = 1;
+
+  [[nodiscard]] double warps() const { return static_cast<double>(blocks) * needs.warps(); }
+  [[nodiscard]] double threads() const { return static_cast<double>(blocks) * needs.threads; }
+  [[nodiscard]] std::int64_t wave_blocks() const { return std::int64_t{blocks_per_sm} * device.sms; }
+  // Averaged over the SMs, so less than one where the grid leaves some empty.
+  [[nodiscard]] double resident_blocks() const {
+    return static_cast<double>(std::min(blocks, wave_blocks())) / device.sms;
+  }
+};
+
+struct Reduction {
+  Demand demand;
+  Basis basis = Basis::description;
+  Confidence confidence = Confidence::low;
+  bool settled = false;      // Otherwise the facts allow several verdicts, and the demand is only a lower bound.
+  bool knows_waits = false;  // whether the shares of the block lifetime rest on anything
+  bool knows_pipes = true;   // Otherwise Unit::issue stands for the whole SM.
+  double time_us = 0;        // the time that the demand belongs to: measured if possible, else predicted
+  std::optional<double> predicted_time_us;  // before the measured time is taken into account
+  EnumMap<Unit, std::optional<double>>
+      counted_busy_us;               // before reconciling; unset for units of which nothing is known
+  std::vector<std::string> caveats;  // what was assumed, and what would settle or sharpen it
+};
+
+// A demand with only what the launch shape gives.
+Demand bare_demand(const Subject& subject);
+
+// How long an SM's place stays empty between one block's end and the next one's start.
+double turnaround_cycles(int warps_per_block);
+
+// The unqueued wait for a batch of loads that goes to `latency_cycles`' level and fetches `sectors`.
+double round_trip_cycles(double latency_cycles, double sectors);
+
+// Unset when the counters do not say how busy anything was.
+std::optional<Reduction> reduce_counters(const Subject& subject);
+
+// From declared bytes and FLOPs, the buffers' sizes, and a time if there is one.
+Reduction reduce_description(const Subject& subject);
+
+}  // namespace warpbound

@@ -1,0 +1,1 @@
+warpbound_library(support USES warpbound_models nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpbound {
+
+// The name itself where it is not a mangled one.
+std::string demangle(const std::string& name);
+
+// Without return type and parameters: "void ns::scale<float>(float*, int)" gives "ns::scale<float>".
+std::string function_name(std::string_view demangled);
+
+// What a person needs to recognise a kernel, in at most `width` bytes: namespaces and plumbing arguments go first.
+std::string short_name(std::string_view demangled, std::size_t width);
+
+}  // namespace warpbound

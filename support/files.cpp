@@ -1,0 +1,123 @@
+#include "support/files.hpp"
+
+#include <iconv.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdlib>
+#include <system_error>
+
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "support/descriptor.hpp"
+
+namespace warpbound {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const std::string& what) {
+  const bool out_of_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  throw Error(out_of_room ? Failure::machine_lacks : Failure::bad_input,
+              concat("cannot write ", what, ": ", system_error_text()));
+}
+
+// Renaming onto a link would replace the link, not what it points to.
+fs::path resolved(const fs::path& path) {
+  std::error_code failure;
+  const fs::path target = fs::canonical(path, failure);
+  return failure ? path : target;
+}
+
+bool is_stream(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+}  // namespace
+
+std::string system_error_text() { return std::generic_category().message(errno); }
+
+std::string read_bytes(const fs::path& path, std::int64_t limit) {
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw InputError(system_error_text());
+  const auto check_size = [&](std::int64_t size) {
+    if (size > limit)
+      throw InputError(concat("it is larger than the limit of ", bytes_text(static_cast<double>(limit))));
+  };
+  check_size(status.st_size);
+  std::string bytes;
+  bytes.reserve(status.st_size);
+  std::array<char, 1 << 16> chunk{};
+  for (ssize_t count = 0; (count = read(file.get(), chunk.data(), chunk.size())) != 0;) {
+    if (count < 0 && errno != EINTR) throw InputError(system_error_text());
+    if (count > 0) bytes.append(chunk.data(), count);
+    check_size(std::ssize(bytes));
+  }
+  return bytes;
+}
+
+std::string decode_text(std::string bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.erase(0, 3);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw MachineError("this system's iconv cannot read UTF-16");
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t from_left = bytes.size();
+  std::size_t to_left = text.size();
+  iconv(converter, &from, &from_left, &to, &to_left);
+  iconv_close(converter);
+  if (from_left != 0) throw InputError(concat("broken UTF-16 at byte ", bytes.size() - from_left));
+  text.resize(text.size() - to_left);
+  return text;
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  if (is_stream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream || !write_all(stream.get(), contents)) fail_to_write(path);
+    return;
+  }
+  const fs::path target = resolved(path);
+  const fs::path draft = target.parent_path() / concat(".warpbound-", getpid(), ".tmp");
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  if (!file) fail_to_write(path);
+  struct stat old {};
+  if (stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & 0777);
+  if (!write_all(file.get(), contents) || fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());
+    errno = cause;
+    fail_to_write(path);
+  }
+}
+
+void check_writable(const fs::path& path) {
+  if (is_stream(path)) return;
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw InputError(concat("cannot write ", path.string(), ": it is a folder"));
+  if (access((resolved(path).parent_path() / ".").c_str(), W_OK) != 0) fail_to_write(path);
+}
+
+void write_standard_output(std::string_view contents) {
+  // A reader that closed the pipe, as head does, has all that it wanted.
+  if (!write_all(STDOUT_FILENO, contents) && errno != EPIPE) fail_to_write("to standard output");
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const char* base = std::getenv("TMPDIR");
+  std::string name = concat(base != nullptr && *base != '\0' ? base : "/tmp", "/warpbound-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) throw MachineError(concat("cannot create ", name, ": ", system_error_text()));
+  path_ = fs::absolute(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace warpbound

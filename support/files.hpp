@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace warpbound {
+
+// Text inputs are read whole, so there is a limit, far above real files.
+constexpr std::int64_t kLargestTextFile = std::int64_t{2} << 30;
+
+// "-" is standard input. Errors name the cause but not the path, which the caller adds once.
+std::string read_bytes(const std::filesystem::path& path, std::int64_t limit = kLargestTextFile);
+
+// UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one.
+std::string decode_text(std::string bytes);
+
+// Whole or not at all: the old contents survive any failure.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+// Fails now if write_file would, so that long work is not lost to a mistyped folder.
+void check_writable(const std::filesystem::path& path);
+
+void write_standard_output(std::string_view contents);
+
+// The text of the last failed system call.
+std::string system_error_text();
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace warpbound

@@ -1,0 +1,120 @@
+#include "support/json_text.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::size_t kDeepestNesting = 64;
+
+// One pass for what the parser does not do: blank out trailing commas, and refuse deep nesting and repeated keys.
+class Screen {
+ public:
+  explicit Screen(std::string& text) : text_(text) {}
+
+  void run() {
+    for (; at_ < text_.size(); ++at_) {
+      const char letter = text_[at_];
+      if (letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t' || skip_comment()) continue;
+      if (letter == '{' || letter == '[') keys_.emplace_back();
+      if (keys_.size() > kDeepestNesting) fail(concat("nested more than ", kDeepestNesting, " deep"));
+      if (letter == '}' || letter == ']') close();
+      if (letter == '"') read_string();
+      if (letter == ':' && !keys_.empty() && !keys_.back().insert(last_string_).second) {
+        fail(concat("the key '", last_string_, "' stands twice"));
+      }
+      previous_ = at_;
+    }
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& message) const {
+    throw InputError(concat("line ", 1 + std::count(text_.data(), text_.data() + at_, '\n'), ": ", message));
+  }
+
+  bool skip_comment() {
+    if (text_[at_] != '/') return false;
+    const bool is_block = text_.compare(at_, 2, "/*") == 0;
+    if (!is_block && text_.compare(at_, 2, "//") != 0) return false;
+    at_ = std::min(text_.find(is_block ? "*/" : "\n", at_ + 2), text_.size()) + (is_block ? 1 : 0);
+    return true;
+  }
+
+  void read_string() {
+    const std::size_t begin = ++at_;
+    while (at_ < text_.size() && text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
+    at_ = std::min(at_, text_.size());
+    last_string_ = std::string_view(text_).substr(begin, at_ - begin);
+  }
+
+  void close() {
+    if (text_[previous_] == ',') text_[previous_] = ' ';
+    if (!keys_.empty()) keys_.pop_back();
+  }
+
+  std::string& text_;
+  std::size_t at_ = 0;
+  std::size_t previous_ = 0;
+  std::string_view last_string_;
+  std::vector<std::set<std::string_view>> keys_;
+};
+
+std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace
+
+Json parse_json(std::string text) {
+  if (trim(text).empty()) throw InputError("it is empty");
+  Screen(text).run();
+  try {
+    return Json::parse(text, nullptr, true, true);
+  } catch (const Json::exception& error) {
+    constexpr std::size_t longest_message = 300;  // It quotes the text read last, which may be the whole file.
+    const std::string message = error.what();
+    throw InputError(message.substr(message.find("] ") + 2, longest_message));
+  }
+}
+
+void append_json(std::string& text, const Json& value, int depth) {
+  if (!value.is_structured() || value.empty()) {
+    text += compact(value);
+    return;
+  }
+  const bool one_line = value.is_array() && std::all_of(value.begin(), value.end(), [](const Json& item) {
+                          return item.is_number() || (item.is_array() && !item.empty() && item.front().is_number());
+                        });
+  const auto start_line = [&](int level) {
+    if (!one_line) text.append("\n").append(2 * static_cast<std::size_t>(level), ' ');
+  };
+  text += value.is_array() ? '[' : '{';
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    if (item != value.begin()) text += one_line ? ", " : ",";
+    start_line(depth + 1);
+    if (value.is_object()) text += compact(item.key()) + ": ";
+    append_json(text, *item, depth + 1);
+  }
+  start_line(depth);
+  text += value.is_array() ? ']' : '}';
+}
+
+std::string json_text(const Json& value) {
+  std::string text;
+  append_json(text, value);
+  return text + "\n";
+}
+
+std::string scalar_text(const Json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_structured() || value.is_null())
+    throw InputError(concat("expected a number or text, not ", value.type_name()));
+  return compact(value);
+}
+
+std::string normal_key(std::string_view key) { return replace_all(lowercase(trim(key)), "-", "_"); }
+
+}  // namespace warpbound

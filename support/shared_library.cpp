@@ -1,0 +1,51 @@
+#include "support/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdlib>
+
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+#include "support/process.hpp"
+
+namespace warpbound {
+
+std::vector<std::filesystem::path> toolkit_roots() {
+  std::vector<std::filesystem::path> roots;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') roots.emplace_back(root);
+  }
+  std::error_code ignored;
+  if (const auto nvcc = find_program("nvcc"))
+    roots.push_back(std::filesystem::canonical(*nvcc, ignored).parent_path().parent_path());
+  if (const char* root = std::getenv("CONDA_PREFIX"); root != nullptr && *root != '\0') roots.emplace_back(root);
+  roots.emplace_back("/usr/local/cuda");
+  return roots;
+}
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& names, Search search, const std::string& cure) {
+  std::vector<std::filesystem::path> folders{""};
+  if (search == Search::loader_and_toolkit) {
+    for (const auto& root : toolkit_roots())
+      folders.insert(folders.end(), {root / "lib64", root / "lib", root / "extras/CUPTI/lib64"});
+  }
+  for (const std::string& name : names) {
+    for (const auto& folder : folders) {
+      handle_ = dlopen((folder / name).c_str(), RTLD_NOW | RTLD_LOCAL);
+      if (handle_ == nullptr) continue;
+      link_map* loaded = nullptr;
+      path_ = dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0 ? loaded->l_name : name;
+      return;
+    }
+  }
+  throw MachineError(concat(names.front(), " was not found: ", cure));
+}
+
+void* SharedLibrary::find(const char* symbol) const {
+  void* address = dlsym(handle_, symbol);
+  if (address == nullptr) throw MachineError(concat(path_.string(), " is too old: it lacks ", symbol));
+  return address;
+}
+
+}  // namespace warpbound

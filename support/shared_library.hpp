@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#define WARPBOUND_SPELLED(name) #name
+// The function of that name from a library, typed as its header declares it. Looked up once, on first use, and after
+// the header's macros have turned the name into the versioned one.
+#define WARPBOUND_LOADED(library, function)                                                   \
+  ([] {                                                                                       \
+    static auto* const loaded_function =                                                      \
+        reinterpret_cast<decltype(&(function))>((library).find(WARPBOUND_SPELLED(function))); \
+    return loaded_function;                                                                   \
+  }())
+
+namespace warpbound {
+
+// Where a CUDA Toolkit may be, most specific first.
+std::vector<std::filesystem::path> toolkit_roots();
+
+// NVIDIA's libraries are loaded when first needed, and stay loaded, so that one program serves machines without them.
+class SharedLibrary {
+ public:
+  enum class Search { loader, loader_and_toolkit };
+
+  // Loads the first of `names` that is found, or throws a MachineError that ends in `cure`.
+  SharedLibrary(const std::vector<std::string>& names, Search search, const std::string& cure);
+
+  [[nodiscard]] void* find(const char* symbol) const;
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  void* handle_ = nullptr;
+  std::filesystem::path path_;
+};
+
+}  // namespace warpbound
