@@ -1,0 +1,1 @@
+warpbound_library(reports USES warpbound_support)

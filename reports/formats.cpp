@@ -1,0 +1,38 @@
+#include "reports/formats.hpp"
+
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+#include "reports/json_format.hpp"
+#include "reports/text/text_report.hpp"
+
+namespace warpbound {
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> table{
+      {"text", ".txt", text_report},
+      {"json", ".json", [](const Report& report, const WriterOptions&) { return report_json(report); }},
+  };
+  return table;
+}
+
+const Format& format_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) names.emplace_back(format.name);
+  return formats()[choose(name, names, "format")];
+}
+
+const Format& format_of_file(const std::filesystem::path& path) {
+  const std::string name = lowercase(path.filename().string());
+  const Format* longest = nullptr;
+  std::vector<std::string> extensions;
+  for (const Format& format : formats()) {
+    extensions.emplace_back(format.extension);
+    const bool fits = name.ends_with(format.extension);
+    if (fits && (longest == nullptr || format.extension.size() > longest->extension.size())) longest = &format;
+  }
+  if (longest != nullptr) return *longest;
+  throw InputError(
+      concat("cannot tell the format of '", path.string(), "' from its extension; known are ", join(extensions, ", ")));
+}
+
+}  // namespace warpbound

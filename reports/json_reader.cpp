@@ -1,0 +1,84 @@
+#include "reports/json_fields.hpp"
+#include "reports/json_format.hpp"
+
+namespace warpbound {
+namespace {
+
+void read_heading(Decoder& decoder, std::string_view expected_format) {
+  std::string format(expected_format);
+  int version = kFormatVersion;
+  decoder("format", format);
+  decoder("version", version);
+  if (format != expected_format) throw InputError(concat("its format is '", format, "', not '", expected_format, "'"));
+  if (version > kFormatVersion) {
+    throw InputError(concat("it has format version ", version, " and this warpbound reads up to version ",
+                            kFormatVersion, ": a newer warpbound wrote it"));
+  }
+  if (version < 1) throw InputError(concat("there is no format version ", version));
+}
+
+void validate(const Report& report, const KernelReport& kernel) {
+  if (kernel.device && (*kernel.device < 0 || *kernel.device >= std::ssize(report.devices))) {
+    throw InputError(concat("there is no device ", *kernel.device));
+  }
+  if (kernel.run < 0 || kernel.run >= std::ssize(report.runs)) throw InputError(concat("there is no run ", kernel.run));
+  const Observation& observation = kernel.observation;
+  for (const auto& size : {observation.launch.grid, observation.launch.block, observation.launch.cluster}) {
+    if (size) parse_dim3(concat((*size)[0], ",", (*size)[1], ",", (*size)[2]));
+  }
+  constexpr std::int64_t largest = std::int64_t{1} << 40;
+  for (const std::int64_t amount :
+       {observation.resources.static_shared_bytes.value_or(0), observation.launch.dynamic_shared_bytes.value_or(0),
+        observation.launch.carveout_bytes.value_or(0), std::int64_t{observation.resources.registers.value_or(0)}}) {
+    if (amount < 0 || amount > largest) throw InputError(concat("a resource of ", amount, " is out of range"));
+  }
+  if (observation.reported.blocks_per_sm > 1024) throw InputError("it reports more than 1,024 blocks per SM");
+  if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
+}
+
+}  // namespace
+
+bool is_report(const Json& document) {
+  return document.is_object() && document.contains("format") && document["format"] == kReportFormat;
+}
+
+Report read_report(const Json& document) {
+  if (!is_report(document)) throw InputError(concat("it is no report: it lacks \"format\": \"", kReportFormat, "\""));
+  Decoder decoder(document, UnknownKeys::ignore);
+  read_heading(decoder, kReportFormat);
+  Report report;
+  fields(decoder, report);
+  for (const DeviceProfile& device : report.devices) with_context("device " + device.name, [&] { validate(device); });
+  for (const KernelReport& kernel : report.kernels)
+    with_context("kernel " + kernel.key, [&] { validate(report, kernel); });
+  for (const Run& run : report.runs) {
+    const auto best = run.sweep ? run.sweep->best : std::nullopt;
+    if (best && (*best < 0 || *best >= std::ssize(report.kernels)))
+      throw InputError(concat("there is no kernel ", *best));
+  }
+  return report;
+}
+
+DeviceProfile read_profile(const Json& document) {
+  if (is_report(document)) {
+    const Report report = read_report(document);
+    if (report.devices.size() != 1)
+      throw InputError(concat("the report has ", report.devices.size(), " devices, not one"));
+    return report.devices.front();
+  }
+  Decoder decoder(document, UnknownKeys::refuse);
+  read_heading(decoder, kProfileFormat);
+  DeviceProfile profile;
+  fields(decoder, profile);
+  decoder.finish();
+  validate(profile);
+  if (profile.architecture && profile.architecture->name.empty()) {
+    profile.architecture->name = profile.arch.empty() ? "custom" : profile.arch;
+  }
+  profile.arch = profile.limits().name;
+  if (profile.name.empty()) profile.name = profile.display_name.empty() ? "custom" : profile.display_name;
+  if (profile.display_name.empty()) profile.display_name = profile.name;
+  return profile;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,45 @@
+#include "reports/labels.hpp"
+
+#include "models/strings.hpp"
+#include "models/verdict.hpp"
+#include "support/demangle.hpp"
+
+namespace warpbound {
+
+std::string kernel_label(const Observation& observation, std::size_t width) {
+  return short_name(observation.name.starts_with("_Z") ? observation.demangled : observation.name, width);
+}
+
+std::string device_label(const DeviceProfile& device) {
+  std::string label = device.display_name;
+  for (const std::string_view brand : {"NVIDIA ", "GeForce "}) label = replace_all(label, brand, "");
+  return label;
+}
+
+std::string verdict_label(const Bottleneck& bottleneck) {
+  if (bottleneck.verdict == Verdict::unknown) return "unknown";
+  return concat(name_of(bottleneck.verdict), "-bound",
+                bottleneck.limiter ? concat(": ", limiter_phrase(*bottleneck.limiter)) : "");
+}
+
+std::string resource_label(Resource resource) { return replace_all(name_of(resource), "_", " "); }
+
+std::string limiters_label(const Occupancy& occupancy) {
+  std::vector<std::string> labels;
+  labels.reserve(occupancy.limiters.size());
+  for (const Resource resource : occupancy.limiters) labels.push_back(resource_label(resource));
+  return join(labels, " and ");
+}
+
+std::string size_label(const Dim3& size) {
+  return concat(size[0], size[1] * size[2] > 1 ? concat("x", size[1]) : "", size[2] > 1 ? concat("x", size[2]) : "");
+}
+
+std::string parameters_label(const Observation& observation) {
+  std::vector<std::string> settings;
+  settings.reserve(observation.parameters.size());
+  for (const auto& [name, value] : observation.parameters) settings.push_back(concat(name, "=", value));
+  return join(settings, " ");
+}
+
+}  // namespace warpbound

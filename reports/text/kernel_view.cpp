@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <cmath>
+
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/labels.hpp"
+#include "reports/text/text_report.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::size_t kUsualRows = 3;
+
+void write_headline(Page& page, const KernelReport& kernel, const DeviceProfile* device) {
+  constexpr EnumMap<Basis, std::string_view> bases{{"a description", "timing", "counters", "experiments"}};
+  const Observation& observation = kernel.observation;
+  const Bottleneck& bottleneck = kernel.assessment.bottleneck;
+  std::string when = observation.time_us ? time_text(*observation.time_us) + " " : "";
+  if (when.empty() && kernel.assessment.predicted_time_us)
+    when = time_text(*kernel.assessment.predicted_time_us) + " predicted ";
+  const std::string where = device != nullptr ? device_label(*device) : observation.arch.value_or("any GPU");
+  const std::string settings = parameters_label(observation);
+  page.line({{kernel_label(observation) + (settings.empty() ? "" : " " + settings), Ink::bold},
+             concat("   ", when, "on ", where, "   "),
+             verdict_span(kernel),
+             {concat("   (from ", bases[bottleneck.basis],
+                     bottleneck.confidence ? concat(", ", name_of(*bottleneck.confidence), " confidence") : "", ")"),
+              Ink::dim}});
+}
+
+void add_unit_rows(std::vector<Row>& rows, const Assessment& assessment, bool verbose) {
+  constexpr EnumMap<Unit, std::string_view> labels{
+      {"DRAM", "L2", "L1/shared", "FP32", "FP64", "Integer", "Special", "Tensor", "Issue", "Block starts"}};
+  constexpr double worth_showing = 0.05;
+  const auto& shares = assessment.utilization;
+  auto units = all_of<Unit>();
+  std::stable_sort(units.begin(), units.end(), [&](Unit a, Unit b) { return shares[a] > shares[b]; });
+  for (const Unit unit : units) {
+    const bool matters = rows.empty() || (rows.size() < kUsualRows && shares[unit] >= worth_showing);
+    if (!shares[unit] || !(verbose || matters)) continue;
+    const Roofline& roofline = assessment.roofline;
+    std::string detail = percent_text(*shares[unit]);
+    detail.insert(0, 5 - std::min<std::size_t>(4, detail.size()), ' ');
+    if (unit == Unit::dram && roofline.dram_gb_per_s && roofline.dram_ceiling_gb_per_s) {
+      detail += concat("   ", rate_text(*roofline.dram_gb_per_s, "B"), " of ",
+                       rate_text(*roofline.dram_ceiling_gb_per_s, "B"));
+    }
+    rows.push_back({std::string(labels[unit]), bar(*shares[unit]) + detail});
+  }
+}
+
+void add_littles_law_rows(std::vector<Row>& rows, const LittlesLaw& law) {
+  if (law.bytes_in_flight_per_sm) {
+    rows.push_back({"In flight",
+                    concat(bytes_text(*law.bytes_in_flight_per_sm), " of reads per SM",
+                           law.latency_cycles ? concat(", ", number_text(*law.latency_cycles), " cycles each") : "")});
+  }
+  if (!law.bytes_needed_per_sm || !law.ideal_bytes_per_sm) return;
+  rows.push_back(
+      {"DRAM needs",
+       concat(bytes_text(*law.bytes_needed_per_sm), " per SM",
+              law.warps_needed_per_sm ? concat(", or ", number_text(std::ceil(*law.warps_needed_per_sm)), " such warps")
+                                      : "",
+              " (idle latency x peak: ", bytes_text(*law.ideal_bytes_per_sm), ", ",
+              plural(std::llround(*law.ideal_bytes_per_sm / kLineBytes), "line"), ")")});
+}
+
+void add_launch_rows(std::vector<Row>& rows, const KernelReport& kernel, bool verbose) {
+  const Observation& observation = kernel.observation;
+  const Occupancy& occupancy = kernel.assessment.occupancy;
+  if (occupancy.blocks_per_sm > 0 && occupancy.theoretical) {
+    rows.push_back(
+        {"Occupancy",
+         concat(percent_text(*occupancy.theoretical), " possible",
+                occupancy.achieved ? concat(", ", percent_text(*occupancy.achieved), " achieved") : "", " (",
+                plural(*occupancy.blocks_per_sm, "block"), " per SM, limited by ", limiters_label(occupancy), ")")});
+  }
+  const Resources& resources = observation.resources;
+  if (resources.registers) {
+    const auto shared = resources.static_shared_bytes.value_or(0) + observation.launch.dynamic_shared_bytes.value_or(0);
+    rows.push_back(
+        {"Resources",
+         concat(plural(*resources.registers, "register"), ", ", bytes_text(static_cast<double>(shared)), " shared",
+                resources.stack_bytes > 0 ? concat(", ", *resources.stack_bytes, " B stack") : "",
+                resources.spill_store_bytes > 0 ? concat(", ", *resources.spill_store_bytes, " B spilled") : "")});
+  }
+  const Timing& timing = observation.timing;
+  if (timing.launch_count && timing.spread && timing.cache) {
+    rows.push_back({"Timing", concat("median of ", *timing.launch_count, " launches, spread ",
+                                     percent_text(*timing.spread), ", ", name_of(*timing.cache), " L2")});
+  }
+  const Roofline& roofline = kernel.assessment.roofline;
+  if (roofline.flops_per_byte > 0.0 && roofline.ridge_flops_per_byte) {
+    rows.push_back(
+        {"Roofline",
+         concat(number_text(*roofline.flops_per_byte), " FLOP per byte (ridge at ",
+                number_text(*roofline.ridge_flops_per_byte), ")",
+                roofline.gflop_per_s ? ", " + rate_text(*roofline.gflop_per_s, "FLOP") : "",
+                roofline.share_of_roof ? concat(", ", percent_text(*roofline.share_of_roof), " of the roof") : "")});
+  }
+  if (verbose && observation.launch.grid && observation.launch.block) {
+    rows.push_back(
+        {"Launch",
+         concat("grid ", size_label(*observation.launch.grid), ", block ", size_label(*observation.launch.block),
+                occupancy.waves ? concat(", ", number_text(occupancy.waves->count), " waves") : "")});
+  }
+}
+
+void write_experiments(Page& page, const std::vector<Experiment>& experiments) {
+  if (experiments.empty()) return;
+  std::vector<Row> rows;
+  rows.reserve(experiments.size());
+  for (const Experiment& experiment : experiments) {
+    rows.push_back({count_text(experiment.blocks_per_sm), count_text(experiment.sms), time_text(experiment.time_us),
+                    or_dash(experiment.predicted_time_us, time_text)});
+  }
+  page.gap();
+  page.table({"blocks per SM", "SMs", "measured", "predicted"}, rows, "rrrr");
+}
+
+void write_lines(Page& page, const std::vector<LineStalls>& lines, bool verbose) {
+  constexpr std::size_t usual_lines = 5;
+  constexpr std::size_t longest_source = 70;
+  std::vector<Row> rows;
+  for (const LineStalls& line : lines) {
+    if (!verbose && rows.size() == usual_lines) break;
+    const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
+                                        [](const auto& a, const auto& b) { return a.second < b.second; });
+    rows.push_back({percent_text(line.share),
+                    concat(std::filesystem::path(line.file).filename().string(), ":", line.line),
+                    chief == line.reasons.end() ? "" : replace_all(chief->first, "_", " "),
+                    {line.source.value_or("").substr(0, longest_source), Ink::dim}});
+  }
+  if (rows.empty()) return;
+  page.gap();
+  page.table({"samples", "line", "mostly", ""}, rows, "rlll");
+}
+
+void write_next_steps(Page& page, const Assessment& assessment) {
+  page.gap();
+  bool advised = false;
+  for (const Finding& finding : assessment.findings) {
+    const Ink ink = finding.speedup ? Ink::green : finding.severity == Severity::error ? Ink::red : Ink::yellow;
+    std::string lead = finding.speedup                      ? speedup_text(*finding.speedup)
+                       : finding.severity == Severity::info ? "note"
+                                                            : "check";
+    lead.resize(7, ' ');
+    page.paragraph(finding.message + (finding.location ? concat(" (", *finding.location, ")") : ""), {lead, ink});
+    advised = advised || finding.id == "occupancy";
+  }
+  if (assessment.what_if.advice && !advised) page.paragraph(*assessment.what_if.advice);
+}
+
+void write_details(Page& page, const KernelReport& kernel) {
+  const WhatIf& what_if = kernel.assessment.what_if;
+  std::vector<std::string> by_blocks;
+  std::vector<std::string> by_device;
+  std::vector<std::string> stalls;
+  by_blocks.reserve(what_if.occupancy.size());
+  by_device.reserve(what_if.devices.size());
+  for (const auto& point : what_if.occupancy)
+    by_blocks.push_back(concat(point.blocks_per_sm, ": ", time_text(point.time_us)));
+  for (const auto& point : what_if.devices)
+    by_device.push_back(concat(point.device, ": ", or_dash(point.time_us, time_text)));
+  for (const Counter counter : all_of<Counter>()) {
+    const auto share = kernel.observation.counters.ratio(counter, Counter::warp_cycles);
+    if (is_stall(counter) && share >= 0.02) stalls.push_back(concat(stall_name(counter), " ", percent_text(*share)));
+  }
+  page.gap();
+  if (!stalls.empty()) page.paragraph(join(stalls, ", "), {"Warps' time               ", Ink::dim});
+  if (!by_blocks.empty()) page.paragraph(join(by_blocks, ", "), {"Predicted, blocks per SM  ", Ink::dim});
+  if (!by_device.empty()) page.paragraph(join(by_device, ", "), {"Predicted, other GPUs     ", Ink::dim});
+  for (const Cliff& cliff : kernel.assessment.occupancy.cliffs) page.paragraph(cliff.message + ".");
+}
+
+}  // namespace
+
+void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* device, bool verbose) {
+  const Observation& observation = kernel.observation;
+  const Assessment& assessment = kernel.assessment;
+  page.gap();
+  write_headline(page, kernel, device);
+  page.gap();
+  for (const std::string& problem : assessment.occupancy.problems) page.paragraph(problem + ".");
+  if (!assessment.occupancy.problems.empty()) return;
+  if (observation.error) {
+    page.paragraph(*observation.error);
+    return;
+  }
+
+  std::vector<Row> rows;
+  add_unit_rows(rows, assessment, verbose);
+  const bool about_memory = assessment.bottleneck.verdict != Verdict::compute;
+  if (verbose || about_memory) add_littles_law_rows(rows, assessment.littles_law);
+  add_launch_rows(rows, kernel, verbose);
+  page.table(rows, "ll");
+  page.gap();
+  for (const std::string& sentence : assessment.bottleneck.evidence) page.paragraph(sentence);
+  for (const auto* notes : {&observation.notes, &assessment.occupancy.notes}) {
+    for (const std::string& note : *notes) page.paragraph(note);
+  }
+  write_experiments(page, observation.experiments);
+  write_lines(page, observation.lines, verbose);
+  write_next_steps(page, assessment);
+  if (verbose) write_details(page, kernel);
+}
+
+}  // namespace warpbound

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <set>
+
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/labels.hpp"
+#include "reports/text/text_report.hpp"
+
+namespace warpbound {
+namespace {
+
+Span first_finding(const Assessment& assessment) {
+  if (assessment.findings.empty()) return "";
+  const Finding& finding = assessment.findings.front();
+  const std::string label = replace_all(finding.id, "_", " ");
+  if (finding.speedup) return {concat(speedup_text(*finding.speedup), " ", label), Ink::green};
+  return {label, finding.severity == Severity::error ? Ink::red : Ink::dim};
+}
+
+std::optional<std::string> failure_of(const KernelReport& kernel) {
+  const auto& problems = kernel.assessment.occupancy.problems;
+  if (!problems.empty()) return "cannot launch: " + problems.front();
+  if (!kernel.observation.error) return std::nullopt;
+  return std::string(split(*kernel.observation.error, '\n').front());
+}
+
+// What several kernels' sources had to say, each sentence once.
+void write_common_notes(Page& page, const std::vector<const KernelReport*>& kernels) {
+  constexpr std::size_t most_notes = 5;
+  std::set<std::string> said;
+  for (const KernelReport* kernel : kernels) {
+    for (const std::string& note : kernel->observation.notes) {
+      if (said.size() == most_notes || !said.insert(note).second) continue;
+      page.gap();
+      page.paragraph(note);
+    }
+  }
+}
+
+}  // namespace
+
+void write_kernel_table(Page& page, const std::vector<const KernelReport*>& kernels) {
+  constexpr std::size_t name_width = 44;
+  std::vector<Row> rows;
+  for (const KernelReport* kernel : kernels) {
+    const Assessment& assessment = kernel->assessment;
+    const Span name{kernel_label(kernel->observation, name_width), Ink::bold};
+    if (const auto failure = failure_of(*kernel)) {
+      rows.push_back({name, {*failure, Ink::red}});
+      continue;
+    }
+    const auto time_us = kernel->observation.time_us;
+    rows.push_back({name,
+                    time_us || !assessment.predicted_time_us ? or_dash(time_us, time_text)
+                                                             : "~" + time_text(*assessment.predicted_time_us),
+                    or_dash(assessment.occupancy.theoretical, percent_text),
+                    verdict_span(*kernel),
+                    {name_of(assessment.bottleneck.basis), Ink::dim},
+                    first_finding(assessment)});
+  }
+  page.table({"kernel", "time", "occupancy", "verdict", "basis", "first finding"}, rows, "lrrlll");
+  write_common_notes(page, kernels);
+}
+
+void write_sweep(Page& page, const Report& report, const Run& run, const std::vector<const KernelReport*>& points) {
+  if (points.empty()) return;
+  const KernelReport* best = run.sweep->best ? &report.kernels.at(*run.sweep->best) : nullptr;
+  const DeviceProfile* device = report.device_of(*points.front());
+  page.line({{kernel_label(points.front()->observation), Ink::bold},
+             device != nullptr ? " on " + device_label(*device) : "",
+             best != nullptr ? "   best: " : "   no point was timed",
+             {best != nullptr
+                  ? concat(parameters_label(best->observation), ", ", or_dash(best->observation.time_us, time_text))
+                  : "",
+              Ink::green},
+             {run.sweep->noise ? concat("   (noise ", percent_text(*run.sweep->noise), "; ", run.sweep->ties.size(),
+                                        " more within it)")
+                               : "",
+              Ink::dim}});
+  page.gap();
+
+  Row header;
+  for (const auto& parameter : points.front()->observation.parameters) header.emplace_back(parameter.first);
+  const std::string alignment = std::string(header.size(), 'r') + "rrrrrll";
+  header.insert(header.end(), {"time", "regs used", "spills", "occupancy", "achieved", "verdict", ""});
+  std::vector<Row> rows;
+  for (const KernelReport* point : points) {
+    const Observation& observation = point->observation;
+    Row& row = rows.emplace_back();
+    for (const auto& parameter : observation.parameters) row.emplace_back(parameter.second);
+    row.resize(points.front()->observation.parameters.size(), "");
+    if (const auto failure = failure_of(*point)) {
+      row.emplace_back(*failure, Ink::red);
+      continue;
+    }
+    const Occupancy& occupancy = point->assessment.occupancy;
+    row.insert(row.end(), {{or_dash(observation.time_us, time_text), point == best ? Ink::green : Ink::plain},
+                           or_dash(observation.resources.registers, count_text),
+                           or_dash(observation.resources.spill_store_bytes, count_text),
+                           or_dash(occupancy.theoretical, percent_text),
+                           or_dash(occupancy.achieved, percent_text),
+                           verdict_span(*point),
+                           observation.matches_reference == false ? Span{"outputs differ", Ink::red}
+                                                                  : Span{point == best ? "best" : "", Ink::green}});
+  }
+  page.table(header, rows, alignment);
+  write_common_notes(page, points);
+}
+
+}  // namespace warpbound
