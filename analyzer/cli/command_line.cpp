@@ -1,0 +1,92 @@
+#include <CLI/CLI.hpp>
+
+#include "analyzer/cli/command.hpp"
+#include "analyzer/cli/console.hpp"
+#include "models/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary)->footer("Examples:\n" + command.examples);
+  parser->allow_extras();
+  if (command.operands) {
+    const int most = command.operands->arity == Arity::many ? CLI::detail::expected_max_vector_size : 1;
+    parser->add_option(command.operands->names, command.operands->help)->expected(1, most)->allow_extra_args(most > 1);
+  }
+  for (const Flag& flag : command.flags) {
+    CLI::Option* option = flag.arity == Arity::none
+                              ? parser->add_flag(flag.names, std::as_const(flag.help))
+                              : parser->add_option(flag.names, flag.help)->type_name(flag.value_name);
+    option->group(flag.group)
+        ->multi_option_policy(flag.arity == Arity::one ? CLI::MultiOptionPolicy::Throw
+                                                       : CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+Arguments arguments_of(const CLI::App& parser, const Command& command) {
+  Arguments arguments;
+  std::vector<std::string> names;
+  for (const Flag& flag : command.flags) {
+    names.push_back(flag.long_name());
+    const CLI::Option* option = parser.get_option(flag.long_name());
+    if (option->count() > 1 && flag.arity == Arity::one)
+      throw InputError(concat(flag.long_name(), " is given more than once"));
+    if (option->count() > 0) arguments.values[flag.long_name()] = option->results();
+  }
+  for (const std::string& extra : parser.remaining()) {
+    if (extra == "--") continue;
+    const std::string flag = extra.substr(0, extra.find('='));
+    throw InputError(extra.starts_with('-') ? concat(command.name, " has no flag '", flag, "'", suggestion(flag, names))
+                                            : concat(command.name, " does not expect '", extra, "'"));
+  }
+  if (command.operands) arguments.operands = parser.get_option(command.operands->names)->results();
+  return arguments;
+}
+
+int parse_and_run(int argc, const char* const* argv) {
+  const std::vector<Command> commands = all_commands();
+  CLI::App app(
+      "warpbound tells whether a CUDA kernel is bandwidth-, compute- or latency-bound, why, and what a change would "
+      "gain.",
+      "warpbound");
+  app.set_version_flag("--version", "warpbound " WARPBOUND_VERSION);
+  app.require_subcommand(0, 1)->footer(
+      "Exit status: 0 fine; 1 a gate failed or the launch is impossible; 2 bad usage or input;\n3 the machine lacks "
+      "something.");
+  app.get_formatter()->column_width(34);
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    declare(app, command);
+    names.push_back(command.name);
+  }
+  if (argc > 1 && argv[1][0] != '-') choose(argv[1], names, "command");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& success) {
+    return app.exit(success);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run(arguments_of(*app.get_subcommand(command.name), command));
+  }
+  std::cerr << app.help();
+  return static_cast<int>(Failure::bad_input);
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const Error& error) {
+    return report_failure(error);
+  } catch (const std::bad_alloc&) {
+    return report_failure(MachineError("this machine has too little memory"));
+  } catch (const std::exception& error) {
+    return report_failure(MachineError(error.what()));
+  }
+}
+
+}  // namespace warpbound

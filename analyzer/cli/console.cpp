@@ -1,0 +1,63 @@
+#include "analyzer/cli/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/ansicolor_sink.h>
+
+#include <cstdlib>
+
+#include "models/strings.hpp"
+#include "reports/text/page.hpp"
+#include "support/descriptor.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\x1b[K";
+
+bool is_terminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void log(spdlog::level::level_enum level, const std::string& message) {
+  static spdlog::logger logger = [] {
+    const auto colour = wants_colour(STDERR_FILENO) ? spdlog::color_mode::always : spdlog::color_mode::never;
+    spdlog::logger made("warpbound", std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(colour));
+    made.set_pattern("%n: %^%l%$: %v");
+    return made;
+  }();
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(message, '\n'))
+    lines.push_back(printable(replace_all(std::string(line), "\t", " ")));
+  clear_progress_bar();
+  logger.log(level, spdlog::string_view_t(join(lines, "\n")));
+}
+
+}  // namespace
+
+int report_failure(const Error& error) {
+  log(spdlog::level::err, error.what());
+  return static_cast<int>(error.failure());
+}
+
+void warn(const std::string& message) { log(spdlog::level::warn, message); }
+
+Progress progress_bar() {
+  return [](std::size_t done, std::size_t total, const std::string& step) {
+    constexpr std::size_t longest_step = 40;
+    if (!is_terminal(STDERR_FILENO)) return;
+    write_all(STDERR_FILENO, concat(kClearLine, bar(static_cast<double>(done) / static_cast<double>(total)), " ",
+                                    done + 1, "/", total, " ", printable(step.substr(0, longest_step))));
+  };
+}
+
+void clear_progress_bar() {
+  if (is_terminal(STDERR_FILENO)) write_all(STDERR_FILENO, kClearLine);
+}
+
+bool wants_colour(int descriptor) {
+  const char* refusal = std::getenv("NO_COLOR");
+  return is_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
+}
+
+}  // namespace warpbound

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "analyzer/workflows/progress.hpp"
+#include "models/errors.hpp"
+
+// Everything that goes to standard error.
+namespace warpbound {
+
+// Prints the message and returns the exit status.
+int report_failure(const Error& error);
+void warn(const std::string& message);
+
+// A bar on a terminal, nothing elsewhere.
+Progress progress_bar();
+void clear_progress_bar();
+
+bool wants_colour(int descriptor);
+
+}  // namespace warpbound

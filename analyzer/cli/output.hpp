@@ -1,0 +1,28 @@
+#pragma once
+
+#include "analyzer/cli/command.hpp"
+#include "reports/formats.hpp"
+
+namespace warpbound {
+
+// --format, -o and -v.
+std::vector<Flag> output_flags();
+
+// Where a command's report goes. Made before the work, so that a bad path costs none of it.
+class Output {
+ public:
+  explicit Output(const Arguments& arguments);
+
+  // One output that fails does not keep the others from being written.
+  void write(const Report& report) const;
+
+ private:
+  const Format* format_;
+  bool verbose_;
+  std::vector<std::string> files_;
+};
+
+// 1 if a launch of the report is impossible, else 0.
+int launch_status(const Report& report);
+
+}  // namespace warpbound

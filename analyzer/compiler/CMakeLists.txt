@@ -1,0 +1,1 @@
+warpbound_library(compiler USES warpbound_inputs warpbound_toolkit)

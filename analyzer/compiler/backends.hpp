@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/launch.hpp"
+
+namespace warpbound {
+
+struct Source {
+  std::filesystem::path path;  // empty for embedded text
+  std::string text;
+  bool is_ptx = false;
+  std::string instance;  // a template kernel to instantiate: "scale<float>"
+};
+
+struct CompilerOutput {
+  std::string image;
+  std::string log;
+};
+
+// The flags that nvcc and NVRTC spell alike.
+std::vector<std::string> common_flags(const CompilerOptions& options);
+
+// Throws the error for a failed compilation, with the first of the compiler's messages.
+[[noreturn]] void fail_to_compile(std::string_view compiler, std::string_view log);
+
+// Unset where there is none, or where WARPBOUND_COMPILER=nvrtc asks to do without.
+std::optional<std::filesystem::path> find_nvcc();
+CompilerOutput compile_with_nvcc(const std::filesystem::path& nvcc, const Source& source,
+                                 const CompilerOptions& options);
+
+bool has_nvrtc();
+CompilerOutput compile_with_nvrtc(const Source& source, const CompilerOptions& options);
+
+// PTX without nvcc.
+CompilerOutput assemble_with_jit_link(const Source& source, const CompilerOptions& options);
+
+}  // namespace warpbound

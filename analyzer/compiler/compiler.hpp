@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "analyzer/inputs/cubin.hpp"
+#include "models/launch.hpp"
+
+namespace warpbound {
+
+struct Module {
+  std::string image;  // the cubin
+  Cubin contents;
+};
+
+struct BuiltKernel {
+  std::shared_ptr<const Module> module;
+  CompiledKernel kernel;
+};
+
+// The target that offers all of a GPU's instructions: sm_90a for sm_90.
+std::string native_target(const std::string& arch);
+
+bool has_compiler();
+
+// Turns .cu, .ptx and .cubin files into kernels, compiling each file and set of options once. Safe for several threads.
+class Compiler {
+ public:
+  // `launch.compiler.arch` must be set, unless the source is a cubin.
+  BuiltKernel build(const Launch& launch);
+
+  // Source text that includes nothing, as the probes are.
+  std::shared_ptr<const Module> build_text(const std::string& text, const CompilerOptions& options);
+
+ private:
+  struct Key {
+    std::string path, text, instance;
+    CompilerOptions options;
+    auto operator<=>(const Key&) const = default;
+  };
+  std::shared_ptr<const Module> module_of(const Key& key);
+
+  std::mutex mutex_;
+  std::map<Key, std::shared_ptr<const Module>> modules_;
+};
+
+}  // namespace warpbound

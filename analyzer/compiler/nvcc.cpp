@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "analyzer/compiler/backends.hpp"
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/shared_library.hpp"
+
+namespace warpbound {
+namespace {
+
+namespace fs = std::filesystem;
+
+// nvcc hands its arguments to a shell, so it sees only names of our own choosing: links to the user's folders, and a
+// header that holds the macros.
+class Sandbox {
+ public:
+  std::string link(const fs::path& target) {
+    std::string name = concat("link", links_.size());
+    links_.push_back(fs::absolute(target));
+    fs::create_symlink(links_.back(), path() / name);
+    return name;
+  }
+
+  // The compiler's messages, with the user's own paths in them.
+  [[nodiscard]] std::string unlinked(std::string log) const {
+    for (std::size_t index = links_.size(); index-- > 0;) {
+      log = replace_all(replace_all(log, concat("./link", index, "/"), concat("link", index, "/")),
+                        concat("link", index, "/"), (links_[index] / "").string());
+    }
+    return log;
+  }
+
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+
+ private:
+  TemporaryFolder folder_;
+  std::vector<fs::path> links_;
+};
+
+std::string wrapper_of(const Source& source, const CompilerOptions& options, Sandbox& sandbox) {
+  std::string text;
+  for (const std::string& define : options.defines) {
+    const std::size_t equals = define.find('=');
+    text += concat("#define ", define.substr(0, equals), " ",
+                   equals == std::string::npos ? "1" : define.substr(equals + 1), "\n");
+  }
+  if (source.path.empty()) return text + source.text;
+  // A #line directive names the user's file in messages and in -lineinfo; its folder is searched for quoted includes.
+  const std::string quoted =
+      replace_all(replace_all(fs::absolute(source.path).lexically_normal(), "\\", "\\\\"), "\"", "\\\"");
+  write_file(sandbox.path() / "source.cu", concat("#line 1 \"", quoted, "\"\n", source.text, "\n"));
+  text += "#include \"source.cu\"\n";
+  if (!source.instance.empty()) text += concat("void* warpbound_instance = (void*)&", source.instance, ";\n");
+  return text;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_nvcc() {
+  const char* choice = std::getenv("WARPBOUND_COMPILER");
+  if (choice != nullptr && std::string_view(choice) == "nvrtc") return std::nullopt;
+  std::vector<fs::path> folders = toolkit_roots();
+  for (fs::path& folder : folders) folder /= "bin";
+  return find_program("nvcc", folders);
+}
+
+CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Source& source, const CompilerOptions& options) {
+  Sandbox sandbox;
+  const std::string input = source.is_ptx ? "warpbound.ptx" : "warpbound.cu";
+  write_file(sandbox.path() / input, source.is_ptx ? source.text : wrapper_of(source, options, sandbox));
+
+  std::vector<std::string> words{nvcc, "-cubin", "-o", "kernel.cubin", input};
+  if (!source.is_ptx && !source.path.empty())
+    words.push_back("-I" + sandbox.link(fs::absolute(source.path).parent_path()));
+  for (const std::string& folder : options.includes) words.push_back("-I" + sandbox.link(folder));
+  for (const std::string& flag : options.flags) {
+    if (flag.find_first_of("`$\\\"';&|<>\n") != std::string::npos) {
+      throw InputError(concat("the compiler flag '", flag, "' has characters that nvcc would hand to a shell"));
+    }
+  }
+  const std::vector<std::string> flags = common_flags(options);
+  words.insert(words.end(), flags.begin(), flags.end());
+
+  const Finished finished = run_program({.words = words, .environment = {"TMPDIR=."}, .folder = sandbox.path()});
+  const std::string log = sandbox.unlinked(finished.output);
+  if (!finished.succeeded) fail_to_compile("nvcc", log);
+  return {read_bytes(sandbox.path() / "kernel.cubin"), log};
+}
+
+}  // namespace warpbound

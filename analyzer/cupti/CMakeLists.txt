@@ -1,0 +1,1 @@
+warpbound_library(cupti USES warpbound_support warpbound_metrics warpbound_toolkit)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cupti.h>
+
+#include <string_view>
+
+#include "models/errors.hpp"
+#include "support/shared_library.hpp"
+
+#define WARPBOUND_CUPTI_RESULT(function, ...) WARPBOUND_LOADED(::warpbound::cupti(), function)(__VA_ARGS__)
+#define WARPBOUND_CUPTI(function, ...) \
+  ::warpbound::check_cupti(WARPBOUND_CUPTI_RESULT(function, __VA_ARGS__), #function)
+
+namespace warpbound {
+
+const SharedLibrary& cupti();
+
+// Why CUPTI refused, and the cure.
+std::string cupti_refusal(CUptiResult result, std::string_view call);
+
+inline void check_cupti(CUptiResult result, std::string_view call) {
+  if (result != CUPTI_SUCCESS) throw MachineError(cupti_refusal(result, call));
+}
+
+}  // namespace warpbound

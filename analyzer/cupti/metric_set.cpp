@@ -1,0 +1,111 @@
+#include "analyzer/cupti/metric_set.hpp"
+
+#include <cupti_profiler_host.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analyzer/cupti/cupti.hpp"
+
+namespace warpbound {
+namespace {
+
+using Host = CUpti_Profiler_Host_Object;
+
+Host* open_host(const std::string& chip, const std::vector<std::uint8_t>& availability) {
+  CUpti_Profiler_Host_Initialize_Params request{
+      .structSize = CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE,
+      .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+      .pChipName = chip.c_str(),
+      .pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data()};
+  WARPBOUND_CUPTI(cuptiProfilerHostInitialize, &request);
+  return request.pHostObject;
+}
+
+void close_host(Host* host) {
+  CUpti_Profiler_Host_Deinitialize_Params request{.structSize = CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
+                                                  .pHostObject = host};
+  WARPBOUND_CUPTI_RESULT(cuptiProfilerHostDeinitialize, &request);
+}
+
+std::set<std::string, std::less<>> base_metrics(Host* host) {
+  std::set<std::string, std::less<>> names;
+  for (const CUpti_MetricType type :
+       {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
+    CUpti_Profiler_Host_GetBaseMetrics_Params request{
+        .structSize = CUpti_Profiler_Host_GetBaseMetrics_Params_STRUCT_SIZE, .pHostObject = host, .metricType = type};
+    WARPBOUND_CUPTI(cuptiProfilerHostGetBaseMetrics, &request);
+    names.insert(request.ppMetricNames, request.ppMetricNames + request.numMetrics);
+  }
+  return names;
+}
+
+}  // namespace
+
+MetricSet::MetricSet(const std::string& chip, const std::vector<std::uint8_t>& availability,
+                     const std::vector<Tier>& tiers)
+    : host_(open_host(chip, availability), close_host) {
+  // One unknown name would make every later addition fail.
+  const auto known = base_metrics(host_.get());
+  for (const Metric& metric : metric_table()) {
+    const auto name = std::find_if(metric.names.begin(), metric.names.end(), [&](std::string_view full) {
+      return known.contains(full.substr(0, full.find('.')));
+    });
+    if (name == metric.names.end() || std::find(tiers.begin(), tiers.end(), metric.tier) == tiers.end()) continue;
+    metrics_.push_back(&metric);
+    names_.push_back(name->c_str());
+  }
+  // All in one call: each call starts a pass of its own.
+  CUpti_Profiler_Host_ConfigAddMetrics_Params add{.structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
+                                                  .pHostObject = host_.get(),
+                                                  .ppMetricNames = names_.data(),
+                                                  .numMetrics = names_.size()};
+  WARPBOUND_CUPTI(cuptiProfilerHostConfigAddMetrics, &add);
+  CUpti_Profiler_Host_GetConfigImageSize_Params size{
+      .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = host_.get()};
+  WARPBOUND_CUPTI(cuptiProfilerHostGetConfigImageSize, &size);
+  configuration_.resize(size.configImageSize);
+  CUpti_Profiler_Host_GetConfigImage_Params image{.structSize = CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE,
+                                                  .pHostObject = host_.get(),
+                                                  .configImageSize = configuration_.size(),
+                                                  .pConfigImage = configuration_.data()};
+  WARPBOUND_CUPTI(cuptiProfilerHostGetConfigImage, &image);
+}
+
+std::vector<Counter> MetricSet::counters() const {
+  std::vector<Counter> counters(metrics_.size());
+  std::transform(metrics_.begin(), metrics_.end(), counters.begin(),
+                 [](const Metric* metric) { return metric->counter; });
+  return counters;
+}
+
+std::size_t MetricSet::passes() const {
+  std::vector<std::uint8_t> configuration = configuration_;
+  CUpti_Profiler_Host_GetNumOfPasses_Params request{.structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
+                                                    .configImageSize = configuration.size(),
+                                                    .pConfigImage = configuration.data()};
+  WARPBOUND_CUPTI(cuptiProfilerHostGetNumOfPasses, &request);
+  return request.numOfPasses;
+}
+
+void MetricSet::evaluate(const std::vector<std::uint8_t>& data, std::size_t range, Counters& counters) const {
+  std::vector<const char*> names = names_;
+  std::vector<double> values(names.size());
+  CUpti_Profiler_Host_EvaluateToGpuValues_Params request{
+      .structSize = CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,
+      .pHostObject = host_.get(),
+      .pCounterDataImage = data.data(),
+      .counterDataImageSize = data.size(),
+      .rangeIndex = range,
+      .ppMetricNames = names.data(),
+      .numMetrics = names.size(),
+      .pMetricValues = values.data()};
+  WARPBOUND_CUPTI(cuptiProfilerHostEvaluateToGpuValues, &request);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    // Units that a MIG slice shares with others read NaN.
+    if (std::isfinite(values[index])) counters[metrics_[index]->counter] = values[index] * metrics_[index]->scale;
+  }
+}
+
+}  // namespace warpbound

@@ -1,0 +1,166 @@
+#include "analyzer/cupti/pc_sampler.hpp"
+
+#include <cupti_pcsampling.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <memory>
+
+#include "analyzer/cupti/cupti.hpp"
+#include "analyzer/metrics/metric_table.hpp"
+#include "models/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::size_t kAddressesPerBuffer = 4096;
+// One sample per SM every 2^11 cycles: thousands a millisecond, and few enough that none is dropped.
+constexpr std::uint32_t kSamplingPeriodPower = 11;
+
+using Owned = std::unique_ptr<char, void (*)(void*)>;
+using Address = std::pair<std::string, std::uint64_t>;  // function and offset
+using Samples = std::map<std::string, double>;          // by reason
+
+// The reasons by CUPTI's index, under our names where we have one.
+std::map<std::uint32_t, std::string> stall_reasons(CUcontext context) {
+  std::size_t count = 0;
+  CUpti_PCSamplingGetNumStallReasonsParams how_many{
+      .size = CUpti_PCSamplingGetNumStallReasonsParamsSize, .ctx = context, .numStallReasons = &count};
+  WARPBOUND_CUPTI(cuptiPCSamplingGetNumStallReasons, &how_many);
+  std::vector<std::uint32_t> indices(count);
+  std::vector<std::array<char, CUPTI_STALL_REASON_STRING_SIZE>> texts(count);
+  std::vector<char*> pointers(count);
+  std::transform(texts.begin(), texts.end(), pointers.begin(), [](auto& text) { return text.data(); });
+  CUpti_PCSamplingGetStallReasonsParams request{.size = CUpti_PCSamplingGetStallReasonsParamsSize,
+                                                .ctx = context,
+                                                .numStallReasons = count,
+                                                .stallReasonIndex = indices.data(),
+                                                .stallReasons = pointers.data()};
+  WARPBOUND_CUPTI(cuptiPCSamplingGetStallReasons, &request);
+
+  constexpr std::string_view prefix = "smsp__pcsamp_warps_issue_stalled_";
+  std::map<std::uint32_t, std::string> reasons;
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::string_view text = pointers[index];
+    if (!text.starts_with(prefix) || text.ends_with("_not_issued")) continue;  // Those repeat a part of the others.
+    std::string& reason = reasons[indices[index]] = text.substr(prefix.size());
+    for (const Counter stall : all_of<Counter>()) {
+      if (is_stall(stall) && text.substr(prefix.size()) == vendor_stall_name(stall)) reason = stall_name(stall);
+    }
+  }
+  return reasons;
+}
+
+struct SampleBuffer {
+  explicit SampleBuffer(std::size_t reasons) : addresses(kAddressesPerBuffer), stalls(kAddressesPerBuffer * reasons) {
+    for (std::size_t index = 0; index < addresses.size(); ++index) {
+      addresses[index] = {.size = sizeof(CUpti_PCSamplingPCData), .stallReason = &stalls[index * reasons]};
+    }
+    data = {.size = sizeof data, .collectNumPcs = addresses.size(), .pPcData = addresses.data()};
+  }
+
+  void add_to(std::map<Address, Samples>& samples, const std::map<std::uint32_t, std::string>& reasons) const {
+    for (std::size_t index = 0; index < std::min(data.totalNumPcs, addresses.size()); ++index) {
+      const CUpti_PCSamplingPCData& address = addresses[index];
+      for (std::size_t stall = 0; stall < address.stallReasonCount && address.functionName != nullptr; ++stall) {
+        const auto reason = reasons.find(address.stallReason[stall].pcSamplingStallReasonIndex);
+        if (reason != reasons.end())
+          samples[{address.functionName, address.pcOffset}][reason->second] += address.stallReason[stall].samples;
+      }
+    }
+  }
+
+  std::vector<CUpti_PCSamplingPCData> addresses;
+  std::vector<CUpti_PCSamplingStallReason> stalls;
+  CUpti_PCSamplingData data{};
+};
+
+void configure(CUcontext context, const std::map<std::uint32_t, std::string>& reasons, SampleBuffer& buffer) {
+  std::vector<std::uint32_t> indices;
+  indices.reserve(reasons.size());
+  for (const auto& reason : reasons) indices.push_back(reason.first);
+  std::array<CUpti_PCSamplingConfigurationInfo, 5> settings{
+      {{CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD},
+       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_STALL_REASON},
+       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE},
+       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_ENABLE_START_STOP_CONTROL},
+       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER}}};
+  settings[0].attributeData.samplingPeriodData.samplingPeriod = kSamplingPeriodPower;
+  settings[1].attributeData.stallReasonData = {indices.size(), indices.data()};
+  settings[2].attributeData.collectionModeData.collectionMode = CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS;
+  settings[3].attributeData.enableStartStopControlData.enableStartStopControl = 1;
+  settings[4].attributeData.samplingDataBufferData.samplingDataBuffer = &buffer.data;
+  CUpti_PCSamplingConfigurationInfoParams request{.size = CUpti_PCSamplingConfigurationInfoParamsSize,
+                                                  .ctx = context,
+                                                  .numAttributes = settings.size(),
+                                                  .pPCSamplingConfigurationInfo = settings.data()};
+  WARPBOUND_CUPTI(cuptiPCSamplingSetConfigurationAttribute, &request);
+}
+
+void disable_sampling(CUcontext context) {
+  CUpti_PCSamplingDisableParams request{.size = CUpti_PCSamplingDisableParamsSize, .ctx = context};
+  WARPBOUND_CUPTI_RESULT(cuptiPCSamplingDisable, &request);
+}
+
+std::map<Address, Samples> collect(CUcontext context, const std::function<void()>& run) {
+  CUpti_PCSamplingEnableParams enable{.size = CUpti_PCSamplingEnableParamsSize, .ctx = context};
+  WARPBOUND_CUPTI(cuptiPCSamplingEnable, &enable);
+  std::optional<SampleBuffer> overflow;  // CUPTI may write to it until sampling is disabled.
+  const std::unique_ptr<CUctx_st, void (*)(CUcontext)> enabled(context, disable_sampling);
+  const auto reasons = stall_reasons(context);
+  configure(context, reasons, overflow.emplace(reasons.size()));
+
+  CUpti_PCSamplingStartParams start{.size = CUpti_PCSamplingStartParamsSize, .ctx = context};
+  WARPBOUND_CUPTI(cuptiPCSamplingStart, &start);
+  run();
+  CUpti_PCSamplingStopParams stop{.size = CUpti_PCSamplingStopParamsSize, .ctx = context};
+  WARPBOUND_CUPTI(cuptiPCSamplingStop, &stop);
+
+  std::map<Address, Samples> samples;
+  for (bool more = true; more;) {
+    SampleBuffer buffer(reasons.size());
+    CUpti_PCSamplingGetDataParams get{
+        .size = CUpti_PCSamplingGetDataParamsSize, .ctx = context, .pcSamplingData = &buffer.data};
+    WARPBOUND_CUPTI(cuptiPCSamplingGetData, &get);
+    buffer.add_to(samples, reasons);
+    more = buffer.data.totalNumPcs > 0;
+  }
+  return samples;
+}
+
+}  // namespace
+
+std::vector<LineStalls> sample_lines(CUcontext context, const std::string& image, const std::function<void()>& run) {
+  std::map<std::pair<std::string, int>, Samples> by_line;
+  double total = 0;
+  for (const auto& [address, samples] : collect(context, run)) {
+    for (const auto& sample : samples) total += sample.second;
+    CUpti_GetSassToSourceCorrelationParams where{.size = CUpti_GetSassToSourceCorrelationParamsSize,
+                                                 .cubin = image.data(),
+                                                 .functionName = address.first.c_str(),
+                                                 .cubinSize = image.size(),
+                                                 .pcOffset = address.second};
+    if (WARPBOUND_CUPTI_RESULT(cuptiGetSassToSourceCorrelation, &where) != CUPTI_SUCCESS) continue;
+    const Owned file(where.fileName, std::free);
+    const Owned folder(where.dirName, std::free);
+    if (!file || where.lineNumber == 0) continue;
+    Samples& line = by_line[{std::filesystem::path(folder ? folder.get() : "") / file.get(), where.lineNumber}];
+    for (const auto& [reason, count] : samples) line[reason] += count;
+  }
+
+  std::vector<LineStalls> lines;
+  for (auto& [place, samples] : by_line) {
+    double here = 0;
+    for (const auto& sample : samples) here += sample.second;
+    std::erase_if(samples, [](const auto& sample) { return sample.second == 0; });
+    for (auto& sample : samples) sample.second /= here;
+    if (here > 0) lines.push_back({place.first, place.second, here / total, samples});
+  }
+  std::stable_sort(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a.share > b.share; });
+  return lines;
+}
+
+}  // namespace warpbound

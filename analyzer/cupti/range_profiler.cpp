@@ -1,0 +1,104 @@
+#include "analyzer/cupti/range_profiler.hpp"
+
+#include <cupti_profiler_target.h>
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+
+#include "analyzer/cupti/cupti.hpp"
+
+namespace warpbound {
+
+Chip chip_of(CUcontext context, int device) {
+  CUpti_Profiler_Initialize_Params initialize{.structSize = CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
+  WARPBOUND_CUPTI(cuptiProfilerInitialize, &initialize);
+  CUpti_Device_GetChipName_Params name{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
+                                       .deviceIndex = static_cast<std::size_t>(device)};
+  WARPBOUND_CUPTI(cuptiDeviceGetChipName, &name);
+
+  Chip chip{.name = name.pChipName};
+  CUpti_Profiler_GetCounterAvailability_Params available{
+      .structSize = CUpti_Profiler_GetCounterAvailability_Params_STRUCT_SIZE, .ctx = context};
+  WARPBOUND_CUPTI(cuptiProfilerGetCounterAvailability, &available);
+  chip.availability.resize(available.counterAvailabilityImageSize);
+  available.pCounterAvailabilityImage = chip.availability.data();
+  WARPBOUND_CUPTI(cuptiProfilerGetCounterAvailability, &available);
+  return chip;
+}
+
+RangeProfiler::RangeProfiler(CUcontext context) {
+  CUpti_RangeProfiler_Enable_Params request{.structSize = CUpti_RangeProfiler_Enable_Params_STRUCT_SIZE,
+                                            .ctx = context};
+  WARPBOUND_CUPTI(cuptiRangeProfilerEnable, &request);
+  profiler_ = request.pRangeProfilerObject;
+}
+
+RangeProfiler::~RangeProfiler() {
+  CUpti_RangeProfiler_Disable_Params request{.structSize = CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE,
+                                             .pRangeProfilerObject = profiler_};
+  WARPBOUND_CUPTI_RESULT(cuptiRangeProfilerDisable, &request);
+}
+
+void RangeProfiler::configure(const MetricSet& metrics, std::size_t most_ranges) {
+  metrics_ = &metrics;
+  std::vector<const char*> names = metrics.names();
+  CUpti_RangeProfiler_GetCounterDataSize_Params size{
+      .structSize = CUpti_RangeProfiler_GetCounterDataSize_Params_STRUCT_SIZE,
+      .pRangeProfilerObject = profiler_,
+      .pMetricNames = names.data(),
+      .numMetrics = names.size(),
+      .maxNumOfRanges = most_ranges,
+      .maxNumRangeTreeNodes = static_cast<std::uint32_t>(most_ranges)};
+  WARPBOUND_CUPTI(cuptiRangeProfilerGetCounterDataSize, &size);
+  data_.assign(size.counterDataSize, 0);
+  CUpti_RangeProfiler_CounterDataImage_Initialize_Params initialize{
+      .structSize = CUpti_RangeProfiler_CounterDataImage_Initialize_Params_STRUCT_SIZE,
+      .pRangeProfilerObject = profiler_,
+      .counterDataSize = data_.size(),
+      .pCounterData = data_.data()};
+  WARPBOUND_CUPTI(cuptiRangeProfilerCounterDataImageInitialize, &initialize);
+
+  // Replay by the caller: CUPTI's own would save and restore all of the GPU's memory for every pass.
+  CUpti_RangeProfiler_SetConfig_Params configuration{.structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
+                                                     .pRangeProfilerObject = profiler_,
+                                                     .configSize = metrics.configuration().size(),
+                                                     .pConfig = metrics.configuration().data(),
+                                                     .counterDataImageSize = data_.size(),
+                                                     .pCounterDataImage = data_.data(),
+                                                     .range = CUPTI_AutoRange,
+                                                     .replayMode = CUPTI_UserReplay,
+                                                     .maxRangesPerPass = most_ranges,
+                                                     .numNestingLevels = 1,
+                                                     .minNestingLevel = 1,
+                                                     .passIndex = 0,
+                                                     .targetNestingLevel = 1};
+  WARPBOUND_CUPTI(cuptiRangeProfilerSetConfig, &configuration);
+}
+
+void RangeProfiler::start() {
+  CUpti_RangeProfiler_Start_Params request{.structSize = CUpti_RangeProfiler_Start_Params_STRUCT_SIZE,
+                                           .pRangeProfilerObject = profiler_};
+  WARPBOUND_CUPTI(cuptiRangeProfilerStart, &request);
+}
+
+bool RangeProfiler::stop() {
+  CUpti_RangeProfiler_Stop_Params request{.structSize = CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE,
+                                          .pRangeProfilerObject = profiler_};
+  WARPBOUND_CUPTI(cuptiRangeProfilerStop, &request);
+  return request.isAllPassSubmitted != 0;
+}
+
+std::vector<Counters> RangeProfiler::results() {
+  CUpti_RangeProfiler_DecodeData_Params decode{.structSize = CUpti_RangeProfiler_DecodeData_Params_STRUCT_SIZE,
+                                               .pRangeProfilerObject = profiler_};
+  WARPBOUND_CUPTI(cuptiRangeProfilerDecodeData, &decode);
+  CUpti_RangeProfiler_GetCounterDataInfo_Params info{
+      .structSize = CUpti_RangeProfiler_GetCounterDataInfo_Params_STRUCT_SIZE,
+      .pCounterDataImage = data_.data(),
+      .counterDataImageSize = data_.size()};
+  WARPBOUND_CUPTI(cuptiRangeProfilerGetCounterDataInfo, &info);
+  std::vector<Counters> ranges(info.numTotalRanges);
+  for (std::size_t range = 0; range < ranges.size(); ++range) metrics_->evaluate(data_, range, ranges[range]);
+  return ranges;
+}
+
+}  // namespace warpbound

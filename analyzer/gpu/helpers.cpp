@@ -1,0 +1,96 @@
+#include "analyzer/gpu/helpers.hpp"
+
+#include "analyzer/compiler/compiler.hpp"
+#include "models/arithmetic.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr unsigned kThreads = 256;
+constexpr std::size_t kScratchBytes = 16 * kKiB;  // a counter for each of up to 4,095 SMs
+
+// As in helpers.cu.
+struct Contents {
+  std::uint64_t elements;
+  std::uint64_t seed;
+  int type;
+  int bytes;
+  int fill;
+};
+
+Contents contents_of(const Argument& buffer, std::uint64_t seed) {
+  return {static_cast<std::uint64_t>(buffer.elements), seed, static_cast<int>(buffer.type), size_of(buffer.type),
+          static_cast<int>(buffer.fill)};
+}
+
+Owner<CUmodule> build_helpers(const Device& device) {
+  const CompilerOptions options{.arch = concat("sm_", device.attributes().capability)};
+  return load_module(Compiler().build_text(std::string(helper_sources().front().text), options)->image);
+}
+
+}  // namespace
+
+Helpers::Helpers(const Device& device) : device_(device), module_(build_helpers(device)), scratch_(kScratchBytes) {}
+
+unsigned Helpers::full_grid() const { return 8 * device_.attributes().sm_count; }
+
+void Helpers::launch(const char* name, unsigned blocks, unsigned threads, CUstream stream,
+                     std::vector<const void*> arguments, unsigned shared_bytes) const {
+  WARPBOUND_CUDA(cuLaunchKernel, function_of(module_, name), blocks, 1, 1, threads, 1, 1, shared_bytes, stream,
+                 const_cast<void**>(arguments.data()), nullptr);
+}
+
+void Helpers::fill(const DeviceMemory& memory, const Argument& buffer, std::uint64_t seed, CUstream stream) const {
+  const CUdeviceptr data = memory.address();
+  const Contents contents = contents_of(buffer, seed);
+  launch("fill", full_grid(), kThreads, stream, {&data, &contents});
+}
+
+Comparison Helpers::compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer,
+                            std::uint64_t seed, double tolerance) const {
+  const CUdeviceptr data = memory.address();
+  const CUdeviceptr expected = other != nullptr ? other->address() : 0;
+  const CUdeviceptr totals = scratch_.address();
+  const Contents contents = contents_of(buffer, seed);
+  Comparison comparison;
+  WARPBOUND_CUDA(cuMemsetD8, totals, 0, sizeof comparison);
+  launch("compare", full_grid(), kThreads, nullptr, {&data, &expected, &contents, &tolerance, &totals});
+  WARPBOUND_CUDA(cuMemcpyDtoH, &comparison, totals, sizeof comparison);
+  return comparison;
+}
+
+void Helpers::flush_l2(CUstream stream) {
+  // Replacement is not strictly by age, so one L2's worth would leave lines behind.
+  constexpr std::int64_t l2_multiple = 4;
+  if (!eviction_set_) {
+    eviction_set_.emplace(l2_multiple * std::max(kMiB, device_.attributes().l2_bytes.value_or(0)));
+    WARPBOUND_CUDA(cuMemsetD8, eviction_set_->address(), 0, eviction_set_->bytes());
+  }
+  const CUdeviceptr data = eviction_set_->address();
+  const std::uint64_t vectors = eviction_set_->bytes() / 16;
+  launch("evict", full_grid(), kThreads, stream, {&data, &vectors});
+}
+
+void Helpers::hold(CUstream stream, double microseconds) const {
+  const std::int64_t cycles = std::llround(microseconds * device_.attributes().sm_clock_mhz);
+  launch("wait_cycles", 1, 1, stream, {&cycles});
+}
+
+int Helpers::count_resident_blocks(int threads, std::int64_t shared_bytes, int carveout_percent) const {
+  constexpr double stay_us = 50;
+  constexpr unsigned blocks_per_sm = 34;  // more than any SM holds
+  CUfunction function = function_of(module_, "count_residents");
+  WARPBOUND_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                 static_cast<int>(shared_bytes));
+  WARPBOUND_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout_percent);
+  const CUdeviceptr counts = scratch_.address();
+  const std::int64_t cycles = std::llround(stay_us * device_.attributes().sm_clock_mhz);
+  WARPBOUND_CUDA(cuMemsetD8, counts, 0, scratch_.bytes());
+  launch("count_residents", blocks_per_sm * device_.attributes().sm_count, threads, nullptr, {&counts, &cycles},
+         shared_bytes);
+  int most = 0;
+  WARPBOUND_CUDA(cuMemcpyDtoH, &most, counts, sizeof most);
+  return most;
+}
+
+}  // namespace warpbound

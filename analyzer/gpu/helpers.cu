@@ -1,0 +1,140 @@
+// The kernels that prepare and inspect a launch. Compiled at run time for the GPU at hand.
+using u64 = unsigned long long;
+
+// In the order of ValueType and Fill in models/launch.hpp.
+enum Type { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64 };
+enum Fill { zeros, random_values, iota, permutation };
+
+struct Contents {
+  u64 elements;
+  u64 seed;
+  int type;
+  int bytes;
+  int fill;
+};
+
+__device__ u64 mix(u64 x) {
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+  return x ^ x >> 31;
+}
+
+// A Feistel network shuffles [0, 4^half); walking its cycles narrows that to [0, count).
+__device__ u64 shuffle(u64 x, u64 count, u64 seed, bool backwards) {
+  const int half = (65 - __clzll(count)) / 2;
+  const u64 mask = (1ULL << half) - 1;
+  do {
+    u64 parts[2] = {x >> half, x & mask};
+#pragma unroll
+    for (int step = 0; step < 4; ++step) {
+      const int round = backwards ? 3 - step : step;
+      parts[round % 2] ^= mix(parts[1 - round % 2] + mix(seed + round)) & mask;
+    }
+    x = parts[0] << half | parts[1];
+  } while (x >= count);
+  return x;
+}
+
+__device__ u64 encode(int type, double value) {
+  if (type == float64) return __double_as_longlong(value);
+  const float single = __double2float_rz(value);  // Towards zero, so that a random value stays below 1.
+  if (type == float32) return __float_as_uint(single);
+  if (type == bfloat16) return __float_as_uint(single) >> 16;
+  unsigned short bits;
+  asm("cvt.rz.f16.f32 %0, %1;" : "=h"(bits) : "f"(single));
+  return bits;
+}
+
+__device__ double decode(int type, u64 bits) {
+  if (type == float64) return __longlong_as_double(bits);
+  if (type != float16) return __uint_as_float(type == bfloat16 ? bits << 16 : bits);
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));
+  return value;
+}
+
+__device__ u64 initial_bits(const Contents& contents, u64 index) {
+  const bool floating = contents.type >= float16;
+  u64 bits = 0;
+  if (contents.fill == iota) bits = floating ? encode(contents.type, static_cast<double>(index)) : index;
+  if (contents.fill == random_values) {
+    bits = mix(index * 0x9e3779b97f4a7c15ULL + mix(contents.seed));
+    if (floating) bits = encode(contents.type, static_cast<double>(bits >> 11) / 9007199254740992.0);
+  }
+  if (contents.fill == permutation) {
+    // Each element points to its successor in a shuffled order, which makes one cycle.
+    const u64 place = shuffle(index, contents.elements, contents.seed, true) + 1;
+    bits = shuffle(place == contents.elements ? 0 : place, contents.elements, contents.seed, false);
+  }
+  return contents.bytes == 8 ? bits : bits & ((1ULL << 8 * contents.bytes) - 1);
+}
+
+__device__ u64 load_bits(const void* data, int bytes, u64 index) {
+  if (bytes == 1) return static_cast<const unsigned char*>(data)[index];
+  if (bytes == 2) return static_cast<const unsigned short*>(data)[index];
+  return bytes == 4 ? static_cast<const unsigned*>(data)[index] : static_cast<const u64*>(data)[index];
+}
+
+#define FOR_EACH(index, count)                                                               \
+  for (u64 index = static_cast<u64>(blockIdx.x) * blockDim.x + threadIdx.x; index < (count); \
+       index += static_cast<u64>(gridDim.x) * blockDim.x)
+
+extern "C" __global__ void fill(void* data, Contents contents) {
+  FOR_EACH(index, contents.elements) {
+    const u64 bits = initial_bits(contents, index);
+    if (contents.bytes == 1) static_cast<unsigned char*>(data)[index] = bits;
+    if (contents.bytes == 2) static_cast<unsigned short*>(data)[index] = bits;
+    if (contents.bytes == 4) static_cast<unsigned*>(data)[index] = bits;
+    if (contents.bytes == 8) static_cast<u64*>(data)[index] = bits;
+  }
+}
+
+// Against `other`, or against the initial contents where that is null. Adds to {different, non-finite, sum}.
+extern "C" __global__ void compare(const void* data, const void* other, Contents contents, double tolerance,
+                                   u64* totals) {
+  u64 counts[3] = {};
+  FOR_EACH(index, contents.elements) {
+    const u64 bits = load_bits(data, contents.bytes, index);
+    const u64 expected = other != nullptr ? load_bits(other, contents.bytes, index) : initial_bits(contents, index);
+    counts[2] += bits;
+    if (bits == expected) continue;
+    bool close = false;
+    if (contents.type >= float16) {
+      const double value = decode(contents.type, bits);
+      const double wanted = decode(contents.type, expected);
+      counts[1] += !isfinite(value);
+      // The tolerance squared is an absolute floor, for results that cancel to nearly zero.
+      close = tolerance > 0 &&
+              (fabs(value - wanted) <= tolerance * (fabs(wanted) + tolerance) || (isnan(value) && isnan(wanted)));
+    }
+    counts[0] += !close;
+  }
+  for (int which = 0; which < 3; ++which) {
+    for (int gap = 16; gap > 0; gap /= 2) counts[which] += __shfl_down_sync(~0u, counts[which], gap);
+    if (threadIdx.x % 32 == 0 && counts[which] != 0) atomicAdd(&totals[which], counts[which]);
+  }
+}
+
+// Reading leaves L2 full of clean lines; writing would leave the next kernel to pay for their write-back.
+extern "C" __global__ void evict(uint4* data, u64 vectors) {
+  FOR_EACH(index, vectors) {
+    if (__ldcg(data + index).x != 0) data[index].x = 0;
+  }
+}
+
+extern "C" __global__ void wait_cycles(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
+// counts[0] becomes the most blocks that were on one SM at a time.
+extern "C" __global__ void count_residents(unsigned* counts, long long cycles) {
+  unsigned sm;
+  asm("mov.u32 %0, %%smid;" : "=r"(sm));
+  if (threadIdx.x == 0) atomicMax(counts, atomicAdd(counts + 1 + sm, 1) + 1);
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+  __syncthreads();
+  // The result is used so that the block cannot end, and be replaced, before the count has dropped.
+  if (threadIdx.x == 0 && atomicSub(counts + 1 + sm, 1) == 0) counts[0] = 0;
+}

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "analyzer/gpu/device.hpp"
+#include "models/launch.hpp"
+#include "support/embedded.hpp"
+
+namespace warpbound {
+
+EmbeddedFiles helper_sources();
+
+struct Comparison {
+  std::uint64_t different = 0;
+  std::uint64_t non_finite = 0;  // among the different ones
+  std::uint64_t sum = 0;
+};
+
+// The host's side of helpers.cu.
+class Helpers {
+ public:
+  explicit Helpers(const Device& device);
+
+  void fill(const DeviceMemory& memory, const Argument& buffer, std::uint64_t seed, CUstream stream) const;
+  // Against `other`, or against what fill() gives where that is null.
+  Comparison compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer, std::uint64_t seed,
+                     double tolerance) const;
+  void flush_l2(CUstream stream);
+  // Keeps the stream busy, so that the launches queued behind it run with no gaps.
+  void hold(CUstream stream, double microseconds) const;
+  // The driver treats a carveout as a hint, so residency is counted, with a stand-in kernel.
+  [[nodiscard]] int count_resident_blocks(int threads, std::int64_t shared_bytes, int carveout_percent) const;
+
+ private:
+  void launch(const char* name, unsigned blocks, unsigned threads, CUstream stream, std::vector<const void*> arguments,
+              unsigned shared_bytes = 0) const;
+  [[nodiscard]] unsigned full_grid() const;
+
+  const Device& device_;
+  Owner<CUmodule> module_;
+  DeviceMemory scratch_;
+  std::optional<DeviceMemory> eviction_set_;
+};
+
+}  // namespace warpbound

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/launch.hpp"
+
+// What is asked of the GPU and what comes back: plain data, so that it can cross to the worker process.
+namespace warpbound {
+
+WARPBOUND_NAMED_ENUM(CounterDepth, none, verdict, full)
+WARPBOUND_NAMED_ENUM(Reference, none, keep, compare)
+
+struct MeasureOptions {
+  CounterDepth counters = CounterDepth::full;
+  CacheState cache = CacheState::warm;
+  bool refill = false;    // restore the buffers before every launch
+  double budget_ms = 40;  // for timing; 0 runs the kernel once, untimed
+  double timeout_s = 10;  // for one launch
+  bool prove = false;
+  bool lines = false;
+  Reference reference = Reference::none;  // what to do with the outputs
+  double tolerance = 1e-3;                // relative, for floating-point outputs
+};
+
+struct Job {
+  std::string symbol;
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  std::optional<Dim3> cluster;
+  std::int64_t dynamic_shared_bytes = 0;
+  std::optional<int> carveout_percent;
+  bool cooperative = false;
+  std::vector<Argument> arguments;
+  MeasureOptions options;
+};
+
+struct JobResult {
+  Observation measured;
+  std::vector<std::uint64_t> sums;  // of each buffer's elements after the first launch, read as unsigned integers
+};
+
+}  // namespace warpbound

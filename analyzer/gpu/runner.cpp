@@ -1,0 +1,122 @@
+#include "analyzer/gpu/runner.hpp"
+
+#include <algorithm>
+
+#include "analyzer/cupti/pc_sampler.hpp"
+#include "analyzer/gpu/proof.hpp"
+#include "analyzer/gpu/timing.hpp"
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+// A patched kernel runs up to this many times slower, so only short ones are patched.
+constexpr double kInstrumentedSlowdown = 300;
+constexpr double kLongestInstrumentedUs = 20'000;
+
+// Runs `work`, which is optional: if the machine lacks something for it, returns why.
+template <class Work>
+std::optional<std::string> refusal_of(Work work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.failure() != Failure::machine_lacks) throw;
+    return error.what();
+  }
+}
+
+}  // namespace
+
+Runner::Runner(int gpu, Watchdog watchdog) : device_(gpu), watchdog_(std::move(watchdog)) {}
+
+void Runner::check_outputs(const LoadedKernel& kernel, JobResult& result) {
+  const MeasureOptions& options = kernel.job().options;
+  kernel.arguments().inspect(result);
+  if (options.reference == Reference::keep) {
+    reference_.clear();
+    const auto refusal = refusal_of([&] { reference_ = kernel.arguments().copy_buffers(); });
+    if (refusal) result.measured.notes.push_back(concat("Outputs are not compared: ", *refusal, "."));
+  }
+  if (options.reference != Reference::none && !reference_.empty()) {
+    result.measured.matches_reference = kernel.arguments().buffers_match(reference_, options.tolerance);
+  }
+}
+
+Counters Runner::collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown) {
+  constexpr int most_passes = 100;
+  if (!chip_) chip_ = chip_of(device_.context(), device_.handle());
+  const MetricSet& metrics = metric_sets_.try_emplace(tiers, chip_->name, chip_->availability, tiers).first->second;
+  RangeProfiler profiler(device_.context());
+  profiler.configure(metrics, 1);
+  bool done = false;
+  for (int pass = 0; pass < most_passes && !done; ++pass) {
+    kernel.prepare(nullptr);
+    kernel.finish(nullptr, 0);
+    profiler.start();
+    kernel.enqueue(nullptr);
+    kernel.finish(nullptr, 1, slowdown);
+    done = profiler.stop();
+  }
+  const std::vector<Counters> ranges = profiler.results();
+  if (!done || ranges.empty()) throw MachineError("CUPTI recorded nothing for the launch");
+  return ranges.front();
+}
+
+void Runner::count(LoadedKernel& kernel, Observation& observation) {
+  const bool full = kernel.job().options.counters == CounterDepth::full;
+  const std::vector<Tier> tiers = full ? std::vector{Tier::essential, Tier::detailed} : std::vector{Tier::essential};
+  if (!refusal_) refusal_ = refusal_of([&] { observation.counters = collect(kernel, tiers, 2); });
+  if (refusal_) {
+    observation.notes.push_back(concat("No counters: ", *refusal_, ". --prove needs none."));
+    return;
+  }
+  if (!full || observation.time_us > kLongestInstrumentedUs) return;
+  const auto refusal = refusal_of([&] {
+    const Counters instrumented = collect(kernel, {Tier::instrumented}, kInstrumentedSlowdown);
+    for (const Counter counter : all_of<Counter>()) {
+      if (instrumented.has(counter)) observation.counters[counter] = instrumented[counter];
+    }
+  });
+  if (refusal) observation.notes.push_back(concat("FLOPs and useful bytes were not counted: ", *refusal, "."));
+}
+
+void Runner::find_lines(LoadedKernel& kernel, const std::string& image, Observation& observation) {
+  constexpr double sampled_us = 5000;
+  const int launches = static_cast<int>(std::clamp(sampled_us / observation.time_us.value_or(sampled_us), 1.0, 500.0));
+  const auto refusal = refusal_of([&] {
+    observation.lines = sample_lines(device_.context(), image, [&] {
+      for (int launch = 0; launch < launches; ++launch) {
+        kernel.prepare(nullptr);
+        kernel.enqueue(nullptr);
+      }
+      kernel.finish(nullptr, launches, 2);
+    });
+  });
+  if (observation.lines.empty()) {
+    observation.notes.push_back(
+        concat("No source lines: ", refusal.value_or("the code was not compiled with -lineinfo"), "."));
+  }
+}
+
+JobResult Runner::run(const Job& job, const std::string& image) {
+  if (!helpers_) helpers_.emplace(device_);
+  LoadedKernel kernel(job, image, *helpers_, watchdog_);
+  JobResult result;
+  Observation& observation = result.measured;
+  kernel.describe(observation);
+  kernel.run_first();
+  check_outputs(kernel, result);
+  if (job.options.budget_ms <= 0) return result;
+
+  const Timed timed = time_kernel(kernel, nullptr, job.options.budget_ms);
+  observation.time_us = timed.median_us;
+  observation.timing = timed.timing;
+  if (job.options.prove) run_experiments(kernel, device_, observation);
+  if (job.options.counters != CounterDepth::none) count(kernel, observation);
+  if (job.options.lines) find_lines(kernel, image, observation);
+  return result;
+}
+
+}  // namespace warpbound

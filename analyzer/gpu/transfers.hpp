@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/curve.hpp"
+
+namespace warpbound {
+
+// Copy rates against size, to the GPU and back, for pinned and pageable memory. Needs a current context.
+std::vector<Curve> measure_transfers();
+
+}  // namespace warpbound

@@ -1,0 +1,1 @@
+warpbound_library(inputs USES warpbound_support warpbound_metrics)

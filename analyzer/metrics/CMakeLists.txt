@@ -1,0 +1,1 @@
+warpbound_library(metrics USES warpbound_models)

@@ -1,0 +1,105 @@
+#include "analyzer/metrics/metric_table.hpp"
+
+#include <array>
+
+#include "models/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+using enum Counter;
+using enum Tier;
+
+constexpr double kPercent = 0.01;
+
+Metric busy(Counter counter, std::vector<std::string> names, Tier tier = essential) {
+  for (std::string& name : names) name += ".avg.pct_of_peak_sustained_elapsed";
+  return {counter, std::move(names), tier, kPercent};
+}
+
+Metric total(Counter counter, std::vector<std::string> names, Tier tier = essential) {
+  for (std::string& name : names) name += ".sum";
+  return {counter, std::move(names), tier};
+}
+
+std::vector<Metric> build_table() {
+  std::vector<Metric> table{
+      {duration_us, {"gpu__time_duration.sum"}, essential, 1e-3},
+      {cycles, {"sm__cycles_elapsed.avg", "gpc__cycles_elapsed.max"}, essential},
+      {active_cycles, {"sm__cycles_active.avg"}, essential},
+      total(warp_cycles, {"sm__warps_active"}),
+      total(instructions, {"sm__inst_executed", "smsp__inst_executed"}),
+      total(thread_instructions, {"smsp__thread_inst_executed"}, detailed),
+      total(dram_bytes_read, {"dram__bytes_read", "dram__bytes_op_read"}),
+      total(dram_bytes_written, {"dram__bytes_write", "dram__bytes_op_write"}),
+      busy(dram_busy, {"gpu__dram_throughput", "dram__throughput"}, rollup),
+      total(l2_bytes_read, {"l1tex__m_xbar2l1tex_read_bytes"}),
+      busy(l2_tag_busy, {"lts__t_tag_requests"}),
+      busy(l2_data_busy, {"lts__d_sectors"}),
+      busy(l2_output_busy, {"lts__lts2xbar_cycles_active"}),
+      busy(l2_input_busy, {"lts__xbar2lts_cycles_active"}),
+      busy(l2_busy, {"lts__throughput"}, rollup),
+      {l2_hit_rate, {"lts__t_sector_hit_rate.pct"}, rollup, kPercent},
+      busy(l1_data_busy, {"l1tex__data_pipe_lsu_wavefronts"}),
+      busy(l1_request_busy, {"l1tex__lsuin_requests"}),
+      busy(l1_writeback_busy, {"l1tex__lsu_writeback_active"}),
+      busy(l1_miss_busy, {"l1tex__m_l1tex2xbar_req_cycles_active"}),
+      busy(l1_busy, {"l1tex__throughput"}, rollup),
+      {l1_hit_rate, {"l1tex__t_sector_hit_rate.pct"}, rollup, kPercent},
+      busy(issue_busy, {"sm__issue_active", "smsp__issue_active"}),
+      busy(alu_busy, {"sm__pipe_alu_cycles_active"}),
+      busy(fma_busy, {"sm__pipe_fma_cycles_active"}),
+      busy(fma_heavy_busy, {"sm__pipe_fmaheavy_cycles_active"}),
+      busy(fp64_busy, {"sm__pipe_fp64_cycles_active"}),
+      busy(special_busy, {"sm__inst_executed_pipe_xu"}),
+      busy(tensor_busy, {"sm__pipe_tensor_cycles_active"}),
+      busy(sm_busy, {"sm__throughput"}, rollup),
+      total(loads, {"sm__inst_executed_pipe_lsu_mem_lg_cmd_read"}),
+      total(load_cycles, {"sm__inst_pending_pipe_lsu_mem_lg_cmd_read"}),
+      total(global_load_requests, {"l1tex__t_requests_pipe_lsu_mem_global_op_ld"}, detailed),
+      total(global_load_sectors, {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld"}, detailed),
+      total(global_store_requests, {"l1tex__t_requests_pipe_lsu_mem_global_op_st"}, detailed),
+      total(global_store_sectors, {"l1tex__t_sectors_pipe_lsu_mem_global_op_st"}, detailed),
+      {global_load_bytes_per_sector, {"smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.ratio"}, instrumented},
+      {global_store_bytes_per_sector,
+       {"smsp__sass_average_data_bytes_per_sector_mem_global_op_st.ratio"},
+       instrumented},
+      total(local_load_sectors, {"l1tex__t_sectors_pipe_lsu_mem_local_op_ld"}, detailed),
+      total(local_store_sectors, {"l1tex__t_sectors_pipe_lsu_mem_local_op_st"}, detailed),
+      total(shared_wavefronts, {"l1tex__data_pipe_lsu_wavefronts_mem_shared"}, detailed),
+      total(shared_bank_conflicts, {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared"}, detailed),
+      total(fp32_fma, {"smsp__sass_thread_inst_executed_op_ffma_pred_on"}, instrumented),
+      total(fp32_add, {"smsp__sass_thread_inst_executed_op_fadd_pred_on"}, instrumented),
+      total(fp32_mul, {"smsp__sass_thread_inst_executed_op_fmul_pred_on"}, instrumented),
+      total(fp64_fma, {"smsp__sass_thread_inst_executed_op_dfma_pred_on"}, instrumented),
+      total(fp64_add, {"smsp__sass_thread_inst_executed_op_dadd_pred_on"}, instrumented),
+      total(fp64_mul, {"smsp__sass_thread_inst_executed_op_dmul_pred_on"}, instrumented),
+  };
+  for (const Counter counter : all_of<Counter>()) {
+    if (!is_stall(counter)) continue;
+    // Waits for a busy unit are what the model computes, so it does not need them counted.
+    const bool is_queueing = counter == stall_not_selected || counter == stall_pipe_full || counter == stall_dispatch ||
+                             counter == stall_shared_queue || counter == stall_global_queue;
+    table.push_back(total(counter, {concat("smsp__warps_issue_stalled_", vendor_stall_name(counter))},
+                          is_queueing ? detailed : essential));
+  }
+  return table;
+}
+
+}  // namespace
+
+const std::vector<Metric>& metric_table() {
+  static const std::vector<Metric> table = build_table();
+  return table;
+}
+
+std::string_view vendor_stall_name(Counter stall) {
+  constexpr auto first = static_cast<std::size_t>(stall_memory);
+  constexpr std::array<std::string_view, count_of<Counter>() - first> names{
+      "long_scoreboard", "short_scoreboard", "wait",     "selected", "not_selected", "math_pipe_throttle",
+      "mio_throttle",    "lg_throttle",      "barrier",  "membar",   "drain",        "branch_resolving",
+      "dispatch_stall",  "no_instruction",   "imc_miss", "sleeping", "gmma"};
+  return names.at(static_cast<std::size_t>(stall) - first);
+}
+
+}  // namespace warpbound

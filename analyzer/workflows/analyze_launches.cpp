@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "analyzer/workflows/analyze.hpp"
+#include "analyzer/workflows/devices.hpp"
+
+namespace warpbound {
+namespace {
+
+// So that a launch file gives a verdict on any machine. The report says that it was assumed.
+constexpr std::string_view kDefaultDevice = "h100";
+
+bool wants_to_run(const Launch& launch) { return !launch.source.empty() && !launch.time_us; }
+
+bool describes_its_work(const Launch& launch) { return launch.declared.bytes || launch.declared.flops; }
+
+class Analysis {
+ public:
+  Analysis(const std::vector<Launch>& launches, const AnalyzeOptions& options) : options_(options) {
+    outcome_.report.runs.push_back({.command = "analyze"});
+    connect(launches);
+    choose_device(launches);
+  }
+
+  void add(const Launch& launch, bool is_alone) {
+    Observation observation = describe(launch, arch_);
+    const auto work = [&] { observe(launch, observation); };
+    if (is_alone) {
+      work();
+    } else {
+      failures_.attempt(observation, work);
+    }
+    outcome_.report.add(std::move(observation), outcome_.report.devices.empty() ? std::nullopt : std::optional(0));
+  }
+
+  Outcome finish() {
+    assess_all(outcome_.report, builtin_profiles());
+    outcome_.failure = failures_.first;
+    return std::move(outcome_);
+  }
+
+ private:
+  std::vector<std::string>& notes() { return outcome_.report.runs.front().notes; }
+
+  void connect(const std::vector<Launch>& launches) {
+    const bool needs_gpu = options_.measure.prove || options_.measure.lines || options_.prefer_gpu;
+    const bool has_kernel = std::any_of(launches.begin(), launches.end(), wants_to_run);
+    if (needs_gpu && (!has_kernel || !options_.use_gpu))
+      throw InputError("--prove, --lines and --gpu need a kernel to run on a GPU");
+    if (!has_kernel || !options_.use_gpu || (options_.device && !needs_gpu)) return;
+    try {
+      worker_.emplace(options_.gpu);
+    } catch (const Error& error) {
+      const bool has_description = std::any_of(launches.begin(), launches.end(), describes_its_work);
+      if (needs_gpu) throw;
+      if (!has_description)
+        throw MachineError(concat(error.what(), ". With --device NAME, the launch is judged without a GPU"));
+      notes().push_back(concat("Nothing was run: ", error.what(), "."));
+    }
+  }
+
+  void choose_device(const std::vector<Launch>& launches) {
+    std::vector<DeviceProfile>& devices = outcome_.report.devices;
+    const std::optional<std::string>& named_arch = launches.front().compiler.arch;
+    if (options_.device) {
+      devices.push_back(*options_.device);
+    } else if (worker_) {
+      devices.push_back(profile_for(worker_->device(), notes()));
+    } else if (named_arch && &architecture_named(*named_arch) != &find_builtin_profile(kDefaultDevice)->limits()) {
+      arch_ = &architecture_named(*named_arch);
+      return;
+    } else {
+      devices.push_back(*find_builtin_profile(kDefaultDevice));
+      notes().push_back(concat("The device is taken to be an ", kDefaultDevice, "; --device names another."));
+    }
+    arch_ = &devices.front().limits();
+    if (worker_ && compute_capability(arch_->name) != worker_->device().capability) {
+      throw InputError(
+          concat("the profile is for ", arch_->name, ", and the GPU is sm_", worker_->device().capability));
+    }
+  }
+
+  void observe(Launch launch, Observation& observation) {
+    if (launch.source.empty()) return;
+    const bool runs = worker_ && wants_to_run(launch);
+    if (!launch.compiler.arch) launch.compiler.arch = native_target(arch_->name);
+    launch.compiler.line_info = options_.measure.lines;
+    BuiltKernel built;
+    try {
+      if (find_architecture(arch_->name) == nullptr) throw MachineError(concat("no compiler knows ", arch_->name));
+      built = compiler_.build(launch);
+    } catch (const Error& error) {
+      if (runs || error.failure() != Failure::machine_lacks || !describes_its_work(launch)) throw;
+      observation.notes.push_back(concat("The source was not compiled: ", error.what()));
+      return;
+    }
+    PreparedLaunch prepared = prepare(std::move(launch), std::move(built), *arch_);
+    observation = prepared.observation;
+    if (!runs || !is_possible(observation, *arch_)) return;
+    measure(*worker_, prepared, options_.measure);
+    observation = std::move(prepared.observation);
+  }
+
+  const AnalyzeOptions& options_;
+  Outcome outcome_;
+  Failures failures_;
+  Compiler compiler_;
+  std::optional<Worker> worker_;
+  const Architecture* arch_ = nullptr;
+};
+
+}  // namespace
+
+Outcome analyze_launches(std::vector<Launch> launches, const AnalyzeOptions& options) {
+  select_launches(launches, options.only);
+  Analysis analysis(launches, options);
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    options.progress(index, launches.size(), launches[index].name);
+    analysis.add(launches[index], launches.size() == 1);
+  }
+  return analysis.finish();
+}
+
+}  // namespace warpbound

@@ -1,0 +1,83 @@
+#include "analyzer/workflows/devices.hpp"
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "models/errors.hpp"
+#include "models/gpu_names.hpp"
+#include "models/strings.hpp"
+#include "reports/json_format.hpp"
+#include "support/embedded.hpp"
+#include "support/files.hpp"
+
+namespace warpbound {
+
+EmbeddedFiles builtin_profile_files();
+
+namespace {
+
+DeviceProfile read_profile_file(const std::filesystem::path& path) {
+  return with_context(path, [&] { return read_profile(parse_json(decode_text(read_bytes(path)))); });
+}
+
+std::filesystem::path cache_folder() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  if (auto folder = variable("WARPBOUND_CACHE"); !folder.empty()) return folder;
+  const auto caches = variable("XDG_CACHE_HOME");
+  return (caches.empty() ? variable("HOME") / ".cache" : caches) / "warpbound";
+}
+
+}  // namespace
+
+const std::vector<DeviceProfile>& builtin_profiles() {
+  static const std::vector<DeviceProfile> profiles = [] {
+    std::vector<DeviceProfile> read;
+    for (const EmbeddedFile& file : builtin_profile_files())
+      read.push_back(read_profile(parse_json(std::string(file.text))));
+    return read;
+  }();
+  return profiles;
+}
+
+const DeviceProfile* find_builtin_profile(std::string_view name) {
+  const std::string model = gpu_model(name);
+  for (const DeviceProfile& profile : builtin_profiles()) {
+    if (profile.name == model) return &profile;
+  }
+  return nullptr;
+}
+
+DeviceProfile load_device(const std::string& name_or_path) {
+  std::error_code ignored;
+  const bool is_path = contains(name_or_path, "/") || lowercase(name_or_path).ends_with(".json") ||
+                       std::filesystem::is_regular_file(name_or_path, ignored);
+  if (is_path) return read_profile_file(name_or_path);
+  if (const DeviceProfile* profile = find_builtin_profile(name_or_path)) return *profile;
+  std::vector<std::string> names;
+  for (const DeviceProfile& profile : builtin_profiles()) names.push_back(profile.name);
+  throw InputError(concat("unknown device '", name_or_path, "'; give a profile file, or one of ", join(names, ", ")));
+}
+
+std::filesystem::path cached_profile_path(const DeviceAttributes& gpu) {
+  return cache_folder() / concat("gpu-", gpu.uuid, ".json");
+}
+
+DeviceProfile profile_for(const DeviceAttributes& gpu, std::vector<std::string>& notes) {
+  std::error_code ignored;
+  if (!gpu.uuid.empty() && std::filesystem::exists(cached_profile_path(gpu), ignored)) {
+    try {
+      return read_profile_file(cached_profile_path(gpu));
+    } catch (const Error& error) {
+      notes.push_back(concat("The cached profile was passed over; calibrate replaces it. ", error.what()));
+    }
+  }
+  for (const DeviceProfile& profile : builtin_profiles()) {
+    if (describes(profile, gpu)) return profile;
+  }
+  return profile_from(gpu);
+}
+
+}  // namespace warpbound

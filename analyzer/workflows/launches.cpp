@@ -1,0 +1,92 @@
+#include "analyzer/workflows/launches.hpp"
+
+#include "models/launch_occupancy.hpp"
+#include "reports/labels.hpp"
+#include "support/demangle.hpp"
+#include "support/files.hpp"
+
+namespace warpbound {
+namespace {
+
+void take_fixed_size(std::optional<Dim3>& stated, const std::optional<Dim3>& fixed, std::string_view what) {
+  if (fixed && stated && *fixed != *stated) {
+    throw ImpossibleLaunch(
+        concat("the kernel requires a ", what, " of ", size_label(*fixed), ", not ", size_label(*stated)));
+  }
+  if (fixed) stated = fixed;
+}
+
+void add_source_text(std::vector<LineStalls>& lines) {
+  std::map<std::string, std::string> files;
+  for (LineStalls& line : lines) {
+    const auto [file, is_new] = files.try_emplace(line.file);
+    try {
+      if (is_new) file->second = decode_text(read_bytes(line.file));
+    } catch (const Error&) {
+      continue;  // A cubin may have been built elsewhere; file and line still say where.
+    }
+    const std::vector<std::string_view> text = split(file->second, '\n');
+    if (line.line <= std::ssize(text) && !file->second.empty()) line.source = trim(text[line.line - 1]);
+  }
+}
+
+}  // namespace
+
+PreparedLaunch prepare(Launch launch, BuiltKernel built, const Architecture& arch) {
+  const CompiledKernel& kernel = built.kernel;
+  const std::string& built_for = built.module->contents.arch;
+  // Code runs on later GPUs of its own major version.
+  const int have = compute_capability(arch.name);
+  const int need = compute_capability(built_for);
+  if (need / 10 != have / 10 || need > have)
+    throw InputError(concat("the code is for ", built_for, ", and the device is ", arch.name));
+
+  const std::string signature = demangle(kernel.symbol);
+  if (launch.name.empty()) launch.name = function_name(signature);
+  take_fixed_size(launch.cluster, kernel.cluster, "cluster");
+  take_fixed_size(launch.block, kernel.required_block, "block");
+  if (launch.arguments) check_arguments(*launch.arguments, kernel.parameter_bytes, signature);
+  launch.resources = kernel.resources;
+  Observation observation = describe(launch, &arch);
+  observation.demangled = signature;
+  return {std::move(launch), std::move(built), std::move(observation)};
+}
+
+bool is_possible(const Observation& observation, const Architecture& arch) {
+  return occupancy_of(observation, arch, std::nullopt).problems.empty();
+}
+
+std::vector<std::uint64_t> measure(Worker& worker, PreparedLaunch& prepared, const MeasureOptions& options) {
+  const Launch& launch = prepared.launch;
+  Observation& observation = prepared.observation;
+  if (!launch.grid || !launch.block) throw InputError("running a kernel needs its --grid and --block");
+  if (!prepared.built.module->contents.linked) throw InputError("the code is not linked: it was compiled with -rdc");
+  const Job job{prepared.built.kernel.symbol,
+                *launch.grid,
+                *launch.block,
+                launch.cluster,
+                launch.dynamic_shared_bytes,
+                launch.carveout_percent,
+                launch.cooperative,
+                launch.arguments.value_or(std::vector<Argument>{}),
+                options};
+  check_arguments(job.arguments, prepared.built.kernel.parameter_bytes, observation.demangled);
+
+  JobResult result = worker.run(job, prepared.built.module->image);
+  Observation& measured = result.measured;
+  observation.resources.registers = measured.resources.registers;
+  observation.resources.static_shared_bytes = measured.resources.static_shared_bytes;
+  observation.reported = measured.reported;
+  observation.time_us = measured.time_us;
+  observation.timing = measured.timing;
+  observation.counters = measured.counters;
+  observation.experiments = std::move(measured.experiments);
+  observation.buffers = std::move(measured.buffers);
+  observation.lines = std::move(measured.lines);
+  observation.matches_reference = measured.matches_reference;
+  observation.notes.insert(observation.notes.end(), measured.notes.begin(), measured.notes.end());
+  add_source_text(observation.lines);
+  return std::move(result.sums);
+}
+
+}  // namespace warpbound

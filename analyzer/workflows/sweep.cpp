@@ -1,0 +1,187 @@
+#include "analyzer/workflows/sweep.hpp"
+
+#include "analyzer/workflows/devices.hpp"
+#include "models/arithmetic.hpp"
+#include "models/wording.hpp"
+#include "probes/catalog.hpp"
+#include "reports/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+struct Point {
+  std::optional<Dim3> block;
+  std::optional<int> registers;
+  std::optional<std::int64_t> dynamic_shared;
+  std::vector<std::string> defines;
+  std::map<std::string, std::string> parameters;
+};
+
+template <class Value, class Set>
+void multiply(std::vector<Point>& points, const std::string& name, const std::vector<Value>& values, Set set) {
+  constexpr std::size_t most_points = 4096;
+  if (values.empty()) return;
+  if (points.size() * values.size() > most_points) throw InputError("the sweep has more than 4,096 points");
+  std::vector<Point> more;
+  for (const Point& point : points) {
+    for (const Value& value : values) {
+      Point& added = more.emplace_back(point);
+      added.parameters[name] = set(added, value);
+    }
+  }
+  points = std::move(more);
+}
+
+std::vector<Point> points_of(const SweepAxes& axes) {
+  std::vector<Point> points(1);
+  for (const auto& define : axes.defines) {
+    multiply(points, define.first, define.second, [&](Point& point, const std::string& value) {
+      point.defines.push_back(concat(define.first, "=", value));
+      return value;
+    });
+  }
+  multiply(points, "block", axes.blocks,
+           [](Point& point, const Dim3& block) { return size_label(point.block.emplace(block)); });
+  multiply(points, "registers", axes.registers,
+           [](Point& point, std::int64_t count) { return concat(point.registers.emplace(count)); });
+  multiply(points, "dynamic_shared", axes.dynamic_shared,
+           [](Point& point, std::int64_t bytes) { return concat(point.dynamic_shared.emplace(bytes)); });
+  return points;
+}
+
+class Sweep {
+ public:
+  explicit Sweep(const AnalyzeOptions& options) : options_(options), worker_(options.gpu) {
+    report_.runs.push_back({.command = "sweep"});
+    report_.devices.push_back(options.device ? *options.device
+                                             : profile_for(worker_.device(), report_.runs.front().notes));
+  }
+
+  [[nodiscard]] const DeviceProfile& device() const { return report_.devices.front(); }
+  Worker& worker() { return worker_; }
+
+  // `build` prepares a point and `run` measures it. A point that fails is listed, and the others go on.
+  template <class Build, class Measure>
+  Outcome over(const std::string& name, const std::vector<Point>& points, Build build, Measure run) {
+    Failures failures;
+    for (const Point& point : points) {
+      options_.progress(report_.kernels.size(), points.size(), name);
+      Observation observation{.name = name, .demangled = name, .arch = device().arch};
+      failures.attempt(observation, [&] {
+        PreparedLaunch prepared = build(point);
+        observation = prepared.observation;
+        if (!is_possible(observation, device().limits())) return;
+        run(prepared);
+        observation = std::move(prepared.observation);
+      });
+      observation.parameters = point.parameters;
+      report_.add(std::move(observation), 0);
+    }
+    assess_all(report_, builtin_profiles());
+    const SweepSummary& summary = report_.runs.front().sweep.emplace(summarize_sweep(report_));
+    if (summary.best) failures.first.reset();
+    if (!summary.best && !failures.first) failures.first.emplace(ImpossibleLaunch("no point of the sweep can launch"));
+    return {std::move(report_), failures.first};
+  }
+
+ private:
+  const AnalyzeOptions& options_;
+  Worker worker_;
+  Report report_;
+};
+
+}  // namespace
+
+Launch with_block(Launch launch, const Dim3& block) {
+  if (launch.grid && launch.block) {
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+      (*launch.grid)[axis] = divide_up((*launch.grid)[axis] * (*launch.block)[axis], block[axis]);
+    }
+  }
+  launch.block = block;
+  return launch;
+}
+
+BuiltKernel build_with_registers(Compiler& compiler, const ProbeLaunch& probe, std::optional<int> registers) {
+  // The ballast's path needs a few registers of its own, so its size is corrected until the count is right.
+  constexpr int attempts = 4;
+  constexpr int usual_overhead = 6;
+  BuiltKernel built;
+  int ballast = registers.value_or(0) - usual_overhead;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    CompilerOptions options = probe.launch.compiler;
+    options.max_registers = registers;
+    if (ballast > 0) options.defines.push_back(concat("BALLAST=", ballast));
+    built.module = compiler.build_text(probe_source(probe.file), options);
+    built.kernel = built.module->contents.kernels.at(0);
+    const int missing = registers.value_or(0) - built.kernel.resources.registers.value_or(0);
+    const bool spills = built.kernel.resources.spill_store_bytes > 0;
+    if (ballast <= 0 || (missing <= 0 && !spills)) break;
+    ballast += spills ? -2 : missing;
+  }
+  return built;
+}
+
+Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options) {
+  constexpr int usual_block = 256;
+  choose(name, sweep_probe_names(), "probe");
+  const std::vector<Point> points = points_of(axes);
+  Sweep sweep(options);
+  Compiler compiler;
+  const Probes probes(sweep.device());
+  ProbeLaunch probe;
+  const auto build = [&](const Point& point) {
+    probe = sweep_probe(
+        probes, name,
+        point.block ? static_cast<int>(std::min<std::int64_t>(volume(*point.block), 1 << 20)) : usual_block);
+    probe.launch.dynamic_shared_bytes = point.dynamic_shared.value_or(0);
+    return prepare(probe.launch, build_with_registers(compiler, probe, point.registers), sweep.device().limits());
+  };
+  return sweep.over(name, points, build, [&](PreparedLaunch& prepared) {
+    verify(probe, measure(sweep.worker(), prepared, options.measure));
+  });
+}
+
+Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options) {
+  if (launch.source.empty()) throw InputError("a sweep needs a kernel's source, or --probe");
+  const bool recompiles = !axes.registers.empty() || !axes.defines.empty();
+  if (recompiles && launch.source.ends_with(".cubin"))
+    throw InputError("a cubin cannot be compiled again with other registers or macros");
+  const std::vector<Point> points = points_of(axes);
+  Sweep sweep(options);
+  Compiler compiler;
+  const auto build = [&](const Point& point) {
+    Launch variant = point.block ? with_block(launch, *point.block) : launch;
+    if (!variant.compiler.arch) variant.compiler.arch = native_target(sweep.device().arch);
+    if (point.registers) variant.compiler.max_registers = point.registers;
+    variant.dynamic_shared_bytes = point.dynamic_shared.value_or(launch.dynamic_shared_bytes);
+    for (const std::string& define : point.defines) {
+      const std::string name = define.substr(0, define.find('=') + 1);
+      std::erase_if(variant.compiler.defines, [&](const std::string& old) { return (old + "=").starts_with(name); });
+      variant.compiler.defines.push_back(define);
+    }
+    BuiltKernel built = compiler.build(variant);
+    PreparedLaunch prepared = prepare(std::move(variant), std::move(built), sweep.device().limits());
+    if (point.registers && prepared.observation.resources.registers > point.registers) {
+      prepared.observation.notes.emplace_back(
+          "A register cap was exceeded: the compiler has a minimum, and __launch_bounds__ overrides the cap.");
+    }
+    return prepared;
+  };
+
+  std::optional<PreparedLaunch> reference;
+  const auto run = [&](PreparedLaunch& prepared) {
+    if (reference && !sweep.worker().is_running()) {
+      PreparedLaunch again = *reference;
+      measure(sweep.worker(), again,
+              {.budget_ms = 0, .timeout_s = options.measure.timeout_s, .reference = Reference::keep});
+    }
+    MeasureOptions measuring = options.measure;
+    measuring.reference = reference ? Reference::compare : Reference::keep;
+    measure(sweep.worker(), prepared, measuring);
+    if (!reference) reference = prepared;
+  };
+  return sweep.over(launch.name, points, build, run);
+}
+
+}  // namespace warpbound

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analyzer/workflows/analyze.hpp"
+#include "probes/probe.hpp"
+
+namespace warpbound {
+
+// The values to try; an empty list leaves that setting as it is. The points are all their combinations.
+struct SweepAxes {
+  std::vector<Dim3> blocks;
+  std::vector<std::int64_t> registers;
+  std::vector<std::int64_t> dynamic_shared;
+  std::vector<std::pair<std::string, std::vector<std::string>>> defines;
+};
+
+Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options);
+Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options);
+
+// The launch with another block size and as many threads in all, or as near as whole blocks allow.
+Launch with_block(Launch launch, const Dim3& block);
+
+// The probe, compiled so that it is given `registers` per thread, or as near as the compiler allows.
+BuiltKernel build_with_registers(Compiler& compiler, const ProbeLaunch& probe, std::optional<int> registers);
+
+}  // namespace warpbound

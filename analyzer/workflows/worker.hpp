@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analyzer/workflows/worker_protocol.hpp"
+#include "support/descriptor.hpp"
+
+namespace warpbound {
+
+// The GPU, in a process of its own: a fault poisons a CUDA process, and only killing it ends a kernel that hangs.
+// After either, the next call starts a new one.
+class Worker {
+ public:
+  // Throws a MachineError where there is no such GPU.
+  explicit Worker(int gpu);
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  [[nodiscard]] const DeviceAttributes& device() const { return device_; }
+  // False after a failure, which also loses the outputs that the worker kept for comparison.
+  [[nodiscard]] bool is_running() const { return process_ != 0; }
+
+  JobResult run(const Job& job, const std::string& image);
+  std::vector<Curve> measure_transfers();
+
+ private:
+  void start();
+  int stop();
+  Reply ask(const Request& request);
+  Reply await_answer();
+
+  int gpu_;
+  int process_ = 0;
+  Descriptor socket_;
+  DeviceAttributes device_;
+};
+
+// The worker process's main function.
+int serve_as_worker(int gpu);
+
+}  // namespace warpbound

@@ -1,0 +1,69 @@
+#include "models/arithmetic.hpp"
+#include "models/strings.hpp"
+#include "probes/probe.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::int64_t kStepMultiple = 256;
+constexpr int kOverlapChains = 4;
+
+std::vector<Argument> arithmetic_arguments(std::int64_t steps, std::int64_t other_steps) {
+  return {buffer_argument(ValueType::uint64, 1, Fill::zeros), integer_argument(ValueType::uint32, steps),
+          integer_argument(ValueType::uint32, other_steps), integer_argument(ValueType::int32, 1)};
+}
+
+}  // namespace
+
+ProbeLaunch Probes::arithmetic(ProbeShape shape, Pipe pipe, int chains) const {
+  constexpr EnumMap<Pipe, std::string_view> operations{{"Fp32", "Fp64", "Integer", "Special", "Tensor"}};
+  const Architecture& arch = device_.limits();
+  const EnumMap<Pipe, int> lanes{{arch.fp32_lanes, arch.fp64_lanes, 64, 16, 16}};
+  const EnumMap<Pipe, int> operations_per_step{{2, 2, 2, 1, 2 * 16 * 8 * tensor_depth() / kWarpSize}};
+  constexpr std::int64_t cycles = 2'000'000;
+  const std::int64_t steps_when_full = cycles * lanes[pipe] / (std::int64_t{arch.warps_per_sm} * kWarpSize * chains);
+  const std::int64_t steps = round_up(steps_for(shape, steps_when_full), kStepMultiple);
+
+  ProbeLaunch probe = begin(
+      "arithmetic.cu", shape, shape.threads(),
+      {concat("OPERATION=", operations[pipe]), concat("CHAINS=", chains), concat("TENSOR_DEPTH=", tensor_depth())},
+      arithmetic_arguments(steps, 0));
+  probe.work = static_cast<double>(shape.threads() * steps * chains * operations_per_step[pipe]);
+  probe.timed_steps = steps;
+  probe.launch.declared = {.bytes = 0, .flops = probe.work, .pipe = pipe};
+  return probe;
+}
+
+ProbeLaunch Probes::overlap(bool tensor, bool fp32) const {
+  // About as long as each other on recent GPUs, which is when overlap shows best.
+  constexpr std::int64_t tensor_steps = 8192;
+  constexpr std::int64_t fp32_steps = 6 * tensor_steps;
+  const ProbeShape shape = with_warps_per_sm(32);
+  return begin(
+      "arithmetic.cu", shape, shape.threads(),
+      {"OPERATION=Tensor", "OTHER=Fp32", concat("CHAINS=", kOverlapChains), concat("TENSOR_DEPTH=", tensor_depth())},
+      arithmetic_arguments(tensor ? tensor_steps : 0, fp32 ? fp32_steps : 0));
+}
+
+ProbeLaunch Probes::wgmma(ProbeShape shape, int batch) const {
+  constexpr std::int64_t group_threads = 128;
+  constexpr std::int64_t operations_per_product = std::int64_t{2} * 64 * 128 * 16;
+  const std::int64_t steps = round_up(steps_for(shape, 4096), batch);
+  ProbeLaunch probe =
+      begin("wgmma.cu", shape, shape.threads(), {concat("BATCH=", batch)},
+            {buffer_argument(ValueType::uint64, 1, Fill::zeros), integer_argument(ValueType::uint32, steps)});
+  const std::int64_t products = shape.threads() / group_threads * steps;
+  probe.work = static_cast<double>(products * operations_per_product);
+  probe.timed_steps = steps;
+  probe.launch.declared = {.bytes = 0, .flops = probe.work, .pipe = Pipe::tensor};
+  return probe;
+}
+
+ProbeLaunch Probes::block_starts(int threads_per_block) const {
+  constexpr std::int64_t blocks = 1 << 20;
+  ProbeLaunch probe = begin("blocks.cu", {blocks, threads_per_block}, blocks / 1024, {}, {});
+  probe.work = blocks;
+  return probe;
+}
+
+}  // namespace warpbound
