@@ -1,0 +1,50 @@
+"""Runs clang-tidy on source files, passing over those that it has already accepted with the same headers and flags."""
+import concurrent.futures
+import hashlib
+import json
+import os
+import pathlib
+import shlex
+import subprocess
+import sys
+
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+ACCEPTED = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "warpbound-tidy"
+
+
+def fingerprint(entry: dict[str, str], settings: bytes) -> str:
+    words = shlex.split(entry["command"])
+    words = words[:words.index("-o")]
+    rule = subprocess.run([*words, "-M", entry["file"]], cwd=entry["directory"], capture_output=True, text=True, check=True)
+    digest = hashlib.sha256(settings + " ".join(word for word in words if word.startswith(("-D", "-std"))).replace(str(ROOT), "").encode())
+    for name in shlex.split(rule.stdout.replace("\\\n", " "))[1:]:
+        digest.update(pathlib.Path(entry["directory"], name).read_bytes())
+    return digest.hexdigest()
+
+
+def is_accepted(build: str, entry: dict[str, str], settings: bytes) -> bool:
+    stamp = ACCEPTED / fingerprint(entry, settings)
+    if not stamp.exists():
+        result = subprocess.run(["clang-tidy", "-p", build, "--quiet", "--extra-arg=-w", entry["file"]],
+                                capture_output=True, text=True, check=False)
+        if result.returncode != 0:
+            print(result.stdout or result.stderr, flush=True)
+            return False
+        stamp.touch()
+    return True
+
+
+def main(build: str, files: list[str]) -> int:
+    ACCEPTED.mkdir(parents=True, exist_ok=True)
+    settings = (ROOT / ".clang-tidy").read_bytes() + subprocess.check_output(["clang-tidy", "--version"])
+    entries = {entry["file"]: entry for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text())}
+    paths = [str(pathlib.Path(file).resolve()) for file in files]
+    for path in paths:
+        if path not in entries:
+            print(f"not part of this build, so not checked: {path}")
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        return 0 if all(list(pool.map(lambda path: is_accepted(build, entries[path], settings), entries.keys() & paths))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))

@@ -1,0 +1,36 @@
+find_package(GTest)
+find_package(Python3 3.9 COMPONENTS Interpreter)
+if(NOT GTest_FOUND OR NOT Python3_FOUND)
+  message(STATUS "No GoogleTest or no Python 3: the tests are not built")
+  return()
+endif()
+include(GoogleTest)
+
+# Unit tests, in folders that mirror the sources.
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT WARPBOUND_HAS_CUDA)
+  list(FILTER unit_sources EXCLUDE REGEX "_toolkit_test\\.cpp$")
+endif()
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE warpbound_workflows GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE WARPBOUND_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_options(unit_tests PRIVATE -O0)
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
+
+if(WARPBOUND_HAS_CUDA)
+  add_library(fake_driver SHARED fake_driver.cpp)
+  target_link_libraries(fake_driver PRIVATE warpbound_toolkit)
+  set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default
+                                               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_driver)
+endif()
+
+# Tests of the whole program, as a user runs it. Those in gpu/ need a GPU, and skip where there is none.
+file(GLOB program_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py gpu/test_*.py)
+foreach(script IN LISTS program_tests)
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/harness.py ${script})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "WARPBOUND=$<TARGET_FILE:warpbound>")
+  if(name MATCHES "^gpu")
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  endif()
+endforeach()

@@ -1,0 +1,34 @@
+#include "analyzer/cupti/metric_set.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warpbound {
+namespace {
+
+class EveryChip : public testing::TestWithParam<std::string> {};
+
+TEST_P(EveryChip, HasEveryMetricOfTheTable) {
+  // These count parts that some chips lack.
+  const std::set<Counter> optional{Counter::fma_heavy_busy, Counter::stall_warpgroup, Counter::stall_constant};
+  const std::vector<Counter> found =
+      MetricSet(GetParam(), {}, {Tier::essential, Tier::detailed, Tier::instrumented, Tier::rollup}).counters();
+  for (const Counter counter : all_of<Counter>()) {
+    if (optional.contains(counter) && GetParam() != "GH100") continue;
+    EXPECT_EQ(std::count(found.begin(), found.end(), counter), 1) << name_of(counter);
+  }
+}
+
+TEST_P(EveryChip, NeedsFewPasses) {
+  EXPECT_LE(MetricSet(GetParam(), {}, {Tier::essential}).passes(), 8U);
+  EXPECT_LE(MetricSet(GetParam(), {}, {Tier::essential, Tier::detailed}).passes(), 10U);
+  EXPECT_EQ(MetricSet(GetParam(), {}, {Tier::instrumented}).passes(), 1U);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, EveryChip, testing::Values("TU104", "GA100", "GA102", "AD102", "GH100", "GB100", "GB202"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace warpbound
