@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/assessment.hpp"
+#include "models/program_summary.hpp"
 
 namespace warpbound {
 
@@ -22,6 +23,7 @@ struct Run {
   std::optional<std::string> host;
   std::optional<int> rank;
   std::optional<SweepSummary> sweep;
+  std::optional<ProgramSummary> program;
   std::vector<std::string> notes;
 };
 

@@ -287,12 +287,36 @@ void fields(auto& field, SweepSummary& value) {
   WARPBOUND_FIELD(ties);
 }
 
+void fields(auto& field, Transfers& value) {
+  WARPBOUND_FIELD(direction);
+  WARPBOUND_FIELD(pageable);
+  WARPBOUND_FIELD(count);
+  WARPBOUND_FIELD(bytes);
+  WARPBOUND_FIELD(time_us);
+  WARPBOUND_FIELD(overlapped_us);
+}
+
+void fields(auto& field, ProgramSummary& value) {
+  WARPBOUND_FIELD(process);
+  WARPBOUND_FIELD(complete);
+  WARPBOUND_FIELD(launch_count);
+  WARPBOUND_FIELD(kernel_time_us);
+  WARPBOUND_FIELD(span_us);
+  WARPBOUND_FIELD(idle_time_us);
+  WARPBOUND_FIELD(tiny_launch_count);
+  WARPBOUND_FIELD(transfers);
+  WARPBOUND_FIELD(time_shares);
+  WARPBOUND_FIELD(counted_share);
+  WARPBOUND_FIELD(findings);
+}
+
 void fields(auto& field, Run& value) {
   WARPBOUND_FIELD(command);
   WARPBOUND_FIELD(input);
   WARPBOUND_FIELD(host);
   WARPBOUND_FIELD(rank);
   WARPBOUND_FIELD(sweep);
+  WARPBOUND_FIELD(program);
   WARPBOUND_FIELD(notes);
 }
 

@@ -12,6 +12,14 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
     for (const DeviceProfile& device : report.devices) write_device(page, device, verbose);
     return;
   }
+  if (run.command == "inspect") {
+    write_inspection(page, report, kernels, verbose);
+    return;
+  }
+  if (run.program) {
+    write_program(page, run, kernels, verbose);
+    return;
+  }
   if (run.command == "occupancy") {
     for (const KernelReport* kernel : kernels) write_occupancy(page, *kernel, report.device_of(*kernel));
     return;
@@ -42,6 +50,7 @@ std::string text_report(const Report& report, const WriterOptions& options) {
   std::vector<std::vector<const KernelReport*>> by_run(report.runs.size());
   for (const KernelReport& kernel : report.kernels) by_run.at(kernel.run).push_back(&kernel);
   Page page(options.colour);
+  write_ranks(page, report);
   for (std::size_t run = 0; run < report.runs.size(); ++run) {
     page.gap();
     write_run(page, report, report.runs[run], by_run[run], options.verbose);

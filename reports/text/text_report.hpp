@@ -13,6 +13,9 @@ void write_occupancy(Page& page, const KernelReport& kernel, const DeviceProfile
 void write_device(Page& page, const DeviceProfile& device, bool verbose);
 void write_kernel_table(Page& page, const std::vector<const KernelReport*>& kernels);
 void write_sweep(Page& page, const Report& report, const Run& run, const std::vector<const KernelReport*>& points);
+void write_inspection(Page& page, const Report& report, const std::vector<const KernelReport*>& kernels, bool verbose);
+void write_program(Page& page, const Run& run, const std::vector<const KernelReport*>& kernels, bool verbose);
+void write_ranks(Page& page, const Report& report);
 
 // "latency-bound: too few loads in flight", in the verdict's colour.
 Span verdict_span(const KernelReport& kernel);

@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <map>
+
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/labels.hpp"
+#include "reports/text/text_report.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::size_t kNameWidth = 52;
+
+std::string process_label(const Run& run) {
+  return concat(run.rank ? concat("rank ", *run.rank, " ") : "", run.host ? concat("on ", *run.host, " ") : "",
+                run.program && run.program->process ? concat("(process ", *run.program->process, ")") : "");
+}
+
+void write_shares(Page& page, const ProgramSummary& program) {
+  std::vector<Row> rows;
+  for (const Verdict verdict : {Verdict::bandwidth, Verdict::compute, Verdict::latency, Verdict::unknown}) {
+    const double share = program.time_shares[verdict];
+    if (share > 0)
+      rows.push_back({verdict_label({.verdict = verdict}), bar(share), percent_text(share), "of the kernel time"});
+  }
+  if (program.idle_time_us && program.span_us > 0.0) {
+    const double share = *program.idle_time_us / *program.span_us;
+    rows.push_back({"GPU idle", bar(share), percent_text(share),
+                    concat("of the ", time_text(*program.span_us), " from first work to last")});
+  }
+  page.table(rows, "llrl");
+  page.gap();
+  for (const Transfers& copies : program.transfers) {
+    if (copies.direction == CopyDirection::on_device || copies.time_us <= 0) continue;
+    page.paragraph(concat(copies.direction == CopyDirection::to_device ? "To the GPU, " : "To the host, ",
+                          copies.pageable ? "pageable: " : "pinned: ", bytes_text(copies.bytes), " in ",
+                          plural(copies.count, "transfer"), ", ", time_text(copies.time_us), ", ",
+                          percent_text(copies.overlapped_us / copies.time_us), " of it behind kernels."));
+  }
+  if (program.tiny_launch_count > 0)
+    page.paragraph(concat(count_text(program.tiny_launch_count), " of the launches are tiny (under 10 us)."));
+}
+
+void write_top_kernels(Page& page, const ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
+  constexpr std::size_t most_rows = 12;
+  std::vector<Row> rows;
+  for (std::size_t index = 0; index < std::min(most_rows, kernels.size()); ++index) {
+    const KernelReport& kernel = *kernels[index];
+    const Observation& observation = kernel.observation;
+    const bool counted = kernel.assessment.bottleneck.basis == Basis::counters;
+    rows.push_back({percent_text(observation.timing.total_us.value_or(0) / std::max(program.kernel_time_us, 1e-9)),
+                    {kernel_label(observation, kNameWidth), Ink::bold},
+                    or_dash(observation.timing.launch_count, count_text),
+                    or_dash(observation.time_us, time_text),
+                    or_dash(kernel.assessment.occupancy.theoretical, percent_text),
+                    verdict_span(kernel),
+                    {counted ? "" : "not counted", Ink::dim}});
+  }
+  page.table({"time", "kernel", "launches", "each", "occupancy", "verdict", ""}, rows, "rlrrrll");
+  if (kernels.size() > most_rows)
+    page.line({{concat("  and ", kernels.size() - most_rows, " more; -v shows all in full."), Ink::dim}});
+}
+
+}  // namespace
+
+void write_program(Page& page, const Run& run, const std::vector<const KernelReport*>& kernels, bool verbose) {
+  const ProgramSummary& program = *run.program;
+  page.line({{run.input.value_or("program"), Ink::bold},
+             concat("   ", time_text(program.kernel_time_us), " in ", count_text(program.launch_count), " launches   "),
+             {process_label(run), Ink::dim}});
+  page.gap();
+  write_shares(page, program);
+  page.gap();
+  write_top_kernels(page, program, kernels);
+  page.gap();
+  for (const Finding& finding : program.findings)
+    page.paragraph(finding.message, {or_dash(finding.speedup, speedup_text) + "  ", Ink::green});
+  if (!verbose) return;
+  for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, nullptr, verbose);
+}
+
+void write_ranks(Page& page, const Report& report) {
+  std::vector<Row> rows;
+  std::vector<double> totals;
+  for (const Run& run : report.runs) {
+    if (!run.program) continue;
+    totals.push_back(run.program->kernel_time_us);
+    rows.push_back({process_label(run), time_text(totals.back()), count_text(run.program->launch_count),
+                    or_dash(run.program->idle_time_us, time_text)});
+  }
+  if (rows.size() < 2) return;
+  const auto [least, most] = std::minmax_element(totals.begin(), totals.end());
+  page.line({{concat(rows.size(), " processes"), Ink::bold},
+             concat("   the busiest has ", percent_text(*most / std::max(*least, 1e-9) - 1),
+                    " more kernel time than the least busy")});
+  page.gap();
+  page.table({"process", "kernel time", "launches", "GPU idle"}, rows, "lrrr");
+
+  // The slowest rank sets a job's pace, so the kernels that differ most between ranks are worth a look.
+  std::map<std::string, std::map<int, double>> by_kernel;
+  for (const KernelReport& kernel : report.kernels) {
+    by_kernel[kernel_label(kernel.observation, kNameWidth)][kernel.run] +=
+        kernel.observation.timing.total_us.value_or(0);
+  }
+  std::multimap<double, Row, std::greater<>> by_gap;
+  for (const auto& [name, times] : by_kernel) {
+    const auto [low, high] = std::minmax_element(times.begin(), times.end(),
+                                                 [](const auto& a, const auto& b) { return a.second < b.second; });
+    const double fastest = times.size() < totals.size() ? 0 : low->second;
+    by_gap.emplace(high->second - fastest,
+                   Row{name, time_text(fastest), time_text(high->second), process_label(report.runs[high->first])});
+  }
+  constexpr std::size_t most_rows = 5;
+  rows.clear();
+  for (auto entry = by_gap.begin(); entry != by_gap.end() && rows.size() < most_rows; ++entry)
+    rows.push_back(entry->second);
+  page.gap();
+  page.table({"kernels that differ most", "least", "most", "in"}, rows, "lrrl");
+}
+
+}  // namespace warpbound
