@@ -1,20 +1,25 @@
 #include "models/report.hpp"
 
 #include <map>
+#include <set>
 
 #include "models/arithmetic.hpp"
+#include "models/kernel_identity.hpp"
 #include "models/strings.hpp"
 
 namespace warpbound {
 namespace {
 
-// The mangled name of a kernel in an anonymous namespace changes with the build folder; the demangled one does not.
-std::string base_key(const Observation& observation) {
-  const bool named_by_compiler = observation.name.starts_with("_Z") && !observation.demangled.empty();
-  std::string key = named_by_compiler ? observation.demangled : observation.name;
-  if (observation.arch) key += "@" + *observation.arch;
-  for (const auto& [name, value] : observation.parameters) key += concat(" ", name, "=", value);
-  return key;
+void number_repeats(const std::vector<KernelReport*>& kernels) {
+  std::set<std::string> taken;
+  for (const KernelReport* kernel : kernels) taken.insert(kernel->key);
+  std::map<std::string, int> uses;
+  for (KernelReport* kernel : kernels) {
+    int& use = uses[kernel->key];
+    if (++use == 1) continue;
+    while (!taken.insert(concat(kernel->key, "#", use)).second) ++use;
+    kernel->key += concat("#", use);
+  }
 }
 
 }  // namespace
@@ -24,12 +29,29 @@ void Report::add(Observation observation, std::optional<int> device) {
       {.device = device, .run = static_cast<int>(runs.size()) - 1, .observation = std::move(observation)});
 }
 
-void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices) {
-  std::map<std::string, int> uses;
+void assign_keys(Report& report) {
+  // A parallel build prints its files in any order.
+  std::multimap<std::string, KernelReport*> by_file;
   for (KernelReport& kernel : report.kernels) {
     kernel.key = base_key(kernel.observation);
-    const int use = ++uses[kernel.key];
-    if (use > 1) kernel.key += concat("#", use);
+    by_file.emplace(file_tag(kernel.observation), &kernel);
+  }
+  std::vector<KernelReport*> ordered;
+  for (const auto& entry : by_file) ordered.push_back(entry.second);
+  number_repeats(ordered);
+}
+
+void make_keys_unique(Report& report) {
+  std::vector<KernelReport*> ordered;
+  for (KernelReport& kernel : report.kernels) ordered.push_back(&kernel);
+  number_repeats(ordered);
+}
+
+void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices) {
+  assign_keys(report);
+  report.gate.reset();
+  report.comparison.reset();
+  for (KernelReport& kernel : report.kernels) {
     kernel.assessment = assess(kernel.observation, report.device_of(kernel), other_devices);
   }
 }

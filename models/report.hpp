@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/assessment.hpp"
+#include "models/gate_result.hpp"
 #include "models/program_summary.hpp"
 
 namespace warpbound {
@@ -40,6 +41,8 @@ struct Report {
   std::vector<DeviceProfile> devices;
   std::vector<Run> runs;
   std::vector<KernelReport> kernels;
+  std::optional<Gate> gate;
+  std::optional<Comparison> comparison;
 
   [[nodiscard]] const DeviceProfile* device_of(const KernelReport& kernel) const {
     return kernel.device ? &devices.at(*kernel.device) : nullptr;
@@ -49,7 +52,13 @@ struct Report {
   void add(Observation observation, std::optional<int> device);
 };
 
-// Gives every kernel its key and its assessment.
+// Gives every kernel its key. Those that share a name are numbered by file, then in the order of the input.
+void assign_keys(Report& report);
+
+// Appends #2, #3 and so on to each key that an earlier kernel has.
+void make_keys_unique(Report& report);
+
+// Gives every kernel its key and its assessment. A gate or comparison of the earlier assessments is dropped.
 void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices);
 
 // Names the best of the last run's kernels.

@@ -328,10 +328,46 @@ void fields(auto& field, KernelReport& value) {
   fields(field, value.assessment);
 }
 
+void fields(auto& field, Violation& value) {
+  WARPBOUND_FIELD(kernel);
+  WARPBOUND_FIELD(rule);
+  WARPBOUND_FIELD(ruling);
+  WARPBOUND_FIELD(message);
+  WARPBOUND_FIELD(reason);
+}
+
+void fields(auto& field, Gate& value) {
+  WARPBOUND_FIELD(passed);
+  WARPBOUND_FIELD(rules);
+  WARPBOUND_FIELD(violations);
+  WARPBOUND_FIELD(notes);
+}
+
+void fields(auto& field, FigureChange& value) {
+  WARPBOUND_FIELD(name);
+  WARPBOUND_FIELD(before);
+  WARPBOUND_FIELD(after);
+}
+
+void fields(auto& field, Change& value) {
+  WARPBOUND_FIELD(kernel);
+  WARPBOUND_FIELD(baseline_key);
+  WARPBOUND_FIELD(kind);
+  WARPBOUND_FIELD(summary);
+  WARPBOUND_FIELD(figures);
+}
+
+void fields(auto& field, Comparison& value) {
+  WARPBOUND_FIELD(unchanged);
+  WARPBOUND_FIELD(changes);
+}
+
 void fields(auto& field, Report& value) {
   WARPBOUND_FIELD(devices);
   WARPBOUND_FIELD(runs);
   WARPBOUND_FIELD(kernels);
+  WARPBOUND_FIELD(gate);
+  WARPBOUND_FIELD(comparison);
 }
 
 }  // namespace warpbound

@@ -36,6 +36,24 @@ void validate(const Report& report, const KernelReport& kernel) {
   if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
 }
 
+void validate_kernel_indices(const Report& report) {
+  const auto require = [&](std::optional<int> index) {
+    if (index && (*index < 0 || *index >= std::ssize(report.kernels)))
+      throw InputError(concat("there is no kernel ", *index));
+  };
+  for (const Run& run : report.runs) {
+    if (!run.sweep) continue;
+    require(run.sweep->best);
+    for (const int tie : run.sweep->ties) require(tie);
+  }
+  if (report.gate) {
+    for (const Violation& violation : report.gate->violations) require(violation.kernel);
+  }
+  if (report.comparison) {
+    for (const Change& change : report.comparison->changes) require(change.kernel);
+  }
+}
+
 }  // namespace
 
 bool is_report(const Json& document) {
@@ -51,11 +69,7 @@ Report read_report(const Json& document) {
   for (const DeviceProfile& device : report.devices) with_context("device " + device.name, [&] { validate(device); });
   for (const KernelReport& kernel : report.kernels)
     with_context("kernel " + kernel.key, [&] { validate(report, kernel); });
-  for (const Run& run : report.runs) {
-    const auto best = run.sweep ? run.sweep->best : std::nullopt;
-    if (best && (*best < 0 || *best >= std::ssize(report.kernels)))
-      throw InputError(concat("there is no kernel ", *best));
-  }
+  validate_kernel_indices(report);
   return report;
 }
 
