@@ -15,10 +15,7 @@ class ByteView {
   explicit ByteView(std::string_view bytes, std::uint64_t origin = 0) : bytes_(bytes), origin_(origin) {}
 
   [[nodiscard]] ByteView slice(std::uint64_t offset, std::uint64_t size, std::string_view what) const {
-    if (offset > bytes_.size() || size > bytes_.size() - offset) {
-      throw InputError(concat("truncated or corrupt: ", what, " at byte ", origin_ + offset, " needs ", size,
-                              " bytes, but the data ends at byte ", origin_ + bytes_.size()));
-    }
+    if (offset > bytes_.size() || size > bytes_.size() - offset) refuse(offset, size, what);
     return ByteView(bytes_.substr(offset, size), origin_ + offset);
   }
 
@@ -37,8 +34,16 @@ class ByteView {
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
+  [[nodiscard]] std::uint64_t origin() const { return origin_; }
 
  private:
+  // Out of line, which keeps a read down to one comparison and a load.
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::uint64_t offset, std::uint64_t size,
+                                                     std::string_view what) const {
+    throw InputError(concat("truncated or corrupt: ", what, " at byte ", origin_ + offset, " needs ", size,
+                            " bytes, but the data ends at byte ", origin_ + bytes_.size()));
+  }
+
   std::string_view bytes_;
   std::uint64_t origin_;  // where the view begins in the file, for messages
 };

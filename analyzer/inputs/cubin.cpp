@@ -1,19 +1,20 @@
 #include "analyzer/inputs/cubin.hpp"
 
-#include <elf.h>
-
+#include <algorithm>
 #include <unordered_map>
+
+#include "analyzer/inputs/elf_file.hpp"
 
 namespace warpbound {
 namespace {
 
-constexpr int kCudaMachine = 190;
 constexpr int kAbi8 = 0x41;
 constexpr int kEntryPoint = 0x10;
-constexpr int kReservedSharedBytes = 1024;
+constexpr std::uint32_t kUnknownAmount = 0xffffffff;
 
 enum Attribute {
   kMaxThreads = 0x05,
+  kArchSpecific = 0x09,  // in .nv.compat
   kRequiredThreads = 0x10,
   kOwnFrame = 0x11,
   kTotalStack = 0x12,
@@ -22,120 +23,167 @@ enum Attribute {
   kClusterSize = 0x3d,
   kLargeParameter = 0x45,
   kBarriers = 0x4c,
+  kAnnotations = 0x55,
 };
 
-class Sections {
- public:
-  Sections(ByteView file, const Elf64_Ehdr& header) : file_(file) {
-    const ByteView table = file.slice(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the section table");
-    for (std::uint64_t at = 0; at < table.size(); at += sizeof(Elf64_Shdr))
-      headers_.push_back(table.read<Elf64_Shdr>(at, ""));
-    const ByteView names = contents(at(header.e_shstrndx));
-    for (const Elf64_Shdr& section : headers_) by_name_[names.text_at(section.sh_name, "a section's name")] = &section;
-  }
+using Section = ElfFile::Section;
 
-  [[nodiscard]] const Elf64_Shdr& at(std::size_t index) const {
-    if (index >= headers_.size()) throw InputError(concat("corrupt: there is no section ", index));
-    return headers_[index];
+// Calls visit(id, value, payload) for each attribute of the section, if there is one.
+template <class Visit>
+void visit_attributes(ElfFile& elf, const Section* section, Visit visit) {
+  struct Head {
+    std::uint8_t format, id;
+    std::uint16_t value;
+  };
+  constexpr int has_payload = 4;
+  if (section == nullptr) return;
+  const ByteView bytes = elf.contents(*section);
+  for (std::uint64_t at = 0; at < bytes.size();) {
+    const auto head = bytes.read<Head>(at, "an attribute");
+    const ByteView payload = bytes.slice(at + sizeof head, head.format == has_payload ? head.value : 0, "an attribute");
+    visit(head.id, head.value, payload);
+    at += sizeof head + payload.size();
   }
-  [[nodiscard]] const Elf64_Shdr* find(std::string_view name) const {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? nullptr : found->second;
-  }
-  [[nodiscard]] ByteView contents(const Elf64_Shdr& section) const {
-    return file_.slice(section.sh_offset, section.sh_size, "a section");
-  }
-
-  // Calls visit(id, value, payload) for each attribute of the section, if there is such a section.
-  template <class Visit>
-  void visit_attributes(std::string_view name, Visit visit) const {
-    constexpr int has_payload = 4;
-    const Elf64_Shdr* section = find(name);
-    if (section == nullptr) return;
-    const ByteView bytes = contents(*section);
-    for (std::uint64_t at = 0; at < bytes.size();) {
-      const auto value = bytes.read<std::uint16_t>(at + 2, "an attribute");
-      const ByteView payload =
-          bytes.slice(at + 4, bytes.read<std::uint8_t>(at, "") == has_payload ? value : 0, "an attribute");
-      visit(bytes.read<std::uint8_t>(at + 1, ""), value, payload);
-      at += 4 + payload.size();
-    }
-  }
-
- private:
-  ByteView file_;
-  std::vector<Elf64_Shdr> headers_;
-  std::unordered_map<std::string_view, const Elf64_Shdr*> by_name_;
-};
+}
 
 std::uint32_t word(ByteView payload, std::uint64_t index) {
   return payload.read<std::uint32_t>(4 * index, "an attribute's value");
 }
 
 Dim3 dimensions(ByteView payload) {
-  return {word(payload, 0) & 0xffff, word(payload, 1) & 0xffff, word(payload, 2) & 0xffff};
+  const auto axis = [&](int index) { return std::clamp<std::int64_t>(word(payload, index), 1, 0xffff); };
+  return {axis(0), axis(1), axis(2)};
 }
 
-void read_kernel_attributes(const Sections& sections, CompiledKernel& kernel) {
-  sections.visit_attributes(".nv.info." + kernel.symbol, [&](int id, int value, ByteView payload) {
+// An annotation is a kind and an instruction's offset. Other kinds than a spill have other lengths.
+int count_spills(ByteView annotations) {
+  constexpr std::uint32_t spill = 1;
+  std::uint64_t count = 0;
+  while (8 * count + 8 <= annotations.size() && word(annotations, 2 * count) == spill) ++count;
+  return static_cast<int>(count);
+}
+
+void read_kernel_attributes(ElfFile& elf, const Section* section, CompiledKernel& kernel) {
+  visit_attributes(elf, section, [&](int id, int value, ByteView payload) {
     if (id == kBarriers) kernel.resources.barriers = value & 0xff;
     if (id == kMaxThreads)
       kernel.resources.max_threads = static_cast<int>(std::min<std::int64_t>(volume(dimensions(payload)), 1 << 20));
     if (id == kRequiredThreads) kernel.required_block = dimensions(payload);
     if (id == kClusterSize) kernel.cluster = dimensions(payload);
+    if (id == kAnnotations) kernel.spill_instructions += count_spills(payload);
     if (id == kParameter || id == kLargeParameter) {
       const std::size_t ordinal = word(payload, 1) & 0xffff;
-      kernel.parameter_bytes.resize(std::max(kernel.parameter_bytes.size(), ordinal + 1));
+      // Every parameter has an attribute like this one.
+      if (ordinal * payload.size() > section->header.sh_size)
+        throw InputError(concat("corrupt: the parameter at byte ", payload.origin(), " has the number ", ordinal));
+      if (ordinal >= kernel.parameter_bytes.size()) kernel.parameter_bytes.resize(ordinal + 1);
       kernel.parameter_bytes[ordinal] =
           static_cast<int>(id == kParameter ? word(payload, 2) >> 18 : word(payload, 2) & 0xffff);
     }
   });
 }
 
+// The sections that are named after a kernel.
+struct OwnSections {
+  const Section* attributes = nullptr;
+  const Section* shared = nullptr;
+};
+
+std::unordered_map<std::string_view, OwnSections> sections_by_kernel(const ElfFile& elf) {
+  constexpr std::string_view attributes = ".nv.info.";
+  constexpr std::string_view shared = ".nv.shared.";
+  std::unordered_map<std::string_view, OwnSections> found;
+  for (const Section& section : elf.sections()) {
+    if (section.name.starts_with(attributes)) found[section.name.substr(attributes.size())].attributes = &section;
+    if (section.name.starts_with(shared)) found[section.name.substr(shared.size())].shared = &section;
+  }
+  return found;
+}
+
+bool is_abi8(const ElfFile& elf) { return elf.header().e_ident[EI_OSABI] == kAbi8; }
+
+int capability_of(const ElfFile& elf) {
+  return static_cast<int>(elf.header().e_flags >> (is_abi8(elf) ? 8 : 0) & 0xff);
+}
+
+bool is_arch_specific(ElfFile& elf) {
+  bool specific = (elf.header().e_flags & (is_abi8(elf) ? 0x8 : 0x800)) != 0;
+  visit_attributes(elf, elf.find(".nv.compat"), [&](int id, int value, ByteView /*payload*/) {
+    if (id == kArchSpecific) specific = (value & 0xff) == 1;
+  });
+  return specific && capability_of(elf) >= 90;
+}
+
+// `symbols` has each kernel's index in the symbol table, in rising order.
+void read_registers_and_stacks(ElfFile& elf, const std::vector<std::uint64_t>& symbols, Cubin& cubin) {
+  std::vector<bool> has_total(symbols.size());
+  visit_attributes(elf, elf.find(".nv.info"), [&](int id, int /*value*/, ByteView payload) {
+    if (id != kRegisters && id != kOwnFrame && id != kTotalStack) return;
+    const std::size_t index = std::lower_bound(symbols.begin(), symbols.end(), word(payload, 0)) - symbols.begin();
+    if (index == symbols.size() || symbols[index] != word(payload, 0)) return;
+    Resources& resources = cubin.kernels[index].resources;
+    const std::uint32_t amount = word(payload, 1);
+    if (id == kRegisters) {
+      resources.registers = amount & 0xffff;
+    } else if (id == kTotalStack || !has_total[index]) {
+      resources.stack_bytes = amount == kUnknownAmount ? std::nullopt : std::optional<std::int64_t>(amount);
+      has_total[index] = id == kTotalStack;
+    }
+  });
+}
+
+// Null where the index is too large for a symbol, and stands in a table of its own.
+const Section* code_of(const ElfFile& elf, const Elf64_Sym& symbol) {
+  return symbol.st_shndx == SHN_XINDEX ? nullptr : &elf.at(symbol.st_shndx);
+}
+
 }  // namespace
 
-Cubin read_cubin(ByteView file) {
-  if (!file.bytes().starts_with(ELFMAG)) throw InputError("it is not a cubin");
-  const auto header = file.read<Elf64_Ehdr>(0, "the ELF header");
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != kCudaMachine)
-    throw InputError("it is not a 64-bit cubin");
-  const bool abi8 = header.e_ident[EI_OSABI] == kAbi8;
-  const int capability = static_cast<int>((abi8 ? header.e_flags >> 8 : header.e_flags) & 0xff);
-  Cubin cubin{.arch = concat("sm_", capability), .linked = header.e_type == ET_EXEC};
+std::int64_t without_reserved_shared(std::int64_t linked_bytes, int capability) {
+  constexpr int reserved_bytes = 1024;
+  return capability >= 90 && linked_bytes >= reserved_bytes ? linked_bytes - reserved_bytes : linked_bytes;
+}
 
-  const Sections sections(file, header);
-  const Elf64_Shdr* symbol_section = sections.find(".symtab");
+bool is_cubin(std::string_view bytes) {
+  constexpr std::size_t machine_at = offsetof(Elf64_Ehdr, e_machine);
+  return bytes.starts_with(ELFMAG) && bytes.size() >= machine_at + 2 &&
+         ByteView(bytes).read<std::uint16_t>(machine_at, "") == EM_CUDA;
+}
+
+Cubin read_cubin(ByteView file) {
+  if (!is_cubin(file.bytes())) throw InputError("it is not a cubin");
+  if (!ElfFile::can_read(file.bytes())) throw InputError("it is not a 64-bit cubin");
+  ElfFile elf(file);
+  const int capability = capability_of(elf);
+  Cubin cubin{.arch = concat("sm_", capability, is_arch_specific(elf) ? "a" : ""),
+              .linked = elf.header().e_type == ET_EXEC};
+
+  const Section* symbol_section = elf.find(".symtab");
   if (symbol_section == nullptr) return cubin;
-  const ByteView symbols = sections.contents(*symbol_section);
-  const ByteView names = sections.contents(sections.at(symbol_section->sh_link));
-  std::unordered_map<std::uint64_t, std::size_t> kernel_of_symbol;
+  const ByteView symbols = elf.contents(*symbol_section);
+  const ByteView names = elf.contents(elf.at(symbol_section->header.sh_link));
+  auto own_sections = sections_by_kernel(elf);
+  cubin.kernels.reserve(own_sections.size());
+  std::vector<std::uint64_t> kernel_symbols;
   for (std::uint64_t index = 0; index < symbols.size() / sizeof(Elf64_Sym); ++index) {
     const auto symbol = symbols.read<Elf64_Sym>(index * sizeof(Elf64_Sym), "a symbol");
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || (symbol.st_other & kEntryPoint) == 0 ||
         symbol.st_shndx == SHN_UNDEF)
       continue;
-    CompiledKernel kernel{.symbol = std::string(names.text_at(symbol.st_name, "a symbol's name"))};
-    const Elf64_Shdr& code = sections.at(symbol.st_shndx);
-    if (code.sh_info >> 24 != 0) kernel.resources.registers = code.sh_info >> 24;
-    kernel.resources.barriers = abi8 ? 0 : code.sh_flags >> 20 & 0x1f;
-    const Elf64_Shdr* shared = sections.find(".nv.shared." + kernel.symbol);
-    const std::int64_t shared_bytes = shared != nullptr ? static_cast<std::int64_t>(shared->sh_size & 0xffffffff) : 0;
-    const bool includes_reserve = capability >= 90 && cubin.linked && shared_bytes >= kReservedSharedBytes;
-    kernel.resources.static_shared_bytes = shared_bytes - (includes_reserve ? kReservedSharedBytes : 0);
-    read_kernel_attributes(sections, kernel);
-    kernel_of_symbol[index] = cubin.kernels.size();
+    const std::string_view name = elf.name_at(names, symbol.st_name);
+    const OwnSections own = own_sections[name];
+    CompiledKernel kernel{.symbol = std::string(name), .resources = {.barriers = 0}};
+    if (const Section* code = code_of(elf, symbol)) {
+      if (code->header.sh_info >> 24 != 0) kernel.resources.registers = code->header.sh_info >> 24;
+      if (!is_abi8(elf)) kernel.resources.barriers = code->header.sh_flags >> 20 & 0x1f;
+    }
+    const auto shared = static_cast<std::int64_t>(own.shared != nullptr ? own.shared->header.sh_size & 0xffffffff : 0);
+    kernel.resources.static_shared_bytes = cubin.linked ? without_reserved_shared(shared, capability) : shared;
+    read_kernel_attributes(elf, own.attributes, kernel);
+    kernel_symbols.push_back(index);
     cubin.kernels.push_back(std::move(kernel));
   }
-  sections.visit_attributes(".nv.info", [&](int id, int /*value*/, ByteView payload) {
-    if (id != kRegisters && id != kOwnFrame && id != kTotalStack) return;
-    const auto found = kernel_of_symbol.find(word(payload, 0));
-    if (found == kernel_of_symbol.end()) return;
-    Resources& resources = cubin.kernels[found->second].resources;
-    const std::uint32_t amount = word(payload, 1);
-    if (id == kRegisters) resources.registers = amount & 0xffff;
-    if (id != kRegisters && amount != 0xffffffff)
-      resources.stack_bytes = std::max<std::int64_t>(resources.stack_bytes.value_or(0), amount);
-  });
+  read_registers_and_stacks(elf, kernel_symbols, cubin);
   return cubin;
 }
 

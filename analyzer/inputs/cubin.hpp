@@ -14,6 +14,8 @@ struct CompiledKernel {
   std::vector<int> parameter_bytes;
   std::optional<Dim3> required_block;
   std::optional<Dim3> cluster;
+  int spill_instructions = 0;      // A cubin marks them, but does not hold their bytes.
+  std::vector<std::string> notes;  // the assembler's warnings
 };
 
 struct Cubin {
@@ -22,6 +24,11 @@ struct Cubin {
   std::vector<CompiledKernel> kernels;
 };
 
+bool is_cubin(std::string_view bytes);
 Cubin read_cubin(ByteView file);
+
+// From sm_90, the linker's figure includes the kilobyte that the driver reserves. The occupancy rules add it
+// themselves.
+std::int64_t without_reserved_shared(std::int64_t linked_bytes, int capability);
 
 }  // namespace warpbound

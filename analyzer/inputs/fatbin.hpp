@@ -1,0 +1,15 @@
+#pragma once
+
+#include "analyzer/inputs/device_code.hpp"
+
+namespace warpbound {
+
+bool is_fatbin(std::string_view bytes);
+
+// Bytes that hold only containers and the zeros between them: a .fatbin file or a .nv_fatbin section.
+void read_fatbins(ByteView bytes, DeviceCode& code);
+
+// Containers among other data.
+void search_for_fatbins(ByteView bytes, DeviceCode& code);
+
+}  // namespace warpbound

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace warpbound {
+
+// Calls work(index) for every index below `count`, on all cores. Each thread has a copy of `work`, and so of its
+// captures. After a failure no more work starts, and the failure with the lowest index is thrown.
+template <class Work>
+void parallel_for(std::size_t count, const Work& work) {
+  constexpr std::size_t most_threads = 8;  // More cost memory and gain little.
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t failed_at = count;
+  std::exception_ptr failure;
+  const auto drain = [&](Work own) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        own(index);
+      } catch (...) {
+        next = count;
+        const std::lock_guard lock(mutex);
+        if (index < failed_at) failure = std::current_exception();
+        failed_at = std::min(failed_at, index);
+      }
+    }
+  };
+  {
+    const std::size_t threads =
+        count < 2 ? 1 : std::min<std::size_t>({count, most_threads, std::thread::hardware_concurrency()});
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < threads) helpers.emplace_back(drain, work);
+    drain(work);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace warpbound

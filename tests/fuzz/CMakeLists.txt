@@ -1,0 +1,24 @@
+# A project of its own, because libFuzzer needs clang. scripts/fuzz builds and runs it.
+cmake_minimum_required(VERSION 3.22)
+project(warpbound_fuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+get_filename_component(root ${PROJECT_SOURCE_DIR}/../.. ABSOLUTE)
+find_package(nlohmann_json 3.10 REQUIRED)
+add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+set(sources archive binary compiler_log cubin elf_file fatbin inflater log_lines text_kind triton_metadata)
+list(TRANSFORM sources PREPEND analyzer/inputs/)
+list(APPEND sources models/architecture models/gpu_names models/named_enum models/strings models/wording support/files
+     support/json_text support/numbers)
+list(TRANSFORM sources REPLACE "(.+)" "${root}/\\1.cpp")
+add_library(parsers STATIC ${sources})
+target_include_directories(parsers PUBLIC ${root})
+target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json zstd lz4)
+
+foreach(parser cubin fatbin host log triton)
+  add_executable(fuzz_${parser} target.cpp)
+  target_compile_definitions(fuzz_${parser} PRIVATE WARPBOUND_FUZZED_PARSER=${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE parsers)
+endforeach()
