@@ -1,44 +1,50 @@
 #include "analyzer/compiler/compiler.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "analyzer/compiler/backends.hpp"
 #include "analyzer/compiler/kernel_lookup.hpp"
+#include "analyzer/compiler/prebuilt.hpp"
+#include "analyzer/inputs/binary.hpp"
+#include "analyzer/inputs/compiler_log.hpp"
+#include "analyzer/inputs/text_kind.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
 namespace {
 
-std::optional<std::int64_t> number_before(std::string_view line, std::string_view words) {
-  const std::size_t end = line.find(words);
-  if (end == std::string_view::npos || end == 0) return std::nullopt;
-  std::int64_t number = 0;
-  std::from_chars(line.data() + line.rfind(' ', end - 1) + 1, line.data() + end, number);
-  return number;
-}
-
-// A cubin does not hold spill sizes; only the assembler's log does.
-void add_spills(std::string_view log, Cubin& cubin) {
-  for (CompiledKernel& kernel : cubin.kernels) {
-    const std::string heading = concat("Function properties for ", kernel.symbol, "\n");
-    const std::size_t at = log.find(heading);
-    if (at == std::string_view::npos) continue;
-    const std::string_view rest = log.substr(at + heading.size());
-    kernel.resources.spill_store_bytes = number_before(rest.substr(0, rest.find('\n')), " bytes spill stores");
-    kernel.resources.spill_load_bytes = number_before(rest.substr(0, rest.find('\n')), " bytes spill loads");
+// A cubin holds neither spill sizes nor warnings; only the assembler's log does.
+void add_log(std::string_view text, Module& module) {
+  CompilerLog log = read_compiler_log(text);
+  module.notes = std::move(log.notes);
+  std::map<std::string_view, const CompiledKernel*> logged;
+  for (const LoggedKernel& record : log.records) logged[record.kernel.symbol] = &record.kernel;
+  for (CompiledKernel& kernel : module.contents.kernels) {
+    const auto found = logged.find(kernel.symbol);
+    if (found == logged.end()) continue;
+    kernel.resources.spill_store_bytes = found->second->resources.spill_store_bytes;
+    kernel.resources.spill_load_bytes = found->second->resources.spill_load_bytes;
+    kernel.notes = found->second->notes;
   }
 }
 
 CompilerOutput compile(Source source, const CompilerOptions& options) {
-  if (source.text.starts_with("\177ELF")) return {.image = std::move(source.text)};
+  if (is_cubin(source.text)) return {.image = std::move(source.text)};
   source.text = decode_text(std::move(source.text));
-  source.is_ptx = lowercase(source.path.extension().string()) == ".ptx";
+  source.is_ptx = is_ptx(source.text) || lowercase(source.path.extension().string()) == ".ptx";
   if (lowercase(source.path.extension().string()) == ".cubin") throw InputError("it is not a cubin");
   // NVRTC starts far sooner, but takes no host code.
   if (source.path.empty() && has_nvrtc()) return compile_with_nvrtc(source, options);
   if (const auto nvcc = find_nvcc()) return compile_with_nvcc(*nvcc, source, options);
   return source.is_ptx ? assemble_with_jit_link(source, options) : compile_with_nvrtc(source, options);
+}
+
+Module compiled_module(Source source, const CompilerOptions& options) {
+  CompilerOutput output = compile(std::move(source), options);
+  Module module{.image = std::move(output.image)};
+  module.contents = read_cubin(ByteView(module.image));
+  add_log(output.log, module);
+  return module;
 }
 
 }  // namespace
@@ -83,27 +89,39 @@ bool has_compiler() { return find_nvcc() || has_nvrtc(); }
 std::shared_ptr<const Module> Compiler::module_of(const Key& key) {
   {
     const std::lock_guard lock(mutex_);
-    if (const auto found = modules_.find(key); found != modules_.end()) return found->second;
+    for (const auto& [known, built] : modules_) {
+      if (known == key) return built;
+    }
   }
-  CompilerOutput output =
-      compile({.path = key.path, .text = key.path.empty() ? key.text : read_bytes(key.path), .instance = key.instance},
-              key.options);
-  auto built = std::make_shared<Module>(Module{.image = std::move(output.image)});
-  built->contents = read_cubin(ByteView(built->image));
-  add_spills(output.log, built->contents);
+  const bool in_file = key.text.empty() && !key.path.empty();
+  const auto built = std::make_shared<const Module>(
+      in_file && is_binary_with_kernels(key.path)
+          ? prebuilt_module(key.path, key.instance, key.options.arch)
+          : compiled_module(
+                {.path = key.path, .text = in_file ? read_bytes(key.path) : key.text, .instance = key.instance},
+                key.options));
   const std::lock_guard lock(mutex_);
-  return modules_[key] = built;
+  return modules_.emplace_back(key, built).second;
 }
 
 std::shared_ptr<const Module> Compiler::build_text(const std::string& text, const CompilerOptions& options) {
   return module_of({.text = text, .options = options});
 }
 
+std::shared_ptr<const Module> Compiler::build_source(const std::string& path, const std::string& text,
+                                                     const CompilerOptions& options) {
+  return module_of({.path = path, .text = text, .options = options});
+}
+
 BuiltKernel Compiler::build(const Launch& launch) {
   return with_context(launch.source, [&]() -> BuiltKernel {
+    if (is_binary_with_kernels(launch.source)) {
+      const auto holder = module_of({.path = launch.source, .instance = launch.kernel, .options = launch.compiler});
+      return {holder, kernel_named(holder->contents, launch.kernel)};
+    }
     const auto plain = module_of({.path = launch.source, .options = launch.compiler});
     const std::string extension = lowercase(std::filesystem::path(launch.source).extension().string());
-    const bool may_instantiate = contains(launch.kernel, "<") && extension != ".ptx" && extension != ".cubin";
+    const bool may_instantiate = contains(launch.kernel, "<") && extension != ".ptx";
     if (!may_instantiate || !kernels_named(plain->contents, launch.kernel).empty()) {
       return {plain, kernel_named(plain->contents, launch.kernel)};
     }

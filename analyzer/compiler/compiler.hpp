@@ -13,6 +13,7 @@ namespace warpbound {
 struct Module {
   std::string image;  // the cubin
   Cubin contents;
+  std::vector<std::string> notes;  // the assembler's warnings that name no kernel
 };
 
 struct BuiltKernel {
@@ -25,25 +26,29 @@ std::string native_target(const std::string& arch);
 
 bool has_compiler();
 
-// Turns .cu, .ptx and .cubin files into kernels, compiling each file and set of options once. Safe for several threads.
+// Turns sources and binaries into kernels, compiling each file and set of options once. Safe for several threads.
 class Compiler {
  public:
-  // `launch.compiler.arch` must be set, unless the source is a cubin.
+  // `launch.compiler.arch` must be set, unless the source is a binary.
   BuiltKernel build(const Launch& launch);
 
   // Source text that includes nothing, as the probes are.
   std::shared_ptr<const Module> build_text(const std::string& text, const CompilerOptions& options);
 
+  // A .cu or .ptx file that has been read already, as a pipe can be only once.
+  std::shared_ptr<const Module> build_source(const std::string& path, const std::string& text,
+                                             const CompilerOptions& options);
+
  private:
   struct Key {
     std::string path, text, instance;
     CompilerOptions options;
-    auto operator<=>(const Key&) const = default;
+    bool operator==(const Key&) const = default;
   };
   std::shared_ptr<const Module> module_of(const Key& key);
 
   std::mutex mutex_;
-  std::map<Key, std::shared_ptr<const Module>> modules_;
+  std::vector<std::pair<Key, std::shared_ptr<const Module>>> modules_;
 };
 
 }  // namespace warpbound

@@ -1,0 +1,65 @@
+#include "analyzer/compiler/prebuilt.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "analyzer/compiler/kernel_lookup.hpp"
+#include "analyzer/inputs/binary.hpp"
+#include "analyzer/inputs/cubin_batch.hpp"
+#include "analyzer/inputs/inflater.hpp"
+#include "analyzer/inputs/input_file.hpp"
+#include "models/inspection.hpp"
+
+namespace warpbound {
+namespace {
+
+void keep_code_for(const std::string& arch, std::vector<CubinImage>& images) {
+  std::set<std::string> others;
+  std::erase_if(images, [&](const CubinImage& image) {
+    const bool foreign = !image.arch.empty() && !runs_on(image.arch, arch);
+    if (foreign) others.insert(image.arch);
+    return foreign;
+  });
+  if (images.empty()) {
+    throw InputError(concat("the code is for ", join({others.begin(), others.end()}, ", "), ", and the device is sm_",
+                            compute_capability(arch)));
+  }
+}
+
+// As the driver chooses: linked code, and of that the newest.
+std::vector<std::size_t> best_first(const std::vector<Cubin>& cubins) {
+  std::vector<std::size_t> order(cubins.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto merit = [&](std::size_t index) {
+    const Cubin& cubin = cubins[index];
+    return std::tuple(cubin.linked, compute_capability(cubin.arch), cubin.arch.ends_with('a'));
+  };
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return merit(a) > merit(b); });
+  return order;
+}
+
+}  // namespace
+
+Module prebuilt_module(const std::filesystem::path& path, const std::string& kernel,
+                       const std::optional<std::string>& arch) {
+  const InputFile file(path);
+  DeviceCode code = find_device_code(file.view());
+  if (!code.thin_members.empty()) throw InputError("it is a thin archive: name the object that holds the kernel");
+  if (code.cubins.empty()) throw InputError(why_no_kernel(code));
+  if (arch) keep_code_for(*arch, code.cubins);
+  std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release(stored); });
+
+  Cubin all;
+  std::map<std::string, std::size_t> holders;
+  for (const std::size_t index : best_first(cubins)) {
+    for (const CompiledKernel& candidate : cubins[index].kernels) {
+      if (holders.emplace(candidate.symbol, index).second) all.kernels.push_back(candidate);
+    }
+  }
+  if (all.kernels.empty()) throw InputError(why_no_kernel(code));
+  const std::size_t holder = holders.at(kernel_named(all, kernel).symbol);
+  return {std::string(Inflater().inflate(code.cubins[holder]).bytes()), std::move(cubins[holder])};
+}
+
+}  // namespace warpbound
