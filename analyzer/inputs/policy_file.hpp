@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "models/gate.hpp"
+#include "support/json_text.hpp"
+
+namespace warpbound {
+
+Policy read_policy(const Json& document);
+
+// A rule's value as a flag or a policy file spells it: 64, 48K, 50%, 0.5, "bandwidth,compute".
+Limit parse_limit(Rule rule, std::string_view text);
+
+// What a help text calls the rule's value.
+std::string_view limit_value_name(Rule rule);
+
+}  // namespace warpbound

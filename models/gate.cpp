@@ -1,0 +1,190 @@
+#include "models/gate.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "models/comparison.hpp"
+#include "models/pairing.hpp"
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+
+namespace warpbound {
+namespace {
+
+// What holds where the policy says nothing.
+std::optional<Limit> default_limit(Rule rule) {
+  if (rule == Rule::launchable) return Limit{1};
+  if (rule == Rule::max_slowdown) return Limit{kRunToRunDrift};
+  return needs_baseline(rule) ? std::optional(Limit{0}) : std::nullopt;
+}
+
+int capability_of(const KernelReport& kernel) { return compute_capability(kernel.observation.arch.value_or("")); }
+
+std::string selection_text(const std::string& pattern, const Selector& selector) {
+  return concat("'", pattern, "'", selector.arch ? " on " + *selector.arch : "");
+}
+
+class GateKeeper {
+ public:
+  GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel)
+      : report_(report), policy_(policy) {
+    for (const KernelReport& kernel : report.kernels) names_.push_back(names_of_kernel(kernel));
+  }
+
+  void check_kernel(int index, const Report* baseline, const KernelReport* before) {
+    const KernelReport& kernel = report_.kernels[index];
+    const auto limits = limits_for(index);
+    for (const Rule rule : all_of<Rule>()) {
+      const auto limit = limits[rule] ? limits[rule] : default_limit(rule);
+      if (!limit || (needs_baseline(rule) && before == nullptr)) continue;
+      if (rule == Rule::launchable && limit->amount == 0) continue;
+      Judgement judgement = apply_rule(rule, *limit, kernel, before);
+      if (rule == Rule::max_slowdown) require_same_gpu(judgement, kernel, *baseline, *before);
+      if (judgement.kind == Judgement::Kind::lacks_figure && !limits[rule]) {
+        ++unchecked_[{rule, judgement.message}];
+        continue;
+      }
+      applied_.insert(rule);
+      if (judgement.kind != Judgement::Kind::kept) record(index, rule, std::move(judgement));
+    }
+  }
+
+  void refuse(std::optional<Rule> rule, std::string message) {
+    gate_.violations.push_back({.rule = rule, .ruling = Ruling::undecided, .message = std::move(message)});
+  }
+
+  void check_policy(bool has_baseline) {
+    std::set<Rule> stated;
+    for (const Policy::Entry& entry : policy_.entries) {
+      for (const std::string& text : unmatched(entry.selector)) refuse({}, "the rule for " + text);
+      for (const Rule rule : all_of<Rule>()) {
+        if (entry.limits[rule] && needs_baseline(rule) && !has_baseline && stated.insert(rule).second)
+          refuse(rule, "it needs a baseline (--baseline)");
+      }
+    }
+    for (const Policy::Exemption& exemption : policy_.exemptions) {
+      for (const std::string& text : unmatched(exemption.selector)) gate_.notes.push_back("The exemption for " + text);
+    }
+  }
+
+  Gate finish() {
+    for (const auto& [cause, count] : unchecked_) {
+      gate_.notes.push_back(
+          concat(name_of(cause.first), " was not applied to ", plural(count, "kernel"), ": ", cause.second, "."));
+    }
+    if (applied_.empty() && gate_.violations.empty()) refuse({}, "no rule could be applied to any kernel");
+    gate_.rules.assign(applied_.begin(), applied_.end());
+    std::stable_sort(gate_.violations.begin(), gate_.violations.end(),
+                     [](const Violation& a, const Violation& b) { return a.ruling < b.ruling; });
+    gate_.passed = gate_.violations.empty() || gate_.violations.front().ruling == Ruling::exempt;
+    return std::move(gate_);
+  }
+
+ private:
+  [[nodiscard]] bool matches(const std::string& pattern, const Selector& selector, int index) const {
+    if (selector.arch && compute_capability(*selector.arch) != capability_of(report_.kernels[index])) {
+      return false;
+    }
+    return std::any_of(names_[index].begin(), names_[index].end(), [&](const std::string& name) {
+      return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+    });
+  }
+
+  [[nodiscard]] bool selects(const Selector& selector, int index) const {
+    if (selector.kernels.empty()) return !selector.arch || matches("*", selector, index);
+    return std::any_of(selector.kernels.begin(), selector.kernels.end(),
+                       [&](const std::string& pattern) { return matches(pattern, selector, index); });
+  }
+
+  [[nodiscard]] std::vector<std::string> unmatched(const Selector& selector) const {
+    std::vector<std::string> messages;
+    for (const std::string& pattern : selector.kernels.empty() ? std::vector<std::string>{"*"} : selector.kernels) {
+      int index = 0;
+      while (index < std::ssize(names_) && !matches(pattern, selector, index)) ++index;
+      if (index < std::ssize(names_)) continue;
+      std::set<std::string> known;
+      for (const auto& names : names_) known.insert(names.front());
+      const std::string hint = suggestion(pattern, {known.begin(), known.end()});
+      const bool helps = hint.ends_with('?') && !known.contains(pattern);
+      messages.push_back(concat(selection_text(pattern, selector), " matches no kernel", helps ? hint : "."));
+    }
+    return messages;
+  }
+
+  [[nodiscard]] EnumMap<Rule, std::optional<Limit>> limits_for(int index) const {
+    EnumMap<Rule, std::optional<Limit>> limits;
+    for (const bool general : {true, false}) {
+      for (const Policy::Entry& entry : policy_.entries) {
+        if (entry.selector.selects_all() != general || !selects(entry.selector, index)) continue;
+        for (const Rule rule : all_of<Rule>()) {
+          if (entry.limits[rule]) limits[rule] = entry.limits[rule];
+        }
+      }
+    }
+    return limits;
+  }
+
+  void require_same_gpu(Judgement& judgement, const KernelReport& kernel, const Report& baseline,
+                        const KernelReport& before) const {
+    const DeviceProfile* then = baseline.device_of(before);
+    const DeviceProfile* now = report_.device_of(kernel);
+    if (!KernelPair{before, kernel}.slowdown() || then == nullptr || now == nullptr || then->name == now->name) return;
+    judgement = {Judgement::Kind::lost_figure,
+                 concat("the baseline was timed on ", then->name, " and the input on ", now->name)};
+  }
+
+  void record(int index, Rule rule, Judgement judgement) {
+    Violation violation{.kernel = index,
+                        .rule = rule,
+                        .ruling = judgement.kind == Judgement::Kind::broken ? Ruling::failed : Ruling::undecided,
+                        .message = std::move(judgement.message)};
+    for (const Policy::Exemption& exemption : policy_.exemptions) {
+      const auto& rules = exemption.rules;
+      if (!rules.empty() && std::find(rules.begin(), rules.end(), rule) == rules.end()) continue;
+      if (!selects(exemption.selector, index)) continue;
+      violation.ruling = Ruling::exempt;
+      violation.reason = exemption.reason;
+    }
+    gate_.violations.push_back(std::move(violation));
+  }
+
+  const Report& report_;
+  const Policy& policy_;
+  std::vector<std::vector<std::string>> names_;
+  std::set<Rule> applied_;
+  std::map<std::pair<Rule, std::string>, int> unchecked_;
+  Gate gate_;
+};
+
+}  // namespace
+
+void apply_policy(Report& report, const Policy& policy, const Report* baseline, const KernelNames& names_of_kernel) {
+  std::vector<const KernelReport*> partners(report.kernels.size());
+  report.comparison.reset();
+  if (baseline != nullptr) {
+    partners = pair_kernels(*baseline, report);
+    report.comparison = compare(*baseline, report, partners);
+  }
+  GateKeeper keeper(report, policy, names_of_kernel);
+  bool compared = false;
+  for (int index = 0; index < std::ssize(report.kernels); ++index) {
+    // Another architecture has other limits, so its figures are nothing to fall short of.
+    const KernelReport* before = partners[index];
+    if (before != nullptr && capability_of(*before) != capability_of(report.kernels[index])) before = nullptr;
+    compared = compared || before != nullptr;
+    keeper.check_kernel(index, baseline, before);
+  }
+  if (report.kernels.empty()) {
+    keeper.refuse({}, "the input has no kernel");
+  } else {
+    keeper.check_policy(baseline != nullptr);
+    if (baseline != nullptr && !compared)
+      keeper.refuse({}, "the baseline has none of these kernels for this architecture");
+  }
+  report.gate = keeper.finish();
+}
+
+}  // namespace warpbound
