@@ -2,6 +2,8 @@
 
 #include "models/errors.hpp"
 #include "models/strings.hpp"
+#include "reports/exports/exports.hpp"
+#include "reports/html/html_report.hpp"
 #include "reports/json_format.hpp"
 #include "reports/text/text_report.hpp"
 
@@ -11,6 +13,15 @@ const std::vector<Format>& formats() {
   static const std::vector<Format> table{
       {"text", ".txt", text_report},
       {"json", ".json", [](const Report& report, const WriterOptions&) { return report_json(report); }},
+      {"html", ".html", html_report},
+      {"markdown", ".md", markdown_report},
+      {"junit", ".xml", junit_report},
+      {"sarif", ".sarif", sarif_report},
+      {"csv", ".csv", csv_report},
+      {"benchmark-smaller", ".smaller.json", smaller_is_better_report},
+      {"benchmark-bigger", ".bigger.json", bigger_is_better_report},
+      {"bencher", ".bencher.json", bencher_report},
+      {"openmetrics", ".prom", openmetrics_report},
   };
   return table;
 }
@@ -22,7 +33,7 @@ const Format& format_named(std::string_view name) {
 }
 
 const Format& format_of_file(const std::filesystem::path& path) {
-  const std::string name = lowercase(path.filename().string());
+  const std::string name = "." + lowercase(path.filename().string());  // bencher.json is of .bencher.json too.
   const Format* longest = nullptr;
   std::vector<std::string> extensions;
   for (const Format& format : formats()) {

@@ -1,5 +1,6 @@
 #include "reports/labels.hpp"
 
+#include "models/kernel_identity.hpp"
 #include "models/strings.hpp"
 #include "models/verdict.hpp"
 #include "support/demangle.hpp"
@@ -7,7 +8,7 @@
 namespace warpbound {
 
 std::string kernel_label(const Observation& observation, std::size_t width) {
-  return short_name(observation.name.starts_with("_Z") ? observation.demangled : observation.name, width);
+  return short_name(stable_name(observation), width);
 }
 
 std::string device_label(const DeviceProfile& device) {

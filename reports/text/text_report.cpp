@@ -36,6 +36,18 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
   for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, report.device_of(*kernel), verbose);
 }
 
+void write_runs(Page& page, const Report& report, bool verbose) {
+  std::vector<std::vector<const KernelReport*>> by_run(report.runs.size());
+  for (const KernelReport& kernel : report.kernels) by_run.at(kernel.run).push_back(&kernel);
+  write_ranks(page, report);
+  for (std::size_t run = 0; run < report.runs.size(); ++run) {
+    page.gap();
+    write_run(page, report, report.runs[run], by_run[run], verbose);
+    if (!report.runs[run].notes.empty()) page.gap();
+    for (const std::string& note : report.runs[run].notes) page.paragraph(note);
+  }
+}
+
 }  // namespace
 
 Span verdict_span(const KernelReport& kernel) {
@@ -47,16 +59,10 @@ Span verdict_span(const KernelReport& kernel) {
 }
 
 std::string text_report(const Report& report, const WriterOptions& options) {
-  std::vector<std::vector<const KernelReport*>> by_run(report.runs.size());
-  for (const KernelReport& kernel : report.kernels) by_run.at(kernel.run).push_back(&kernel);
   Page page(options.colour);
-  write_ranks(page, report);
-  for (std::size_t run = 0; run < report.runs.size(); ++run) {
-    page.gap();
-    write_run(page, report, report.runs[run], by_run[run], options.verbose);
-    if (!report.runs[run].notes.empty()) page.gap();
-    for (const std::string& note : report.runs[run].notes) page.paragraph(note);
-  }
+  if (options.verbose || !(report.gate || report.comparison)) write_runs(page, report, options.verbose);
+  if (report.comparison) write_comparison(page, report);
+  if (report.gate) write_gate(page, report, options.verbose);
   std::string text = page.text();
   if (text.ends_with("\n\n")) text.pop_back();
   return text;

@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "models/kernel_figures.hpp"
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/exports/escaping.hpp"
+#include "reports/exports/exports.hpp"
+#include "reports/gate_labels.hpp"
+#include "reports/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+// A comment on GitHub holds 65,536 characters, and a report has up to four tables.
+constexpr std::size_t kTableBytes = 15000;
+
+std::string table(std::string_view heading, const std::vector<Cells>& rows, bool verbose) {
+  if (rows.empty()) return "";
+  std::string text(heading);
+  std::size_t shown = 0;
+  for (; shown < rows.size() && (verbose || text.size() < kTableBytes); ++shown)
+    text += concat("| ", join(rows[shown], " | "), " |\n");
+  if (shown < rows.size())
+    text += concat("\nAnd ", count_text(static_cast<std::int64_t>(rows.size() - shown)), " more; `-v` lists all.\n");
+  return text + "\n";
+}
+
+std::string gate_section(const Report& report, bool verbose) {
+  std::vector<Cells> rows;
+  for (const Violation& violation : report.gate->violations) {
+    const std::string& ruling = name_of(violation.ruling);
+    rows.push_back({violation.ruling == Ruling::exempt ? ruling : concat("**", ruling, "**"),
+                    markdown_code(subject_label(report, violation)), markdown_code(rule_label(violation)),
+                    markdown_text(violation_label(violation))});
+  }
+  std::string text = concat("### ", gate_headline(report), "\n\n",
+                            table("| | kernel | rule | why |\n| --- | --- | --- | --- |\n", rows, verbose));
+  for (const std::string& note : report.gate->notes) text += markdown_text(note) + "\n\n";
+  return text;
+}
+
+std::string comparison_section(const Report& report, bool verbose) {
+  std::vector<Cells> rows;
+  for (const Change& change : report.comparison->changes)
+    rows.push_back({name_of(change.kind), markdown_code(subject_label(report, change)), markdown_text(change.summary)});
+  return concat("### ", comparison_headline(*report.comparison), "\n\n",
+                table("| | kernel | what changed |\n| --- | --- | --- |\n", rows, verbose));
+}
+
+std::string kernel_section(const Report& report, bool verbose) {
+  std::vector<Cells> rows;
+  std::vector<Cells> findings;
+  for (const KernelReport& kernel : report.kernels) {
+    const Assessment& assessment = kernel.assessment;
+    const auto time_us = kernel.observation.time_us;
+    const std::string name = markdown_code(distinct_label(kernel));
+    const bool judged = assessment.bottleneck.verdict != Verdict::unknown;
+    rows.push_back(
+        {name,
+         !time_us && assessment.predicted_time_us ? time_text(*assessment.predicted_time_us) + " predicted"
+                                                  : or_dash(time_us, time_text),
+         or_dash(kernel.observation.resources.registers, count_text), or_dash(shared_bytes_of(kernel), bytes_text),
+         or_dash(spill_bytes_of(kernel), bytes_text), or_dash(assessment.occupancy.theoretical, percent_text),
+         markdown_text(launch_failure_of(kernel).value_or(judged ? verdict_label(assessment.bottleneck) : "-"))});
+    for (const Finding& finding : assessment.findings)
+      findings.push_back({name, or_dash(finding.speedup, speedup_text), markdown_text(finding.message)});
+  }
+  return table(
+             "| kernel | time | registers | shared | spills | occupancy | verdict |\n"
+             "| --- | ---: | ---: | ---: | ---: | ---: | --- |\n",
+             rows, verbose) +
+         table("| kernel | predicted gain | finding |\n| --- | ---: | --- |\n", findings, verbose);
+}
+
+std::string device_section(const Report& report) {
+  const auto rate = [](std::optional<double> value, std::string_view unit) {
+    return value ? rate_text(*value, unit) : "-";
+  };
+  std::vector<Cells> rows;
+  for (const DeviceProfile& device : report.devices) {
+    rows.push_back({markdown_code(device_label(device)), name_of(device.source), count_text(device.sm_count),
+                    rate(device.dram.read_gb_per_s, "B"), rate(device.dram.peak_gb_per_s, "B"),
+                    or_dash(device.dram.latency_cycles, number_text),
+                    rate(device.pipes[Pipe::fp32].measured_gops, "FLOP")});
+  }
+  return table(
+      "| device | source | SMs | DRAM reads | DRAM peak | DRAM latency, cycles | FP32 |\n"
+      "| --- | --- | ---: | ---: | ---: | ---: | ---: |\n",
+      rows, true);
+}
+
+}  // namespace
+
+std::string markdown_report(const Report& report, const WriterOptions& options) {
+  std::string text = "## warpbound\n\n";
+  if (report.gate) text += gate_section(report, options.verbose);
+  if (report.comparison) text += comparison_section(report, options.verbose);
+  if (report.kernels.empty()) {
+    text += device_section(report);
+  } else if (report.gate || report.comparison) {
+    text += concat("<details><summary>", plural(std::ssize(report.kernels), "kernel"), "</summary>\n\n",
+                   kernel_section(report, options.verbose), "</details>\n\n");
+  } else {
+    text += kernel_section(report, options.verbose);
+  }
+  text.pop_back();
+  return text;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,70 @@
+#include "reports/gate_labels.hpp"
+
+#include <algorithm>
+
+#include "models/kernel_identity.hpp"
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/labels.hpp"
+#include "support/demangle.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::size_t kNameWidth = 60;
+
+template <class Item, class Kind>
+std::vector<std::string> counts_by(const std::vector<Item>& items, Kind Item::*member) {
+  std::vector<std::string> counts;
+  for (const Kind kind : all_of<Kind>()) {
+    const auto count =
+        std::count_if(items.begin(), items.end(), [&](const Item& item) { return item.*member == kind; });
+    if (count > 0) counts.push_back(concat(count_text(count), " ", name_of(kind)));
+  }
+  return counts;
+}
+
+std::string label_of_key(std::string_view key) {
+  const std::size_t at = key.rfind('@');
+  std::string name = short_name(key.substr(0, at), kNameWidth);
+  if (at == std::string_view::npos) return name;
+  return concat(name, " (", replace_all(std::string(key.substr(at + 1)), "#", " #"), ")");
+}
+
+}  // namespace
+
+std::string distinct_label(const KernelReport& kernel) {
+  const std::string base = base_key(kernel.observation);
+  return label_of_key(kernel.key.starts_with(base) ? kernel.key : base);
+}
+
+std::string subject_label(const Report& report, const Violation& violation) {
+  return violation.kernel ? distinct_label(report.kernels.at(*violation.kernel)) : "";
+}
+
+std::string subject_label(const Report& report, const Change& change) {
+  return change.kernel ? distinct_label(report.kernels.at(*change.kernel))
+                       : label_of_key(change.baseline_key.value_or(""));
+}
+
+std::string rule_label(const Violation& violation) { return violation.rule ? name_of(*violation.rule) : "policy"; }
+
+std::string violation_label(const Violation& violation) {
+  return violation.reason ? concat(violation.message, " (exempt: ", *violation.reason, ")") : violation.message;
+}
+
+std::string gate_headline(const Report& report) {
+  const Gate& gate = *report.gate;
+  const std::vector<std::string> counts = counts_by(gate.violations, &Violation::ruling);
+  return concat(gate.passed ? "Gate passed: " : "Gate failed: ", plural(std::ssize(gate.rules), "rule"), " on ",
+                plural(std::ssize(report.kernels), "kernel"), counts.empty() ? "" : "; ", join(counts, ", "));
+}
+
+std::string comparison_headline(const Comparison& changes) {
+  std::vector<std::string> counts = counts_by(changes.changes, &Change::kind);
+  if (counts.empty()) return concat("No change in ", plural(changes.unchanged, "kernel"));
+  counts.push_back(count_text(changes.unchanged) + " unchanged");
+  return concat("Changes: ", join(counts, ", "));
+}
+
+}  // namespace warpbound

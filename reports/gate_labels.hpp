@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "models/report.hpp"
+
+// How every format words a gate and a comparison.
+namespace warpbound {
+
+// The short name with what tells it from its namesakes: "scale<float> (sm_90 #2)".
+std::string distinct_label(const KernelReport& kernel);
+
+std::string subject_label(const Report& report, const Violation& violation);
+std::string subject_label(const Report& report, const Change& change);
+
+// The rule's name, or "policy" for a fault of the policy or the input as a whole.
+std::string rule_label(const Violation& violation);
+
+// The message, and an exemption's reason.
+std::string violation_label(const Violation& violation);
+
+std::string gate_headline(const Report& report);             // Gate failed: 1 failed, 2 exempt, in 12 kernels
+std::string comparison_headline(const Comparison& changes);  // 1 worse, 2 added, 26 unchanged
+
+}  // namespace warpbound

@@ -1,0 +1,51 @@
+// Elements are built from text nodes and never parsed from markup, so no kernel name can become HTML.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) {
+    if (child || child === 0) element.append(child);
+  }
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const byId = (id) => document.getElementById(id);
+const muted = (...text) => html("span", { class: "muted" }, text);
+const pill = (ink, text) => html("span", { class: `pill ${ink}` }, text);
+const meter = (share) => html("span", { class: "meter" }, html("i", { style: `width:${100 * share}%` }));
+
+function show(element, ...children) {
+  element.replaceChildren();
+  fill(element, {}, children);
+}
+
+// Pairs of a name and a value; those with no value are left out.
+function facts(pairs) {
+  return html(
+    "dl",
+    { class: "facts" },
+    pairs
+      .filter(([, value]) => value)
+      .map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))),
+  );
+}
+
+function followPointerWithTooltip() {
+  const tooltip = byId("tooltip");
+  const offset = 14;
+  document.addEventListener("pointermove", (event) => {
+    const text = event.target.closest?.("[data-tip]")?.dataset.tip;
+    tooltip.hidden = !text;
+    if (!text) return;
+    tooltip.textContent = text;
+    tooltip.style.left = "0";
+    const { width, height } = tooltip.getBoundingClientRect();
+    tooltip.style.left = `${Math.max(0, Math.min(event.clientX + offset, innerWidth - width - 2 * offset))}px`;
+    tooltip.style.top = `${Math.max(0, Math.min(event.clientY + offset, innerHeight - height - offset))}px`;
+  });
+}

@@ -1,0 +1,101 @@
+// One kernel in full: the verdict first, then the evidence, then the next step.
+
+function kernelFacts(kernel) {
+  const { occupancy, resources, timing, launch } = kernel;
+  return facts([
+    [timing.cache ? `measured, ${timing.cache} L2` : "measured", timeText(kernel.time_us)],
+    ["spread", percentText(timing.spread)],
+    ["predicted", kernel.time_us === undefined && timeText(kernel.predicted_time_us)],
+    ["launches", timing.total_us !== undefined && numberText(timing.launch_count)],
+    ["DRAM", bandwidthText(kernel.roofline.dram_gb_per_s)],
+    ["occupancy", percentText(occupancy.theoretical)],
+    ["achieved", percentText(occupancy.achieved)],
+    ["blocks limited by", occupancy.limiters.map(words).join(", ")],
+    ["registers", numberText(resources.registers)],
+    ["shared", bytesText(kernel.shared_bytes)],
+    ["stack", resources.stack_bytes > 0 && bytesText(resources.stack_bytes)],
+    ["spills", kernel.spill_bytes > 0 && bytesText(kernel.spill_bytes)],
+    ["grid", sizeText(launch.grid)],
+    [launch.block ? "block" : "best block", sizeText(launch.block) ?? numberText(kernel.block_size)],
+  ]);
+}
+
+const remark = (ink, lead, text) => html("div", { class: "finding" }, pill(ink, lead), html("span", {}, text));
+
+function findingRemark({ speedup, severity, message, location }) {
+  return remark(
+    speedup ? "gain" : severity,
+    speedup ? `${speedupText(speedup)} predicted` : severity,
+    location ? `${message} (${location})` : message,
+  );
+}
+
+function sourceLines(lines) {
+  if (lines.length === 0) return undefined;
+  const chief = (line) => Object.entries(line.reasons).sort((a, b) => b[1] - a[1])[0]?.[0] ?? "";
+  return figure(
+    "Where warps stall",
+    html(
+      "div",
+      { class: "scrolls" },
+      html(
+        "table",
+        {},
+        lines.map((line) =>
+          html(
+            "tr",
+            {},
+            html("td", { class: "number inked" }, percentText(line.share)),
+            html("td", {}, `${line.file}:${line.line}`),
+            html("td", { class: "muted" }, words(chief(line))),
+            html("td", {}, html("code", {}, line.source)),
+          ),
+        ),
+      ),
+    ),
+  );
+}
+
+function kernelDetail(kernel, report) {
+  const { bottleneck, occupancy, findings, what_if: whatIf } = kernel;
+  const basis = { description: "a description", experiment: "experiments" }[bottleneck.basis] ?? bottleneck.basis;
+  const judged = bottleneck.verdict !== "unknown";
+  const sentences = (list) => list.filter(Boolean).map((sentence) => html("p", {}, sentence));
+  const about = (entries) => (entries ?? []).filter((entry) => entry.kernel === kernel.index);
+  return [
+    html(
+      "div",
+      { class: "headline" },
+      html("h2", {}, kernel.title),
+      (judged || kernel.failure) && pill(kernel.ink, kernel.failure ? kernel.verdict : kernel.verdict_label),
+      muted(
+        report.devices[kernel.device]?.label ?? kernel.arch,
+        judged && ` · from ${basis}`,
+        judged && bottleneck.confidence && `, ${bottleneck.confidence} confidence`,
+      ),
+    ),
+    kernelFacts(kernel),
+    html(
+      "div",
+      { class: `evidence ${kernel.ink}` },
+      sentences([
+        kernel.failure,
+        ...bottleneck.evidence,
+        !findings.some(({ id }) => id === "occupancy") && whatIf.advice,
+      ]),
+    ),
+    about(report.gate?.violations).map((violation) =>
+      remark(violation.ruling, violation.rule, violationText(violation)),
+    ),
+    about(report.comparison?.changes).map((change) => remark(change.kind, change.kind, change.summary)),
+    findings.map(findingRemark),
+    kernelCharts(kernel, report),
+    sourceLines(kernel.lines),
+    html(
+      "div",
+      { class: "muted" },
+      sentences([...kernel.notes, ...occupancy.notes, ...occupancy.cliffs.map(({ message }) => `${message}.`)]),
+    ),
+    html("code", {}, kernel.key, kernel.origin && ` in ${kernel.origin}`),
+  ];
+}

@@ -1,0 +1,56 @@
+#include <map>
+
+#include "models/strings.hpp"
+#include "models/wording.hpp"
+#include "reports/gate_labels.hpp"
+#include "reports/text/text_report.hpp"
+
+namespace warpbound {
+
+// Messages are not wrapped, so that a search of a CI log finds them whole.
+void write_gate(Page& page, const Report& report, bool verbose) {
+  constexpr EnumMap<Ruling, Ink> inks{{Ink::red, Ink::yellow, Ink::dim}};
+  constexpr int usual_repeats = 5;
+  const Gate& gate = *report.gate;
+  page.gap();
+  page.line({{gate_headline(report), gate.passed ? Ink::green : Ink::red}});
+  page.gap();
+  std::vector<Row> rows;
+  std::map<std::pair<std::string, std::string>, int> undecided;  // A missing figure is missing for every kernel.
+  for (const Violation& violation : gate.violations) {
+    const bool may_repeat = violation.ruling == Ruling::undecided && !verbose;
+    if (may_repeat && ++undecided[{rule_label(violation), violation.message}] > usual_repeats) continue;
+    rows.push_back({{name_of(violation.ruling), inks[violation.ruling]},
+                    {subject_label(report, violation), Ink::bold},
+                    {rule_label(violation), Ink::dim},
+                    violation_label(violation)});
+  }
+  for (const auto& [cause, count] : undecided) {
+    if (count <= usual_repeats) continue;
+    rows.push_back({{name_of(Ruling::undecided), Ink::yellow},
+                    concat(count_text(count - usual_repeats), " more (-v)"),
+                    {cause.first, Ink::dim},
+                    cause.second});
+  }
+  page.table(rows, "llll");
+  page.gap();
+  std::vector<std::string> rules;
+  for (const Rule rule : gate.rules) rules.push_back(name_of(rule));
+  if (!rules.empty()) page.paragraph(join(rules, ", "), {"Applied: ", Ink::dim});
+  for (const std::string& note : gate.notes) page.paragraph(note);
+}
+
+void write_comparison(Page& page, const Report& report) {
+  constexpr EnumMap<ChangeKind, Ink> inks{{Ink::red, Ink::green, Ink::plain, Ink::blue, Ink::dim}};
+  page.gap();
+  page.line({{comparison_headline(*report.comparison), Ink::bold}});
+  page.gap();
+  std::vector<Row> rows;
+  for (const Change& change : report.comparison->changes) {
+    rows.push_back(
+        {{name_of(change.kind), inks[change.kind]}, {subject_label(report, change), Ink::bold}, change.summary});
+  }
+  page.table(rows, "lll");
+}
+
+}  // namespace warpbound
