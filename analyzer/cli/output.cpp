@@ -23,10 +23,14 @@ Output::Output(const Arguments& arguments)
     : format_(&format_named(arguments.has("--format") ? arguments.all("--format").back() : "text")),
       verbose_(arguments.has("--verbose")),
       files_(arguments.all("--output")) {
+  std::vector<std::string> inputs = arguments.operands;
+  for (const char* flag : {"--policy", "--baseline"}) {
+    if (arguments.has(flag)) inputs.push_back(arguments.all(flag).back());
+  }
   for (const std::string& file : files_) {
     format_of_file(file);
     check_writable(file);
-    for (const std::string& input : arguments.operands) {
+    for (const std::string& input : inputs) {
       std::error_code ignored;
       if (std::filesystem::equivalent(file, input, ignored))
         throw InputError(concat("the output ", file, " would replace the input"));

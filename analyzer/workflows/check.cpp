@@ -1,0 +1,38 @@
+#include "analyzer/workflows/check.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "analyzer/inputs/policy_file.hpp"
+#include "models/kernel_identity.hpp"
+#include "support/demangle.hpp"
+#include "support/files.hpp"
+
+namespace warpbound {
+namespace {
+
+// For "void ns::scale<float>(float*)": scale, scale<float>, ns::scale, ns::scale<float>, and the whole spellings.
+std::vector<std::string> spellings_of(const KernelReport& kernel) {
+  const std::string whole = stable_name(kernel.observation);
+  const std::string name = function_name(whole);
+  const std::string head = name.substr(0, name.find('<'));
+  const std::size_t unqualified = head.rfind(':') + 1;
+  return {head.substr(unqualified), name.substr(unqualified), head, name, whole, kernel.observation.name, kernel.key};
+}
+
+}  // namespace
+
+Policy load_policy(const std::filesystem::path& path) {
+  return with_context(path, [&] { return read_policy(parse_json(decode_text(read_bytes(path)))); });
+}
+
+void check(Outcome& outcome, const Policy& policy, const Report* baseline) {
+  apply_policy(outcome.report, policy, baseline, spellings_of);
+  if (outcome.failure && outcome.failure->failure() == Failure::rejected && !outcome.report.gate->passed)
+    outcome.failure.reset();
+  if (!outcome.failure) return;
+  Gate& gate = *outcome.report.gate;
+  gate.passed = false;
+  gate.violations.insert(gate.violations.begin(), {.ruling = Ruling::undecided, .message = outcome.failure->what()});
+}
+
+}  // namespace warpbound
