@@ -8,8 +8,10 @@
 namespace warpbound {
 
 constexpr int kWarpSize = 32;
+constexpr double kSchedulersPerSm = 4;
 constexpr int kSectorBytes = 32;
 constexpr int kLineBytes = 128;
+constexpr int kWidestLoadSectors = 16;  // 16 bytes for each thread of a warp
 // A block gets more shared memory than this only as dynamic memory, after an opt-in.
 constexpr int kDefaultSharedLimitBytes = 48 * 1024;
 

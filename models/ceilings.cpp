@@ -10,7 +10,7 @@ namespace {
 constexpr double kReadShareOfPins = 0.93;
 constexpr double kCopyShareOfRead = 0.97;
 constexpr double kReadQueueing = 0.10;
-constexpr double kCopyQueueing = 0.14;
+constexpr double kCopyQueueing = 0.5;
 constexpr double kL2BytesPerSmCycle = 32;
 constexpr double kDramLatencyUs = 0.35;
 constexpr double kL2LatencyCycles = 280;
@@ -26,8 +26,11 @@ double Ceilings::dram_gb_per_s(double read_share) const {
                            : std::lerp(dram_write_gb_per_s, dram_copy_gb_per_s, 2 * read_share);
 }
 
-double Ceilings::dram_queueing(double read_share) const {
-  return std::lerp(copy_queueing, read_queueing, std::max(0.0, 2 * read_share - 1));
+double Ceilings::dram_latency_growth(double share, double read_share, double sectors) const {
+  // The more sectors a warp waits for, the likelier that one of them meets a burst of writes. The probe waits for 16.
+  const double exposure = std::min(1.0, std::sqrt(sectors / kWidestLoadSectors));
+  const double mixing = 4 * read_share * (1 - read_share);
+  return read_queueing * share / (1 - share) + copy_queueing * mixing * exposure * share;
 }
 
 Ceilings ceilings_of(const DeviceProfile& profile) {
@@ -44,7 +47,7 @@ Ceilings ceilings_of(const DeviceProfile& profile) {
       .dram_copy_gb_per_s = copy,
       .dram_write_gb_per_s = dram.write_gb_per_s.value_or(copy),
       .read_queueing = dram.read_queueing.value_or(kReadQueueing),
-      .copy_queueing = dram.copy_queueing.value_or(dram.read_queueing.value_or(kCopyQueueing)),
+      .copy_queueing = dram.copy_queueing.value_or(dram.read_queueing == 0.0 ? 0 : kCopyQueueing),
       .l2_gb_per_s = profile.l2.read_gb_per_s.value_or(std::max(read, kL2BytesPerSmCycle * sm_gigacycles)),
       .dram_latency_cycles = dram.latency_cycles.value_or(kDramLatencyUs * profile.sm_clock_mhz),
       .l2_latency_cycles = profile.l2.latency_cycles.value_or(kL2LatencyCycles),

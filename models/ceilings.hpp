@@ -24,7 +24,8 @@ struct Ceilings {
 
   // For traffic of which `read_share` is reads.
   [[nodiscard]] double dram_gb_per_s(double read_share) const;
-  [[nodiscard]] double dram_queueing(double read_share) const;
+  // By what fraction DRAM's latency has grown at `share` of its ceiling, for a warp that waits for `sectors` at once.
+  [[nodiscard]] double dram_latency_growth(double share, double read_share, double sectors) const;
 };
 
 Ceilings ceilings_of(const DeviceProfile& profile);

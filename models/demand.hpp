@@ -29,7 +29,8 @@ struct Demand {
 
   std::int64_t blocks = 1;
   int warps_per_block = 1;
-  double read_share = 1;  // of the DRAM traffic
+  double read_share = 1;                         // of the DRAM traffic
+  double sectors_per_wait = kWidestLoadSectors;  // that a warp waits for at once
   // With barriers, a block's warps arrive at a unit together and queue as one customer.
   bool synchronized = false;
   // 0: warps arrive like clockwork and never collide; 1: at random.

@@ -23,7 +23,8 @@ struct MemoryLevel {
   std::optional<double> latency_cycles;  // idle
   std::optional<double> far_latency_cycles;
   std::optional<double> loaded_latency_cycles;
-  // Latency at a share u of the ceiling is idle latency x (1 + queueing x u / (1 - u)).
+  // At a share u of the ceiling, latency is idle latency x (1 + read_queueing x u / (1 - u) + copy_queueing x u). The
+  // last term is the wait for bursts of writes, which only mixed traffic has.
   std::optional<double> read_queueing;
   std::optional<double> copy_queueing;
 };

@@ -47,7 +47,11 @@ std::optional<Side> side_of(const Bottleneck& bottleneck) {
 
 // The busiest unit on that side, where counters tell; else what the buffers' size suggests.
 Bottleneck verdict_on(Side side, const Subject& subject, const Assessment& assessment) {
-  if (side == Side::latency) return {.verdict = Verdict::latency};
+  if (side == Side::latency) {
+    const bool waits_for_memory = side_of(assessment.bottleneck) == Side::memory_system;
+    return {.verdict = Verdict::latency,
+            .limiter = waits_for_memory ? std::optional(Limiter::memory_latency) : std::nullopt};
+  }
   std::optional<Unit> busiest;
   for (const Unit unit : all_of<Unit>()) {
     const bool on_side = side == Side::sm ? in_sm(unit) : in_memory_system(unit);
@@ -142,7 +146,8 @@ void apply_experiments(const Subject& subject, Assessment& assessment) {
     if (side == Side::latency) latency_limiter = Limiter::small_grid;
   }
   if (!side) {
-    evidence.emplace_back("The experiments cannot decide: with one block on an SM, there is none to take away.");
+    evidence.emplace_back(by_sms ? "The experiments cannot decide: with one block on an SM, there is none to take away."
+                                 : "The experiments cannot decide without the one on fewer SMs.");
     modelled.evidence.insert(modelled.evidence.end(), evidence.begin(), evidence.end());
     return;
   }

@@ -30,7 +30,8 @@ double bytes_per_sm_cycle(const Ceilings& device, double gb_per_s) {
 }  // namespace
 
 double modelled_bytes_in_flight(const Ceilings& device, double read_share, double share) {
-  const double latency = device.dram_latency_cycles * (1 + device.dram_queueing(read_share) * share / (1 - share));
+  const double latency =
+      device.dram_latency_cycles * (1 + device.dram_latency_growth(share, read_share, kWidestLoadSectors));
   return latency * bytes_per_sm_cycle(device, share * read_share * device.dram_gb_per_s(read_share));
 }
 

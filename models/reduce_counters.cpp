@@ -12,15 +12,16 @@ using enum Counter;
 // The share of the hardware's own peak that streaming probes sustain.
 constexpr double kL2Attainable = 0.93;
 constexpr double kL1Attainable = 0.97;
-// A probe reaches a ceiling with finite queues; the model approaches its own only with endless ones.
-constexpr double kDramAsymptote = 1.012;
+// The profile holds the best of many probes, which ordinary kernels come just short of.
+constexpr double kDramAttainable = 0.985;
 // Standard errors of the estimated block lifetime, as logarithms.
 constexpr double kErrorWithLoadLatency = 0.08;
 constexpr double kErrorWithStalls = 0.16;
 constexpr double kErrorWithoutStalls = 1.5;
 // Even pure arithmetic drifts a little out of step.
 constexpr double kLeastRandomness = 0.15;
-constexpr double kSynchronizedRandomness = 1.4;
+// Barriers make arrivals burstier than random ones.
+constexpr double kSynchronizedRandomness = 1.2;
 // Cycles that a warp needs to retire its last store when nothing queues.
 constexpr double kDrainCycles = 21;
 // The part of a shared-memory wait that is queueing when L1 is saturated.
@@ -30,7 +31,7 @@ void count_dram(const Subject& subject, Reduction& reduction) {
   const Counters& counters = subject.observation.counters;
   const auto bytes = counters.sum({dram_bytes_read, dram_bytes_written});
   if (bytes > 0.0) reduction.demand.read_share = counters.or_zero(dram_bytes_read) / *bytes;
-  const double ceiling = kDramAsymptote * subject.device.dram_gb_per_s(reduction.demand.read_share);
+  const double ceiling = kDramAttainable * subject.device.dram_gb_per_s(reduction.demand.read_share);
   if (bytes) {
     reduction.counted_busy_us[Unit::dram] = *bytes / ceiling / 1000;
   } else if (counters.has(dram_busy)) {
@@ -66,7 +67,9 @@ void count_units(const Subject& subject, Reduction& reduction) {
   count(Unit::fp64, counters[fp64_busy]);
   count(Unit::special, counters[special_busy]);
   count(Unit::tensor, counters[tensor_busy]);
-  count(Unit::issue, counters[issue_busy]);
+  const auto per_cycle = counters.ratio(instructions, cycles);
+  count(Unit::issue,
+        counters[issue_busy] || !per_cycle ? counters[issue_busy] : *per_cycle / subject.device.sms / kSchedulersPerSm);
 
   reduction.knows_pipes = counters.has(fma_busy);
   if (!reduction.knows_pipes && counters.has(sm_busy)) {
@@ -104,9 +107,18 @@ double unqueued_memory_cycles(const Subject& subject, const Reduction& reduction
   // Without the latency, the queueing follows from how busy memory is; and a warp waits at most once for each load.
   const auto& busy_us = reduction.demand.busy_us;
   const double busy = std::min(0.99, std::max(busy_us[Unit::dram], busy_us[Unit::l2]) / reduction.time_us);
-  const double cycles = stalled / (1 + device.dram_queueing(reduction.demand.read_share) * busy / (1 - busy));
+  const double cycles =
+      stalled / (1 + device.dram_latency_growth(busy, reduction.demand.read_share, reduction.demand.sectors_per_wait));
   const double requests = counters.or_zero(global_load_requests) / subject.warps();
   return requests > 0 ? std::min(cycles, unqueued(requests)) : cycles;
+}
+
+// Exact where the load latency gives the number of waits; else one load's sectors.
+std::optional<double> sectors_per_wait(const Counters& counters) {
+  const auto latency = counters.ratio(load_cycles, loads);
+  const auto bytes_per_stalled_cycle = counters.ratio(l2_bytes_read, stall_memory);
+  if (latency > 0.0 && bytes_per_stalled_cycle) return *latency * *bytes_per_stalled_cycle / kSectorBytes;
+  return counters.ratio(global_load_sectors, global_load_requests);
 }
 
 void estimate_lifetime(const Subject& subject, Reduction& reduction) {
@@ -116,24 +128,29 @@ void estimate_lifetime(const Subject& subject, Reduction& reduction) {
     return counters.sum(stalls).value_or(0) / subject.warps();
   };
   const double l1_share = demand.busy_us[Unit::l1_shared] / reduction.time_us;
+  demand.sectors_per_wait = sectors_per_wait(counters).value_or(kWidestLoadSectors);
   const double memory = unqueued_memory_cycles(subject, reduction);
   const double shared = per_warp({stall_short_memory}) * (1 - kSharedQueueingShare * l1_share);
-  const double own = std::max(1.0, memory + shared + std::min(kDrainCycles, per_warp({stall_drain})) +
-                                       per_warp({stall_issuing, stall_dependency, stall_branch, stall_no_instruction,
-                                                 stall_constant, stall_sleeping, stall_memory_barrier}));
+  const double own = std::max(
+      1.0, memory + shared + std::min(kDrainCycles, per_warp({stall_drain})) +
+               per_warp({counters.has(stall_issuing) ? stall_issuing : instructions, stall_dependency, stall_branch,
+                         stall_no_instruction, stall_constant, stall_sleeping, stall_memory_barrier}));
   // A warp at a barrier waits for its siblings, so that wait shrinks with their queueing.
   const double life = per_warp({warp_cycles});
   const double at_barriers = per_warp({stall_barrier, stall_warpgroup});
-  const double barrier = own * std::min(1.0, at_barriers / std::max(life - at_barriers, 1.0));
+  const double clock_mhz = counters.ratio(cycles, duration_us).value_or(subject.device.clock_mhz);
+  // Asynchronous matrix products are waited for at barriers too, and no lighter load makes them shorter.
+  const double tensor =
+      demand.busy_us[Unit::tensor] * clock_mhz * subject.device.sms / static_cast<double>(subject.blocks);
+  const double barrier =
+      std::max(own * std::min(1.0, at_barriers / std::max(life - at_barriers, 1.0)), std::min(at_barriers, tensor));
+  demand.synchronized = at_barriers > 0.01 * life;
   const double turnaround = turnaround_cycles(demand.warps_per_block);
   const double total = own + barrier + turnaround;
-
-  const double clock_mhz = counters.ratio(cycles, duration_us).value_or(subject.device.clock_mhz);
   demand.block_us = total / clock_mhz;
   demand.memory_wait = memory / own * (own + barrier) / total;
   demand.barrier_wait = barrier / total;
   demand.turnaround = turnaround / total;
-  demand.synchronized = at_barriers > 0.01 * life;
   demand.randomness = std::min(1.0, kLeastRandomness + 2 * (memory + shared) / own) *
                       (demand.synchronized ? kSynchronizedRandomness : 1);
 }

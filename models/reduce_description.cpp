@@ -9,7 +9,7 @@ namespace warpbound {
 namespace {
 
 // A unit this busy explains the time, whatever else the kernel does.
-constexpr double kExplainsTime = 0.8;
+constexpr double kExplainsTime = 0.82;
 // A prediction this near the measured time has found the cause.
 constexpr double kAgreement = 1.4;
 constexpr double kLifetimeError = 0.2;
@@ -37,9 +37,9 @@ Demand demand_of(const Subject& subject, const Work& work, double bytes_in_fligh
   demand.busy_us[Unit::dram] = work.bytes.value_or(0) / device.dram_gb_per_s(work.read_share) / 1000;
   if (work.flops) demand.busy_us[unit_of(work.pipe)] = *work.flops / device.pipe_gops[work.pipe].value_or(1) / 1000;
 
+  demand.sectors_per_wait = bytes_in_flight * kWarpSize / kSectorBytes;
   const double trips = work.bytes.value_or(0) * work.read_share / subject.threads() / bytes_in_flight;
-  const double memory =
-      trips * round_trip_cycles(device.dram_latency_cycles, bytes_in_flight * kWarpSize / kSectorBytes);
+  const double memory = trips * round_trip_cycles(device.dram_latency_cycles, demand.sectors_per_wait);
   const double cycles_per_op =
       work.pipe == Pipe::tensor ? kTensorLatencyCycles / kTensorOpsPerThread : kArithmeticLatencyCycles / 2;
   const double arithmetic = work.flops.value_or(0) / subject.threads() * cycles_per_op / chains;
@@ -86,6 +86,7 @@ Work work_of(const Subject& subject, std::vector<std::string>& caveats) {
 
 std::string missing_facts(const Subject& subject) {
   const DeclaredWork& declared = subject.observation.declared;
+  if (subject.observation.timing.total_us) return "Counters would settle it.";  // A program's kernel takes no flags.
   std::vector<std::string> flags;
   if (!declared.bytes) flags.emplace_back("--bytes");
   if (!declared.flops) flags.emplace_back("--flops");

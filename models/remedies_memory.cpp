@@ -66,6 +66,7 @@ std::optional<Remedy> widen_loads(const Patient& patient) {
   } else {
     scale_memory_wait(demand, 1 / factor);
   }
+  demand.sectors_per_wait *= factor;
   if (can_widen) demand.busy_us[Unit::l1_shared] *= (1 + 1 / factor) / 2;
   return Remedy{.id = "bytes_in_flight",
                 .message = can_widen ? concat("Load 16 bytes per thread instead of ", number_text(*width),
@@ -99,6 +100,8 @@ std::optional<Remedy> coalesce(const Patient& patient) {
       std::max(1.0, counters.or_zero(stores_waste_more ? global_store_requests : global_load_requests));
   const double touched = counters.or_zero(stores_waste_more ? global_store_sectors : global_load_sectors) / requests;
   const double needed = (stores_waste_more ? stored : loaded) / requests;
+  // Misalignment costs a request one whole sector; a mix of full loads and broadcasts only looks like a part of one.
+  if (touched - needed < 0.75) return std::nullopt;
   const bool misaligned = touched - needed <= 1.05;
   return Remedy{.id = misaligned ? "misaligned" : "uncoalesced",
                 .message = concat("A warp's ", stores_waste_more ? "store" : "load", " touches ", number_text(touched),

@@ -20,7 +20,8 @@ constexpr double kThrottled = 0.93;
 bool served_by_l2(const Subject& subject) {
   const Observation& observation = subject.observation;
   const double bytes = buffer_bytes(observation);
-  return observation.timing.cache == CacheState::warm && bytes > 0 &&
+  const bool reaches_dram = observation.counters.or_zero(Counter::dram_bytes_read) > bytes / 2;
+  return observation.timing.cache == CacheState::warm && bytes > 0 && !reaches_dram &&
          bytes <= static_cast<double>(subject.profile.l2.bytes.value_or(0));
 }
 

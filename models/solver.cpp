@@ -41,9 +41,9 @@ double wave_us(const Demand& demand, const Ceilings& device, std::int64_t blocks
 
   const double warps = per_sm * demand.warps_per_block;
   const double customers = demand.synchronized ? per_sm : warps;
-  const double dram_growth_us = device.dram_queueing(demand.read_share) * demand.memory_wait * demand.block_us;
   const auto lifetime_us = [&](double period) {
-    return demand.block_us + dram_growth_us * dram / (period - dram) + kL2Randomness * waiting_us(l2, warps, period) +
+    const double growth = device.dram_latency_growth(dram / period, demand.read_share, demand.sectors_per_wait);
+    return demand.block_us * (1 + demand.memory_wait * growth) + kL2Randomness * waiting_us(l2, warps, period) +
            demand.randomness * (waiting_us(l1, customers, period) + waiting_us(math, customers, period)) +
            kBlockStartRandomness * waiting_us(starts, per_sm, period);
   };

@@ -14,7 +14,7 @@ constexpr double kDecisiveSensitivity = 0.5;
 constexpr double kSaturatedSmUnit = 0.8;
 constexpr double kSaturatedMemory = 0.85;
 // Issue is at least as busy as the pipe that it feeds, so a pipe this close to it is the real limit.
-constexpr double kPipeCloseToIssue = 0.85;
+constexpr double kPipeCloseToFeeder = 0.85;
 // Reconciling that raises a unit's busy time this much has found a queue which the counters do not show.
 constexpr double kHiddenQueue = 1.15;
 // A launch that keeps fewer of the SMs busy is limited by its grid, however hard those work.
@@ -35,8 +35,11 @@ bool saturates(const Subject& subject, const Reduction& reduction, Unit unit) {
 
 Unit limiting_unit(const Demand& demand) {
   Unit unit = demand.busiest();
+  // Matrix instructions read their operands through shared memory's path, which so follows the tensor pipe.
+  if (unit == Unit::l1_shared && demand.busy_us[Unit::tensor] > kPipeCloseToFeeder * demand.busy_us[unit])
+    return Unit::tensor;
   if (unit != Unit::issue) return unit;
-  double most_us = kPipeCloseToIssue * demand.busy_us[Unit::issue];
+  double most_us = kPipeCloseToFeeder * demand.busy_us[Unit::issue];
   for (const Pipe pipe : all_of<Pipe>()) {
     if (demand.busy_us[unit_of(pipe)] > most_us) {
       unit = unit_of(pipe);
@@ -56,7 +59,11 @@ std::optional<Limiter> latency_limiter(const Subject& subject, const Reduction& 
   if (grid_is_small(subject)) return Limiter::small_grid;
   if (!reduction.knows_waits) {
     // Of the kinds of wait, only memory's can be told from the units' shares.
-    return in_memory_system(demand.busiest()) ? std::optional(Limiter::memory_latency) : std::nullopt;
+    constexpr double clearly = 1.5;
+    const auto& busy_us = demand.busy_us;
+    const double sm_us = std::max({busy_us[Unit::issue], busy_us[Unit::l1_shared], busy_us[Unit::tensor]});
+    return std::max(busy_us[Unit::dram], busy_us[Unit::l2]) > clearly * sm_us ? std::optional(Limiter::memory_latency)
+                                                                              : std::nullopt;
   }
   const double working = 1 - demand.turnaround;
   const double memory = demand.memory_wait * (1 - demand.barrier_wait / working);

@@ -51,7 +51,10 @@ std::string advice_of(const Subject& subject, const Demand& demand, const Occupa
   if (subject.blocks <= subject.wave_blocks()) return "More occupancy gains nothing: every block is already resident.";
   if (occupancy.theoretical >= 1.0) return "More occupancy is not possible: the SM is full.";
   if (most_blocks(subject) == subject.blocks_per_sm) return "The SM holds no more blocks of this size.";
-  return "More occupancy gains nothing.";
+  const double most = speedup_of(subject, demand, demand, most_blocks(subject));
+  if (most < kWorthwhileSpeedup) return "More occupancy gains nothing.";
+  return concat("More occupancy would gain at most ", speedup_text(most),
+                ", and the spills that it takes would cost that.");
 }
 
 std::optional<double> time_on(const Subject& subject, const Reduction& reduction, const DeviceProfile& other) {
@@ -84,7 +87,12 @@ std::optional<OccupancyStep> best_occupancy_step(const Subject& subject, const D
   // The smallest change that pays: every further block costs the kernel more spills or smaller tiles.
   for (int blocks = subject.blocks_per_sm + 1; blocks <= most_blocks(subject); ++blocks) {
     const double speedup = speedup_of(subject, demand, demand, blocks);
-    if (speedup < kWorthwhileSpeedup) continue;
+    // A kernel that must give up over a quarter of its registers will spill, which eats a small gain.
+    constexpr double drastic_cut = 0.75;
+    constexpr double gain_worth_spills = 1.25;
+    const auto cap = most_allowing(subject.profile.limits(), subject.needs, Resource::registers, blocks);
+    const bool would_spill = static_cast<double>(cap.value_or(0)) < drastic_cut * subject.needs.registers;
+    if (speedup < (would_spill ? gain_worth_spills : kWorthwhileSpeedup)) continue;
     const auto change = change_for(subject, occupancy, blocks);
     if (change) return OccupancyStep{*change, speedup};
   }

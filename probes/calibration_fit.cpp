@@ -23,21 +23,31 @@ std::optional<double> point_of(const DeviceProfile& profile, std::string_view na
   return curve->points[index >= 0 ? index : std::ssize(curve->points) + index][1];
 }
 
-// By Little's Law, bytes in flight over bandwidth is the latency. Its growth around the knee gives the coefficient.
-std::optional<double> queueing_of(const Curve* curve, std::optional<double> ceiling) {
-  constexpr double least_share = 0.45;  // Below, the growth is lost in the noise; above, the ceiling's own error rules.
-  constexpr double most_share = 0.93;
+// By Little's Law, bytes in flight over bandwidth is the latency. `coefficient(growth, share)` is tried at each point
+// between the two shares of the ceiling, and the median is the fit.
+template <class Coefficient>
+std::optional<double> fit_growth(const Curve* curve, std::optional<double> ceiling, double least_share,
+                                 double most_share, Coefficient coefficient) {
   if (curve == nullptr || curve->points.empty() || !ceiling) return std::nullopt;
   const double idle = curve->points.front()[0] / curve->points.front()[1];
   std::vector<double> estimates;
   for (const auto& [in_flight, rate] : curve->points) {
     const double share = rate / *ceiling;
-    // Past the knee, a curve that has dropped below its peak says nothing of the approach to it.
     if (share > most_share) break;
-    if (share >= least_share) estimates.push_back((in_flight / rate / idle - 1) * (1 - share) / share);
+    if (share >= least_share) estimates.push_back(coefficient(in_flight / rate / idle - 1, share));
   }
-  constexpr double least_queueing = 0.01;
-  return estimates.empty() ? std::nullopt : std::optional(std::max(least_queueing, quantile(estimates, 0.5)));
+  constexpr double least = 0.01;
+  return estimates.empty() ? std::nullopt : std::optional(std::max(least, quantile(estimates, 0.5)));
+}
+
+// Queueing shows around the knee, short of where the ceiling's own error rules; the wait for writes shows below it.
+void fit_queueing(DeviceProfile& profile) {
+  MemoryLevel& dram = profile.dram;
+  dram.read_queueing = fit_growth(profile.curve("dram_read"), dram.read_gb_per_s, 0.45, 0.93,
+                                  [](double growth, double share) { return growth * (1 - share) / share; });
+  dram.copy_queueing = fit_growth(
+      profile.curve("dram_copy"), dram.copy_gb_per_s, 0.15, 0.75,
+      [&](double growth, double share) { return growth / share - dram.read_queueing.value_or(0) / (1 - share); });
 }
 
 void fit_level(const DeviceProfile& profile, const std::string& name, MemoryLevel& level) {
@@ -65,8 +75,7 @@ DeviceProfile fit_profile(DeviceProfile profile, std::vector<Curve> curves) {
   fit_level(profile, "l2", profile.l2);
   fit_level(profile, "l1", profile.l1);
   fit_level(profile, "shared", profile.shared);
-  profile.dram.read_queueing = queueing_of(profile.curve("dram_read"), profile.dram.read_gb_per_s);
-  profile.dram.copy_queueing = queueing_of(profile.curve("dram_copy"), profile.dram.copy_gb_per_s);
+  fit_queueing(profile);
   profile.dram.random_gb_per_s = point_of(profile, "random", -1);
   profile.l2.random_gb_per_s = point_of(profile, "random", 0);
 

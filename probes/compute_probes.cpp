@@ -8,9 +8,9 @@ namespace {
 constexpr std::int64_t kStepMultiple = 256;
 constexpr int kOverlapChains = 4;
 
-std::vector<Argument> arithmetic_arguments(std::int64_t steps, std::int64_t other_steps) {
+std::vector<Argument> arithmetic_arguments(std::int64_t steps) {
   return {buffer_argument(ValueType::uint64, 1, Fill::zeros), integer_argument(ValueType::uint32, steps),
-          integer_argument(ValueType::uint32, other_steps), integer_argument(ValueType::int32, 1)};
+          integer_argument(ValueType::int32, 1)};
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ ProbeLaunch Probes::arithmetic(ProbeShape shape, Pipe pipe, int chains) const {
   ProbeLaunch probe = begin(
       "arithmetic.cu", shape, shape.threads(),
       {concat("OPERATION=", operations[pipe]), concat("CHAINS=", chains), concat("TENSOR_DEPTH=", tensor_depth())},
-      arithmetic_arguments(steps, 0));
+      arithmetic_arguments(steps));
   probe.work = static_cast<double>(shape.threads() * steps * chains * operations_per_step[pipe]);
   probe.timed_steps = steps;
   probe.launch.declared = {.bytes = 0, .flops = probe.work, .pipe = pipe};
@@ -35,14 +35,14 @@ ProbeLaunch Probes::arithmetic(ProbeShape shape, Pipe pipe, int chains) const {
 }
 
 ProbeLaunch Probes::overlap(bool tensor, bool fp32) const {
-  // About as long as each other on recent GPUs, which is when overlap shows best.
-  constexpr std::int64_t tensor_steps = 8192;
-  constexpr std::int64_t fp32_steps = 6 * tensor_steps;
+  constexpr std::int64_t steps = 4096;
+  constexpr int fp32_per_tensor = 6;  // about as long as each other on recent GPUs, which is when overlap shows best
   const ProbeShape shape = with_warps_per_sm(32);
   return begin(
       "arithmetic.cu", shape, shape.threads(),
-      {"OPERATION=Tensor", "OTHER=Fp32", concat("CHAINS=", kOverlapChains), concat("TENSOR_DEPTH=", tensor_depth())},
-      arithmetic_arguments(tensor ? tensor_steps : 0, fp32 ? fp32_steps : 0));
+      {"OPERATION=Mixed", concat("MIXED_TENSOR=", tensor ? 1 : 0), concat("MIXED_FP32=", fp32 ? fp32_per_tensor : 0),
+       concat("CHAINS=", kOverlapChains), concat("TENSOR_DEPTH=", tensor_depth())},
+      arithmetic_arguments(steps));
 }
 
 ProbeLaunch Probes::wgmma(ProbeShape shape, int batch) const {

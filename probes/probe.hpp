@@ -65,7 +65,7 @@ class Probes {
   // The idle latency of a chain through `span_bytes`, or with `warps_per_sm` reading the same level.
   [[nodiscard]] ProbeLaunch latency(Level level, std::int64_t span_bytes, int warps_per_sm = 0) const;
   [[nodiscard]] ProbeLaunch arithmetic(ProbeShape shape, Pipe pipe, int chains) const;
-  // Half of the warps do tensor work and half FP32 work; either half may be left idle.
+  // Tensor and FP32 instructions in turn; either kind may be left out.
   [[nodiscard]] ProbeLaunch overlap(bool tensor, bool fp32) const;
   [[nodiscard]] ProbeLaunch wgmma(ProbeShape shape, int batch) const;
 

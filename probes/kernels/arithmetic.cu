@@ -41,6 +41,23 @@ struct Tensor {
   }
 };
 
+// Both kinds of work in one warp. In separate warps, the always-ready FP32 ones would starve the others.
+#ifdef MIXED_FP32
+struct Mixed {
+  Tensor tensor;
+  Fp32 fp32;
+  __device__ void start(int chain, int one) { tensor.start(chain, one), fp32.start(chain, one); }
+  __device__ void step() {
+    if (MIXED_TENSOR) tensor.step();
+#pragma unroll
+    for (int repeat = 0; repeat < MIXED_FP32; ++repeat) fp32.step();
+  }
+  __device__ bool arrived(int chain, unsigned steps) const {
+    return tensor.arrived(chain, MIXED_TENSOR * steps) && fp32.arrived(chain, MIXED_FP32 * steps);
+  }
+};
+#endif
+
 template <class Operation>
 __device__ bool run(unsigned steps, int one, u64* cycles) {
   constexpr unsigned unrolled = 256 / CHAINS;  // Steps come in multiples of 256.
@@ -60,16 +77,6 @@ __device__ bool run(unsigned steps, int one, u64* cycles) {
   return correct;
 }
 
-// With OTHER defined, every second group of four warps (one for each scheduler) runs that operation instead.
-extern "C" __global__ void probe(u64* verified, u64* cycles, unsigned steps, unsigned other_steps, int one) {
-  bool correct;
-#ifdef OTHER
-  if (threadIdx.x / 128 % 2 == 1) {
-    correct = run<OTHER>(other_steps, one, cycles);
-  } else
-#endif
-  {
-    correct = run<OPERATION>(steps, one, cycles);
-  }
-  report(verified, correct);
+extern "C" __global__ void probe(u64* verified, u64* cycles, unsigned steps, int one) {
+  report(verified, run<OPERATION>(steps, one, cycles));
 }
