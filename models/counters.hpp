@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <map>
 #include <optional>
 
 #include "models/named_enum.hpp"
@@ -53,6 +54,12 @@ struct Counters : EnumMap<Counter, std::optional<double>> {
     if (!has(above) || or_zero(below) <= 0) return std::nullopt;
     return or_zero(above) / or_zero(below);
   }
+};
+
+// What one counted launch gave.
+struct Readings {
+  Counters counters;
+  std::map<std::string, double> extra;  // metrics that the user asked for by name
 };
 
 constexpr bool is_stall(Counter counter) { return counter >= Counter::stall_memory; }

@@ -53,6 +53,8 @@ std::string cut(std::string text, std::size_t width) {
 }  // namespace
 
 std::string demangle(const std::string& name) {
+  // Separate compilation puts a module's id before the names of its internal kernels.
+  if (name.starts_with("__nv_static_") && contains(name, "__Z")) return demangle(name.substr(name.find("__Z") + 1));
   if (!name.starts_with("_Z")) return name;
   int status = 0;
   const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, &status),

@@ -68,15 +68,19 @@ std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json:
 
 }  // namespace
 
+std::string json_error_text(const std::exception& error) {
+  constexpr std::size_t longest_message = 300;  // It quotes the text read last, which may be the whole file.
+  const std::string message = error.what();
+  return message.substr(message.find("] ") + 2, longest_message);
+}
+
 Json parse_json(std::string text) {
   if (trim(text).empty()) throw InputError("it is empty");
   Screen(text).run();
   try {
     return Json::parse(text, nullptr, true, true);
   } catch (const Json::exception& error) {
-    constexpr std::size_t longest_message = 300;  // It quotes the text read last, which may be the whole file.
-    const std::string message = error.what();
-    throw InputError(message.substr(message.find("] ") + 2, longest_message));
+    throw InputError(json_error_text(error));
   }
 }
 

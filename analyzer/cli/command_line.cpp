@@ -35,7 +35,6 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
     if (option->count() > 0) arguments.values[flag.long_name()] = option->results();
   }
   for (const std::string& extra : parser.remaining()) {
-    if (extra == "--") continue;
     const std::string flag = extra.substr(0, extra.find('='));
     throw InputError(extra.starts_with('-') ? concat(command.name, " has no flag '", flag, "'", suggestion(flag, names))
                                             : concat(command.name, " does not expect '", extra, "'"));
@@ -61,15 +60,25 @@ int parse_and_run(int argc, const char* const* argv) {
     names.push_back(command.name);
   }
   if (argc > 1 && argv[1][0] != '-') choose(argv[1], names, "command");
+  // What follows -- is another program's, and must reach it untouched by the parser's own list syntax.
+  const char* const* rest = std::find(argv, argv + argc, std::string_view("--"));
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(rest - argv), argv);
   } catch (const CLI::Success& success) {
     return app.exit(success);
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what());
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run(arguments_of(*app.get_subcommand(command.name), command));
+    if (!app.got_subcommand(command.name)) continue;
+    Arguments arguments = arguments_of(*app.get_subcommand(command.name), command);
+    if (rest != argv + argc) arguments.operands.insert(arguments.operands.end(), rest + 1, argv + argc);
+    const std::size_t most = !command.operands                        ? 0
+                             : command.operands->arity == Arity::many ? arguments.operands.size()
+                                                                      : 1;
+    if (arguments.operands.size() > most)
+      throw InputError(concat(command.name, " does not expect '", arguments.operands[most], "'"));
+    return command.run(arguments);
   }
   std::cerr << app.help();
   return static_cast<int>(Failure::bad_input);

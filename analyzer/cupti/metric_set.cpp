@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analyzer/cupti/cupti.hpp"
+#include "models/strings.hpp"
 
 namespace warpbound {
 namespace {
@@ -43,24 +44,30 @@ std::set<std::string, std::less<>> base_metrics(Host* host) {
 
 }  // namespace
 
-MetricSet::MetricSet(const std::string& chip, const std::vector<std::uint8_t>& availability,
-                     const std::vector<Tier>& tiers)
-    : host_(open_host(chip, availability), close_host) {
+MetricSet::MetricSet(const Chip& chip, const std::vector<Counter>& counters, std::vector<std::string> extra)
+    : host_(open_host(chip.name, chip.availability), close_host) {
   // One unknown name would make every later addition fail.
   const auto known = base_metrics(host_.get());
+  const auto is_known = [&](std::string_view full) { return known.contains(full.substr(0, full.find('.'))); };
   for (const Metric& metric : metric_table()) {
-    const auto name = std::find_if(metric.names.begin(), metric.names.end(), [&](std::string_view full) {
-      return known.contains(full.substr(0, full.find('.')));
-    });
-    if (name == metric.names.end() || std::find(tiers.begin(), tiers.end(), metric.tier) == tiers.end()) continue;
+    const auto name = std::find_if(metric.names.begin(), metric.names.end(), is_known);
+    if (name == metric.names.end() || std::find(counters.begin(), counters.end(), metric.counter) == counters.end())
+      continue;
     metrics_.push_back(&metric);
-    names_.push_back(name->c_str());
+    names_.push_back(*name);
+  }
+  for (std::string& name : extra) {
+    if (!is_known(name) || !contains(name, ".")) {
+      throw InputError(concat(chip.name, " has no metric '", name, "'; name one in full, as in lts__t_sectors.sum"));
+    }
+    names_.push_back(std::move(name));
   }
   // All in one call: each call starts a pass of its own.
+  std::vector<const char*> pointers = names();
   CUpti_Profiler_Host_ConfigAddMetrics_Params add{.structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
                                                   .pHostObject = host_.get(),
-                                                  .ppMetricNames = names_.data(),
-                                                  .numMetrics = names_.size()};
+                                                  .ppMetricNames = pointers.data(),
+                                                  .numMetrics = pointers.size()};
   WARPBOUND_CUPTI(cuptiProfilerHostConfigAddMetrics, &add);
   CUpti_Profiler_Host_GetConfigImageSize_Params size{
       .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = host_.get()};
@@ -71,6 +78,12 @@ MetricSet::MetricSet(const std::string& chip, const std::vector<std::uint8_t>& a
                                                   .configImageSize = configuration_.size(),
                                                   .pConfigImage = configuration_.data()};
   WARPBOUND_CUPTI(cuptiProfilerHostGetConfigImage, &image);
+}
+
+std::vector<const char*> MetricSet::names() const {
+  std::vector<const char*> pointers(names_.size());
+  std::transform(names_.begin(), names_.end(), pointers.begin(), [](const std::string& name) { return name.c_str(); });
+  return pointers;
 }
 
 std::vector<Counter> MetricSet::counters() const {
@@ -89,8 +102,8 @@ std::size_t MetricSet::passes() const {
   return request.numOfPasses;
 }
 
-void MetricSet::evaluate(const std::vector<std::uint8_t>& data, std::size_t range, Counters& counters) const {
-  std::vector<const char*> names = names_;
+Readings MetricSet::evaluate(const std::vector<std::uint8_t>& data, std::size_t range) const {
+  std::vector<const char*> names = this->names();
   std::vector<double> values(names.size());
   CUpti_Profiler_Host_EvaluateToGpuValues_Params request{
       .structSize = CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,
@@ -102,9 +115,22 @@ void MetricSet::evaluate(const std::vector<std::uint8_t>& data, std::size_t rang
       .numMetrics = names.size(),
       .pMetricValues = values.data()};
   WARPBOUND_CUPTI(cuptiProfilerHostEvaluateToGpuValues, &request);
+  Readings readings;
   for (std::size_t index = 0; index < values.size(); ++index) {
-    // Units that a MIG slice shares with others read NaN.
-    if (std::isfinite(values[index])) counters[metrics_[index]->counter] = values[index] * metrics_[index]->scale;
+    if (!std::isfinite(values[index])) continue;  // Units that a MIG slice shares with others read NaN.
+    if (index < metrics_.size()) {
+      readings.counters[metrics_[index]->counter] = values[index] * metrics_[index]->scale;
+    } else {
+      readings.extra[names_[index]] = values[index];
+    }
+  }
+  return readings;
+}
+
+MetricSet single_pass_of(const Chip& chip, std::vector<Counter> counters) {
+  for (;; counters.pop_back()) {
+    MetricSet metrics(chip, counters);
+    if (metrics.passes() <= 1 || counters.size() == 1) return metrics;
   }
 }
 

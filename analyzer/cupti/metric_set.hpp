@@ -11,25 +11,34 @@ struct CUpti_Profiler_Host_Object;
 
 namespace warpbound {
 
-// The metrics of some tiers that one chip has, scheduled into passes. Needs CUPTI but no GPU.
+// What a MetricSet needs to know of a GPU.
+struct Chip {
+  std::string name;
+  std::vector<std::uint8_t> availability;  // what the device can count at present; empty for all that the chip has
+};
+
+// Metrics scheduled into passes for one chip. Needs CUPTI but no GPU.
 class MetricSet {
  public:
-  // `availability` is what the device can count at present; empty for all that the chip has.
-  MetricSet(const std::string& chip, const std::vector<std::uint8_t>& availability, const std::vector<Tier>& tiers);
+  // Counters that the chip lacks are left out. An `extra` metric, named in full, must exist.
+  MetricSet(const Chip& chip, const std::vector<Counter>& counters, std::vector<std::string> extra = {});
 
-  [[nodiscard]] const std::vector<const char*>& names() const { return names_; }
+  [[nodiscard]] std::vector<const char*> names() const;
   [[nodiscard]] const std::vector<std::uint8_t>& configuration() const { return configuration_; }
   [[nodiscard]] std::vector<Counter> counters() const;
   [[nodiscard]] std::size_t passes() const;
 
-  // Sets the counters that range `range` of the recorded `data` holds.
-  void evaluate(const std::vector<std::uint8_t>& data, std::size_t range, Counters& counters) const;
+  // Range `range` of the recorded `data`.
+  [[nodiscard]] Readings evaluate(const std::vector<std::uint8_t>& data, std::size_t range) const;
 
  private:
   std::unique_ptr<CUpti_Profiler_Host_Object, void (*)(CUpti_Profiler_Host_Object*)> host_;
   std::vector<const Metric*> metrics_;
-  std::vector<const char*> names_;
+  std::vector<std::string> names_;  // the metrics', then the extra ones
   std::vector<std::uint8_t> configuration_;
 };
+
+// As many of the counters, from the front, as fit into one pass.
+MetricSet single_pass_of(const Chip& chip, std::vector<Counter> counters);
 
 }  // namespace warpbound

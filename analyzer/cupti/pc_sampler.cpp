@@ -54,6 +54,8 @@ std::map<std::uint32_t, std::string> stall_reasons(CUcontext context) {
   return reasons;
 }
 
+}  // namespace
+
 struct SampleBuffer {
   explicit SampleBuffer(std::size_t reasons) : addresses(kAddressesPerBuffer), stalls(kAddressesPerBuffer * reasons) {
     for (std::size_t index = 0; index < addresses.size(); ++index) {
@@ -77,6 +79,8 @@ struct SampleBuffer {
   std::vector<CUpti_PCSamplingStallReason> stalls;
   CUpti_PCSamplingData data{};
 };
+
+namespace {
 
 void configure(CUcontext context, const std::map<std::uint32_t, std::string>& reasons, SampleBuffer& buffer) {
   std::vector<std::uint32_t> indices;
@@ -105,39 +109,16 @@ void disable_sampling(CUcontext context) {
   WARPBOUND_CUPTI_RESULT(cuptiPCSamplingDisable, &request);
 }
 
-std::map<Address, Samples> collect(CUcontext context, const std::function<void()>& run) {
-  CUpti_PCSamplingEnableParams enable{.size = CUpti_PCSamplingEnableParamsSize, .ctx = context};
-  WARPBOUND_CUPTI(cuptiPCSamplingEnable, &enable);
-  std::optional<SampleBuffer> overflow;  // CUPTI may write to it until sampling is disabled.
-  const std::unique_ptr<CUctx_st, void (*)(CUcontext)> enabled(context, disable_sampling);
-  const auto reasons = stall_reasons(context);
-  configure(context, reasons, overflow.emplace(reasons.size()));
-
-  CUpti_PCSamplingStartParams start{.size = CUpti_PCSamplingStartParamsSize, .ctx = context};
-  WARPBOUND_CUPTI(cuptiPCSamplingStart, &start);
-  run();
-  CUpti_PCSamplingStopParams stop{.size = CUpti_PCSamplingStopParamsSize, .ctx = context};
-  WARPBOUND_CUPTI(cuptiPCSamplingStop, &stop);
-
-  std::map<Address, Samples> samples;
-  for (bool more = true; more;) {
-    SampleBuffer buffer(reasons.size());
-    CUpti_PCSamplingGetDataParams get{
-        .size = CUpti_PCSamplingGetDataParamsSize, .ctx = context, .pcSamplingData = &buffer.data};
-    WARPBOUND_CUPTI(cuptiPCSamplingGetData, &get);
-    buffer.add_to(samples, reasons);
-    more = buffer.data.totalNumPcs > 0;
-  }
-  return samples;
+CUcontext enable_sampling(CUcontext context) {
+  CUpti_PCSamplingEnableParams request{.size = CUpti_PCSamplingEnableParamsSize, .ctx = context};
+  WARPBOUND_CUPTI(cuptiPCSamplingEnable, &request);
+  return context;
 }
 
-}  // namespace
-
-std::vector<LineStalls> sample_lines(CUcontext context, const std::string& image, const std::function<void()>& run) {
+std::vector<LineStalls> lines_of(const std::map<Address, Samples>& by_address, const std::string& image) {
   std::map<std::pair<std::string, int>, Samples> by_line;
   double total = 0;
-  for (const auto& [address, samples] : collect(context, run)) {
-    for (const auto& sample : samples) total += sample.second;
+  for (const auto& [address, samples] : by_address) {
     CUpti_GetSassToSourceCorrelationParams where{.size = CUpti_GetSassToSourceCorrelationParamsSize,
                                                  .cubin = image.data(),
                                                  .functionName = address.first.c_str(),
@@ -148,7 +129,10 @@ std::vector<LineStalls> sample_lines(CUcontext context, const std::string& image
     const Owned folder(where.dirName, std::free);
     if (!file || where.lineNumber == 0) continue;
     Samples& line = by_line[{std::filesystem::path(folder ? folder.get() : "") / file.get(), where.lineNumber}];
-    for (const auto& [reason, count] : samples) line[reason] += count;
+    for (const auto& [reason, count] : samples) {
+      line[reason] += count;
+      total += count;
+    }
   }
 
   std::vector<LineStalls> lines;
@@ -160,6 +144,45 @@ std::vector<LineStalls> sample_lines(CUcontext context, const std::string& image
     if (here > 0) lines.push_back({place.first, place.second, here / total, samples});
   }
   std::stable_sort(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a.share > b.share; });
+  return lines;
+}
+
+}  // namespace
+
+PcSampler::PcSampler(CUcontext context) : enabled_(enable_sampling(context), disable_sampling) {
+  reasons_ = stall_reasons(context);
+  own_buffer_ = std::make_unique<SampleBuffer>(reasons_.size());
+  configure(context, reasons_, *own_buffer_);
+}
+
+PcSampler::~PcSampler() = default;
+
+void PcSampler::start() {
+  CUpti_PCSamplingStartParams request{.size = CUpti_PCSamplingStartParamsSize, .ctx = enabled_.get()};
+  WARPBOUND_CUPTI(cuptiPCSamplingStart, &request);
+}
+
+std::vector<LineStalls> PcSampler::stop(const std::string& image, const std::string& symbol) {
+  CUpti_PCSamplingStopParams stop{.size = CUpti_PCSamplingStopParamsSize, .ctx = enabled_.get()};
+  WARPBOUND_CUPTI(cuptiPCSamplingStop, &stop);
+  std::map<Address, Samples> samples;
+  std::uint64_t taken = 0;
+  for (bool more = true; more;) {
+    SampleBuffer buffer(reasons_.size());
+    CUpti_PCSamplingGetDataParams get{
+        .size = CUpti_PCSamplingGetDataParamsSize, .ctx = enabled_.get(), .pcSamplingData = &buffer.data};
+    WARPBOUND_CUPTI(cuptiPCSamplingGetData, &get);
+    buffer.add_to(samples, reasons_);
+    taken += buffer.data.totalSamples;
+    more = buffer.data.totalNumPcs > 0;
+  }
+  enabled_.reset();
+  own_buffer_->add_to(samples, reasons_);  // Disabling flushes what is left into this one.
+  taken += own_buffer_->data.totalSamples;
+
+  if (samples.empty()) throw MachineError(concat("none of CUPTI's ", taken, " samples fell in ", symbol));
+  std::vector<LineStalls> lines = lines_of(samples, image);
+  if (lines.empty()) throw MachineError("the code was not compiled with -lineinfo");
   return lines;
 }
 

@@ -2,7 +2,8 @@
 
 #include <cuda.h>
 
-#include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,23 @@
 
 namespace warpbound {
 
-// Samples where warps stall while `run` launches kernels of `image`, and sums that by source line, largest share
-// first. Empty if the image has no line information.
-std::vector<LineStalls> sample_lines(CUcontext context, const std::string& image, const std::function<void()>& run);
+struct SampleBuffer;
+
+// Samples where warps stall, in modules loaded after it was made.
+class PcSampler {
+ public:
+  explicit PcSampler(CUcontext context);
+  ~PcSampler();
+
+  void start();
+  // The samples of the kernel `symbol` and its callees by source line, largest share first. Throws a MachineError if
+  // there are none.
+  std::vector<LineStalls> stop(const std::string& image, const std::string& symbol);
+
+ private:
+  std::map<std::uint32_t, std::string> reasons_;
+  std::unique_ptr<SampleBuffer> own_buffer_;  // CUPTI may write to it until sampling is disabled.
+  std::unique_ptr<CUctx_st, void (*)(CUcontext)> enabled_;
+};
 
 }  // namespace warpbound

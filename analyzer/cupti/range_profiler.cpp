@@ -38,7 +38,7 @@ RangeProfiler::~RangeProfiler() {
   WARPBOUND_CUPTI_RESULT(cuptiRangeProfilerDisable, &request);
 }
 
-void RangeProfiler::configure(const MetricSet& metrics, std::size_t most_ranges) {
+void RangeProfiler::configure(const MetricSet& metrics, Ranges ranges, std::size_t most_ranges) {
   metrics_ = &metrics;
   std::vector<const char*> names = metrics.names();
   CUpti_RangeProfiler_GetCounterDataSize_Params size{
@@ -57,20 +57,20 @@ void RangeProfiler::configure(const MetricSet& metrics, std::size_t most_ranges)
       .pCounterData = data_.data()};
   WARPBOUND_CUPTI(cuptiRangeProfilerCounterDataImageInitialize, &initialize);
 
-  // Replay by the caller: CUPTI's own would save and restore all of the GPU's memory for every pass.
-  CUpti_RangeProfiler_SetConfig_Params configuration{.structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
-                                                     .pRangeProfilerObject = profiler_,
-                                                     .configSize = metrics.configuration().size(),
-                                                     .pConfig = metrics.configuration().data(),
-                                                     .counterDataImageSize = data_.size(),
-                                                     .pCounterDataImage = data_.data(),
-                                                     .range = CUPTI_AutoRange,
-                                                     .replayMode = CUPTI_UserReplay,
-                                                     .maxRangesPerPass = most_ranges,
-                                                     .numNestingLevels = 1,
-                                                     .minNestingLevel = 1,
-                                                     .passIndex = 0,
-                                                     .targetNestingLevel = 1};
+  CUpti_RangeProfiler_SetConfig_Params configuration{
+      .structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
+      .pRangeProfilerObject = profiler_,
+      .configSize = metrics.configuration().size(),
+      .pConfig = metrics.configuration().data(),
+      .counterDataImageSize = data_.size(),
+      .pCounterDataImage = data_.data(),
+      .range = ranges == Ranges::marked ? CUPTI_UserRange : CUPTI_AutoRange,
+      .replayMode = ranges == Ranges::each_kernel_replayed ? CUPTI_KernelReplay : CUPTI_UserReplay,
+      .maxRangesPerPass = most_ranges,
+      .numNestingLevels = 1,
+      .minNestingLevel = 1,
+      .passIndex = 0,
+      .targetNestingLevel = 1};
   WARPBOUND_CUPTI(cuptiRangeProfilerSetConfig, &configuration);
 }
 
@@ -80,6 +80,19 @@ void RangeProfiler::start() {
   WARPBOUND_CUPTI(cuptiRangeProfilerStart, &request);
 }
 
+void RangeProfiler::push(const std::string& name) {
+  CUpti_RangeProfiler_PushRange_Params request{.structSize = CUpti_RangeProfiler_PushRange_Params_STRUCT_SIZE,
+                                               .pRangeProfilerObject = profiler_,
+                                               .pRangeName = name.c_str()};
+  WARPBOUND_CUPTI(cuptiRangeProfilerPushRange, &request);
+}
+
+void RangeProfiler::pop() {
+  CUpti_RangeProfiler_PopRange_Params request{.structSize = CUpti_RangeProfiler_PopRange_Params_STRUCT_SIZE,
+                                              .pRangeProfilerObject = profiler_};
+  WARPBOUND_CUPTI(cuptiRangeProfilerPopRange, &request);
+}
+
 bool RangeProfiler::stop() {
   CUpti_RangeProfiler_Stop_Params request{.structSize = CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE,
                                           .pRangeProfilerObject = profiler_};
@@ -87,7 +100,7 @@ bool RangeProfiler::stop() {
   return request.isAllPassSubmitted != 0;
 }
 
-std::vector<Counters> RangeProfiler::results() {
+std::vector<Readings> RangeProfiler::results() {
   CUpti_RangeProfiler_DecodeData_Params decode{.structSize = CUpti_RangeProfiler_DecodeData_Params_STRUCT_SIZE,
                                                .pRangeProfilerObject = profiler_};
   WARPBOUND_CUPTI(cuptiRangeProfilerDecodeData, &decode);
@@ -96,8 +109,8 @@ std::vector<Counters> RangeProfiler::results() {
       .pCounterDataImage = data_.data(),
       .counterDataImageSize = data_.size()};
   WARPBOUND_CUPTI(cuptiRangeProfilerGetCounterDataInfo, &info);
-  std::vector<Counters> ranges(info.numTotalRanges);
-  for (std::size_t range = 0; range < ranges.size(); ++range) metrics_->evaluate(data_, range, ranges[range]);
+  std::vector<Readings> ranges(info.numTotalRanges);
+  for (std::size_t range = 0; range < ranges.size(); ++range) ranges[range] = metrics_->evaluate(data_, range);
   return ranges;
 }
 

@@ -12,15 +12,16 @@ struct CUpti_RangeProfiler_Object;
 
 namespace warpbound {
 
-// What a MetricSet needs to know of a live GPU. Asking for it is the first thing that fails without permission.
-struct Chip {
-  std::string name;
-  std::vector<std::uint8_t> availability;
-};
-
+// Asking for this is the first thing that fails without permission.
 Chip chip_of(CUcontext context, int device);
 
-// Counts each kernel launched between start() and stop() as one range. The caller repeats the launches for each pass.
+enum class Ranges {
+  each_kernel,           // The caller repeats the launches for each pass.
+  each_kernel_replayed,  // CUPTI repeats them, saving and restoring all of the GPU's memory.
+  marked,                // Only between push() and pop(); other kernels run as usual.
+};
+
+// Counts the ranges between start() and stop().
 class RangeProfiler {
  public:
   explicit RangeProfiler(CUcontext context);
@@ -29,12 +30,14 @@ class RangeProfiler {
   RangeProfiler& operator=(const RangeProfiler&) = delete;
 
   // `metrics` must outlive the collection.
-  void configure(const MetricSet& metrics, std::size_t most_ranges);
+  void configure(const MetricSet& metrics, Ranges ranges, std::size_t most_ranges);
   void start();
+  void push(const std::string& name);
+  void pop();
   // True after the last pass.
   bool stop();
-  // One entry for each launch, in order.
-  std::vector<Counters> results();
+  // One entry for each range, in order.
+  std::vector<Readings> results();
 
  private:
   CUpti_RangeProfiler_Object* profiler_ = nullptr;

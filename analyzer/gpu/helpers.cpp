@@ -7,7 +7,8 @@ namespace warpbound {
 namespace {
 
 constexpr unsigned kThreads = 256;
-constexpr std::size_t kScratchBytes = 16 * kKiB;  // a counter for each of up to 4,095 SMs
+// A whole page: a smaller block would share one with the user's small buffers, and shift them across L2's slices.
+constexpr std::size_t kScratchBytes = 2 * kMiB;
 
 // As in helpers.cu.
 struct Contents {

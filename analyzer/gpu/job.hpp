@@ -24,7 +24,12 @@ struct MeasureOptions {
   double tolerance = 1e-3;                // relative, for floating-point outputs
 };
 
+// Each needs a process of its own: once CUPTI has counted, the driver refuses to set SMs aside, and PC sampling must
+// be the first to use it.
+WARPBOUND_NAMED_ENUM(Task, measure, experiment, sample_lines)
+
 struct Job {
+  Task task = Task::measure;
   std::string symbol;
   Dim3 grid{1, 1, 1};
   Dim3 block{1, 1, 1};

@@ -47,9 +47,9 @@ void Runner::check_outputs(const LoadedKernel& kernel, JobResult& result) {
 Counters Runner::collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown) {
   constexpr int most_passes = 100;
   if (!chip_) chip_ = chip_of(device_.context(), device_.handle());
-  const MetricSet& metrics = metric_sets_.try_emplace(tiers, chip_->name, chip_->availability, tiers).first->second;
+  const MetricSet& metrics = metric_sets_.try_emplace(tiers, *chip_, counters_of(tiers)).first->second;
   RangeProfiler profiler(device_.context());
-  profiler.configure(metrics, 1);
+  profiler.configure(metrics, Ranges::each_kernel, 1);
   bool done = false;
   for (int pass = 0; pass < most_passes && !done; ++pass) {
     kernel.prepare(nullptr);
@@ -59,9 +59,9 @@ Counters Runner::collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, d
     kernel.finish(nullptr, 1, slowdown);
     done = profiler.stop();
   }
-  const std::vector<Counters> ranges = profiler.results();
+  const std::vector<Readings> ranges = profiler.results();
   if (!done || ranges.empty()) throw MachineError("CUPTI recorded nothing for the launch");
-  return ranges.front();
+  return ranges.front().counters;
 }
 
 void Runner::count(LoadedKernel& kernel, Observation& observation) {
@@ -82,40 +82,41 @@ void Runner::count(LoadedKernel& kernel, Observation& observation) {
   if (refusal) observation.notes.push_back(concat("FLOPs and useful bytes were not counted: ", *refusal, "."));
 }
 
-void Runner::find_lines(LoadedKernel& kernel, const std::string& image, Observation& observation) {
-  constexpr double sampled_us = 5000;
-  const int launches = static_cast<int>(std::clamp(sampled_us / observation.time_us.value_or(sampled_us), 1.0, 500.0));
-  const auto refusal = refusal_of([&] {
-    observation.lines = sample_lines(device_.context(), image, [&] {
-      for (int launch = 0; launch < launches; ++launch) {
-        kernel.prepare(nullptr);
-        kernel.enqueue(nullptr);
-      }
-      kernel.finish(nullptr, launches, 2);
-    });
-  });
-  if (observation.lines.empty()) {
-    observation.notes.push_back(
-        concat("No source lines: ", refusal.value_or("the code was not compiled with -lineinfo"), "."));
+JobResult Runner::sample_lines(const Job& job, const std::string& image) {
+  constexpr double sampled_us = 20'000;
+  PcSampler sampler(device_.context());  // It must see the module being loaded.
+  LoadedKernel kernel(job, image, helpers(), watchdog_);
+  kernel.run_first();
+  const int launches = static_cast<int>(std::clamp(sampled_us / std::max(1.0, kernel.first_time_us()), 1.0, 500.0));
+  sampler.start();
+  for (int launch = 0; launch < launches; ++launch) {
+    kernel.prepare(nullptr);
+    kernel.enqueue(nullptr);
   }
+  kernel.finish(nullptr, launches, 2);
+  return {.measured = {.lines = sampler.stop(image, job.symbol)}};
 }
 
+Helpers& Runner::helpers() { return helpers_ ? *helpers_ : helpers_.emplace(device_); }
+
 JobResult Runner::run(const Job& job, const std::string& image) {
-  if (!helpers_) helpers_.emplace(device_);
-  LoadedKernel kernel(job, image, *helpers_, watchdog_);
+  if (job.task == Task::sample_lines) return sample_lines(job, image);
+  LoadedKernel kernel(job, image, helpers(), watchdog_);
   JobResult result;
   Observation& observation = result.measured;
   kernel.describe(observation);
   kernel.run_first();
+  if (job.task == Task::experiment) {
+    run_experiments(kernel, device_, observation);
+    return result;
+  }
   check_outputs(kernel, result);
   if (job.options.budget_ms <= 0) return result;
 
   const Timed timed = time_kernel(kernel, nullptr, job.options.budget_ms);
   observation.time_us = timed.median_us;
   observation.timing = timed.timing;
-  if (job.options.prove) run_experiments(kernel, device_, observation);
   if (job.options.counters != CounterDepth::none) count(kernel, observation);
-  if (job.options.lines) find_lines(kernel, image, observation);
   return result;
 }
 

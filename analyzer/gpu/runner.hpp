@@ -19,7 +19,8 @@ class Runner {
   void check_outputs(const LoadedKernel& kernel, JobResult& result);
   void count(LoadedKernel& kernel, Observation& observation);
   Counters collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown);
-  void find_lines(LoadedKernel& kernel, const std::string& image, Observation& observation);
+  JobResult sample_lines(const Job& job, const std::string& image);
+  Helpers& helpers();
 
   Device device_;
   Watchdog watchdog_;

@@ -76,9 +76,9 @@ Counters counters_of(const NcuLaunch& launch, double sm_count) {
     for (const std::string& name : row.names)
       fill(row.counter, product(from_other_form(launch, name, counters), row.scale));
   }
-  constexpr double issue_slots_per_sm = 4;
+
   fill(issue_busy, product(launch.get("sm__inst_issued.avg.per_cycle_active"),
-                           product(counters.ratio(active_cycles, cycles), 1 / issue_slots_per_sm)));
+                           product(counters.ratio(active_cycles, cycles), 1 / kSchedulersPerSm)));
   fill(warp_cycles,
        product(launch.get("sm__warps_active.avg.per_cycle_active"), product(counters[active_cycles], sm_count)));
   fill(thread_instructions,

@@ -1,5 +1,6 @@
 #include "analyzer/metrics/metric_table.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "models/strings.hpp"
@@ -91,6 +92,28 @@ std::vector<Metric> build_table() {
 const std::vector<Metric>& metric_table() {
   static const std::vector<Metric> table = build_table();
   return table;
+}
+
+std::vector<Counter> counters_of(const std::vector<Tier>& tiers) {
+  std::vector<Counter> counters;
+  for (const Metric& metric : metric_table()) {
+    if (std::find(tiers.begin(), tiers.end(), metric.tier) != tiers.end()) counters.push_back(metric.counter);
+  }
+  return counters;
+}
+
+const std::vector<std::vector<Counter>>& single_passes() {
+  static const std::vector<std::vector<Counter>> passes{
+      {duration_us, cycles, dram_bytes_read, dram_bytes_written, instructions, l1_data_busy, l2_tag_busy, tensor_busy,
+       warp_cycles, active_cycles, l2_input_busy, l2_data_busy, alu_busy, special_busy, l1_miss_busy},
+      {duration_us, cycles, fma_busy, l2_output_busy, l2_bytes_read, loads, fma_heavy_busy},
+      {duration_us, cycles, stall_memory, load_cycles, fp64_busy, global_load_requests},
+      {duration_us, cycles, stall_dependency, stall_barrier, stall_short_memory, global_load_sectors,
+       global_store_sectors},
+      {duration_us, cycles, l1_request_busy, global_store_requests, stall_branch},
+      {duration_us, cycles, shared_wavefronts, shared_bank_conflicts, stall_sleeping, stall_warpgroup,
+       stall_no_instruction}};
+  return passes;
 }
 
 std::string_view vendor_stall_name(Counter stall) {

@@ -26,6 +26,12 @@ struct Metric {
 
 const std::vector<Metric>& metric_table();
 
+std::vector<Counter> counters_of(const std::vector<Tier>& tiers);
+
+// For programs that cannot be replayed: sets that each take one pass, the most telling counters first. The first set
+// alone gives a verdict.
+const std::vector<std::vector<Counter>>& single_passes();
+
 // NVIDIA's word for a stall: "long_scoreboard" for Counter::stall_memory.
 std::string_view vendor_stall_name(Counter stall);
 

@@ -1,4 +1,4 @@
-warpbound_library(workflows USES warpbound_compiler warpbound_probes warpbound_reports Threads::Threads)
+warpbound_library(workflows USES warpbound_compiler warpbound_probes warpbound_reports warpbound_traces Threads::Threads)
 if(WARPBOUND_HAS_CUDA)
   target_link_libraries(warpbound_workflows PUBLIC warpbound_gpu)
 endif()

@@ -30,7 +30,7 @@ Outcome analyze_launches(std::vector<Launch> launches, const AnalyzeOptions& opt
 // A launch file, an Nsight Compute export or report, or a saved report, told apart by their contents.
 Outcome analyze_file(const std::filesystem::path& path, const AnalyzeOptions& options);
 
-// Whether the file holds kernels to launch, by its extension: .cu, .ptx or .cubin.
+// Whether the file holds kernels to launch: a source, PTX, or any binary.
 bool is_kernel_file(const std::filesystem::path& path);
 
 std::vector<Launch> read_launch_file(const std::filesystem::path& path);

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "analyzer/inputs/binary.hpp"
 #include "analyzer/inputs/launch_file.hpp"
 #include "analyzer/inputs/ncu_export.hpp"
 #include "analyzer/inputs/ncu_table.hpp"
+#include "analyzer/traces/pytorch_trace.hpp"
 #include "analyzer/workflows/analyze.hpp"
 #include "analyzer/workflows/devices.hpp"
+#include "analyzer/workflows/program_findings.hpp"
 #include "reports/json_format.hpp"
 #include "support/demangle.hpp"
 #include "support/files.hpp"
@@ -82,6 +85,26 @@ Report report_of(Recording recording, const AnalyzeOptions& options) {
   return report;
 }
 
+Report report_of(Trace trace, const std::filesystem::path& path) {
+  Report report{
+      .runs = {{.command = "analyze", .input = path.filename(), .rank = trace.rank, .program = trace.program}}};
+  std::map<int, int> known_devices;
+  for (const auto& [index, gpu] : trace.devices) {
+    // A trace has no clocks or bus width to build a profile from.
+    const DeviceProfile* profile = find_builtin_profile(gpu.display_name);
+    if (profile == nullptr || profile->sm_count != gpu.sm_count) continue;
+    if (report.devices.empty() || report.devices.back().name != profile->name) report.devices.push_back(*profile);
+    known_devices[index] = static_cast<int>(report.devices.size()) - 1;
+  }
+  for (auto& [gpu, observation] : trace.kernels) {
+    if (trace.devices.contains(gpu)) observation.arch = concat("sm_", trace.devices[gpu].capability);
+    report.add(std::move(observation), known_devices.contains(gpu) ? std::optional(known_devices[gpu]) : std::nullopt);
+  }
+  report.runs.front().notes.emplace_back(
+      "A trace has no counters. For verdicts, run the program under: warpbound profile -- PROGRAM");
+  return report;
+}
+
 void apply_device(Report& report, const DeviceProfile& device) {
   report.devices = {device};
   for (KernelReport& kernel : report.kernels) {
@@ -103,9 +126,13 @@ Outcome reassess(Report report, const std::filesystem::path& path, const Analyze
   select(report.kernels, options.only, names_of_kernel);
   for (Run& run : report.runs) {
     if (!run.input) run.input = path.filename();
-    if (!options.only.empty()) run.sweep.reset();
+    if (!options.only.empty()) {
+      run.sweep.reset();
+      run.program.reset();
+    }
   }
   assess_all(report, builtin_profiles());
+  if (options.only.empty()) summarize_programs(report);
   return {std::move(report)};
 }
 
@@ -113,7 +140,8 @@ Outcome reassess(Report report, const std::filesystem::path& path, const Analyze
 
 bool is_kernel_file(const std::filesystem::path& path) {
   const std::string extension = lowercase(path.extension().string());
-  return extension == ".cu" || extension == ".cuh" || extension == ".ptx" || extension == ".cubin";
+  return extension == ".cu" || extension == ".cuh" || extension == ".ptx" || extension == ".cubin" ||
+         is_binary_with_kernels(path);
 }
 
 void select_launches(std::vector<Launch>& launches, const std::vector<std::string>& only) {
@@ -128,6 +156,7 @@ std::vector<Launch> read_launch_file(const std::filesystem::path& path) {
 Outcome analyze_file(const std::filesystem::path& path, const AnalyzeOptions& options) {
   std::vector<Launch> launches;
   std::optional<Outcome> recorded = with_context(path, [&]() -> std::optional<Outcome> {
+    if (is_pytorch_trace(path)) return reassess(report_of(read_pytorch_trace(path), path), path, options);
     const bool is_ncu_report = path.extension() == ".ncu-rep" && std::filesystem::exists(path);
     std::string text = is_ncu_report ? export_with_ncu(path) : decode_text(read_bytes(path));
     if (has_ncu_table(text)) return reassess(report_of(read_ncu_export(text), options), path, options);

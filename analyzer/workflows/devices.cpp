@@ -65,14 +65,17 @@ std::filesystem::path cached_profile_path(const DeviceAttributes& gpu) {
   return cache_folder() / concat("gpu-", gpu.uuid, ".json");
 }
 
-DeviceProfile profile_for(const DeviceAttributes& gpu, std::vector<std::string>& notes) {
+std::optional<DeviceProfile> cached_profile(const DeviceAttributes& gpu) {
   std::error_code ignored;
-  if (!gpu.uuid.empty() && std::filesystem::exists(cached_profile_path(gpu), ignored)) {
-    try {
-      return read_profile_file(cached_profile_path(gpu));
-    } catch (const Error& error) {
-      notes.push_back(concat("The cached profile was passed over; calibrate replaces it. ", error.what()));
-    }
+  if (gpu.uuid.empty() || !std::filesystem::exists(cached_profile_path(gpu), ignored)) return std::nullopt;
+  return read_profile_file(cached_profile_path(gpu));
+}
+
+DeviceProfile profile_for(const DeviceAttributes& gpu, std::vector<std::string>& notes) {
+  try {
+    if (auto profile = cached_profile(gpu)) return std::move(*profile);
+  } catch (const Error& error) {
+    notes.push_back(concat("The cached profile was passed over; calibrate replaces it. ", error.what()));
   }
   for (const DeviceProfile& profile : builtin_profiles()) {
     if (describes(profile, gpu)) return profile;

@@ -20,6 +20,9 @@ DeviceProfile load_device(const std::string& name_or_path);
 
 std::filesystem::path cached_profile_path(const DeviceAttributes& gpu);
 
+// Unset where the GPU is not calibrated. Throws if the file cannot be read.
+std::optional<DeviceProfile> cached_profile(const DeviceAttributes& gpu);
+
 // The best that is known of this GPU: its calibration, else a built-in profile of the same product, else its
 // attributes. A cached profile that cannot be read adds a note and is passed over.
 DeviceProfile profile_for(const DeviceAttributes& gpu, std::vector<std::string>& notes);

@@ -30,6 +30,17 @@ void add_source_text(std::vector<LineStalls>& lines) {
   }
 }
 
+void add_lines(int gpu, Job job, const std::string& image, Observation& observation) {
+  job.task = Task::sample_lines;
+  try {
+    observation.lines = Worker(gpu).run(job, image).measured.lines;
+  } catch (const Error& error) {
+    if (error.failure() != Failure::machine_lacks) throw;
+    observation.notes.push_back(concat("No source lines: ", error.what(), "."));
+  }
+  add_source_text(observation.lines);
+}
+
 }  // namespace
 
 PreparedLaunch prepare(Launch launch, BuiltKernel built, const Architecture& arch) {
@@ -61,18 +72,20 @@ std::vector<std::uint64_t> measure(Worker& worker, PreparedLaunch& prepared, con
   Observation& observation = prepared.observation;
   if (!launch.grid || !launch.block) throw InputError("running a kernel needs its --grid and --block");
   if (!prepared.built.module->contents.linked) throw InputError("the code is not linked: it was compiled with -rdc");
-  const Job job{prepared.built.kernel.symbol,
-                *launch.grid,
-                *launch.block,
-                launch.cluster,
-                launch.dynamic_shared_bytes,
-                launch.carveout_percent,
-                launch.cooperative,
-                launch.arguments.value_or(std::vector<Argument>{}),
-                options};
+  Job job{Task::measure,
+          prepared.built.kernel.symbol,
+          *launch.grid,
+          *launch.block,
+          launch.cluster,
+          launch.dynamic_shared_bytes,
+          launch.carveout_percent,
+          launch.cooperative,
+          launch.arguments.value_or(std::vector<Argument>{}),
+          options};
   check_arguments(job.arguments, prepared.built.kernel.parameter_bytes, observation.demangled);
 
-  JobResult result = worker.run(job, prepared.built.module->image);
+  const std::string& image = prepared.built.module->image;
+  JobResult result = worker.run(job, image);
   Observation& measured = result.measured;
   observation.resources.registers = measured.resources.registers;
   observation.resources.static_shared_bytes = measured.resources.static_shared_bytes;
@@ -80,12 +93,18 @@ std::vector<std::uint64_t> measure(Worker& worker, PreparedLaunch& prepared, con
   observation.time_us = measured.time_us;
   observation.timing = measured.timing;
   observation.counters = measured.counters;
-  observation.experiments = std::move(measured.experiments);
+
   observation.buffers = std::move(measured.buffers);
-  observation.lines = std::move(measured.lines);
+
   observation.matches_reference = measured.matches_reference;
   observation.notes.insert(observation.notes.end(), measured.notes.begin(), measured.notes.end());
-  add_source_text(observation.lines);
+  if (options.prove) {
+    job.task = Task::experiment;
+    Observation proven = (options.counters == CounterDepth::none ? worker : worker.sibling()).run(job, image).measured;
+    observation.experiments = std::move(proven.experiments);
+    observation.notes.insert(observation.notes.end(), proven.notes.begin(), proven.notes.end());
+  }
+  if (options.lines) add_lines(worker.gpu(), job, image, observation);
   return std::move(result.sums);
 }
 

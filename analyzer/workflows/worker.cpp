@@ -88,6 +88,11 @@ JobResult Worker::run(const Job& job, const std::string& image) {
   return ask({job, image}).result.value_or(JobResult{});
 }
 
+Worker& Worker::sibling() {
+  if (!sibling_) sibling_ = std::make_unique<Worker>(gpu_);
+  return *sibling_;
+}
+
 std::vector<Curve> Worker::measure_transfers() { return ask({}).transfers; }
 
 }  // namespace warpbound

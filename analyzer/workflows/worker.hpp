@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "analyzer/workflows/worker_protocol.hpp"
 #include "support/descriptor.hpp"
 
@@ -21,6 +23,9 @@ class Worker {
 
   JobResult run(const Job& job, const std::string& image);
   std::vector<Curve> measure_transfers();
+  [[nodiscard]] int gpu() const { return gpu_; }
+  // A second worker on the same GPU, kept for jobs that must not follow CUPTI.
+  Worker& sibling();
 
  private:
   void start();
@@ -32,6 +37,7 @@ class Worker {
   int process_ = 0;
   Descriptor socket_;
   DeviceAttributes device_;
+  std::unique_ptr<Worker> sibling_;
 };
 
 // The worker process's main function.

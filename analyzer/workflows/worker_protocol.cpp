@@ -24,13 +24,13 @@ void fields(auto& field, MeasureOptions& value) {
   WARPBOUND_FIELD(refill);
   WARPBOUND_FIELD(budget_ms);
   WARPBOUND_FIELD(timeout_s);
-  WARPBOUND_FIELD(prove);
-  WARPBOUND_FIELD(lines);
+
   WARPBOUND_FIELD(reference);
   WARPBOUND_FIELD(tolerance);
 }
 
 void fields(auto& field, Job& value) {
+  WARPBOUND_FIELD(task);
   WARPBOUND_FIELD(symbol);
   WARPBOUND_FIELD(grid);
   WARPBOUND_FIELD(block);

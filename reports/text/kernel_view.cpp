@@ -123,7 +123,7 @@ void write_lines(Page& page, const std::vector<LineStalls>& lines, bool verbose)
   constexpr std::size_t longest_source = 70;
   std::vector<Row> rows;
   for (const LineStalls& line : lines) {
-    if (!verbose && rows.size() == usual_lines) break;
+    if (!verbose && (rows.size() == usual_lines || line.share < 0.01)) break;
     const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
                                         [](const auto& a, const auto& b) { return a.second < b.second; });
     rows.push_back({percent_text(line.share),

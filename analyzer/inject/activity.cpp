@@ -1,0 +1,111 @@
+#include "analyzer/inject/activity.hpp"
+
+#include <cstdlib>
+
+#include "analyzer/cupti/cupti.hpp"
+#include "models/arithmetic.hpp"
+
+namespace warpbound {
+namespace {
+
+// Some 4,000 launches. A buffer is delivered only when all its launches have ended, so small ones arrive sooner.
+constexpr std::size_t kBufferBytes = kMiB;
+
+constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                            CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+// CUPTI launches this one itself, for each counted range.
+constexpr std::string_view kProfilersOwnKernel = "WaitNs";
+
+Ledger* destination = nullptr;  // CUPTI's buffer callbacks carry no pointer of ours.
+
+// Later record versions only add fields at the end.
+void take_kernel(const CUpti_ActivityKernel9& kernel) {
+  if (kernel.name == nullptr || kernel.start == 0 || kernel.end < kernel.start) return;  // It has not ended.
+  if (kernel.name == kProfilersOwnKernel) return;
+  LaunchRecord launch{.name = kernel.name,
+                      .gpu = static_cast<int>(kernel.deviceId),
+                      .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
+                      .block = {kernel.blockX, kernel.blockY, kernel.blockZ},
+                      .dynamic_shared_bytes = kernel.dynamicSharedMemory,
+                      .static_shared_bytes = std::int64_t{kernel.staticSharedMemory},
+                      .registers = int{kernel.registersPerThread},
+                      .time_us = static_cast<double>(kernel.end - kernel.start) / 1000,
+                      .in_graph = kernel.graphId != 0};
+  if (kernel.clusterX * kernel.clusterY * kernel.clusterZ > 1)
+    launch.cluster = Dim3{kernel.clusterX, kernel.clusterY, kernel.clusterZ};
+  if (kernel.sharedMemoryExecuted > 0) launch.carveout_bytes = std::int64_t{kernel.sharedMemoryExecuted};
+  destination->add_launch(launch, kernel.correlationId, kernel.start, kernel.end);
+}
+
+template <class Record>
+void take_copy(const Record& copy, CopyDirection direction = CopyDirection::on_device, bool pageable = false) {
+  if (copy.start == 0) return;
+  destination->add_copy(copy.deviceId, copy.correlationId, copy.start, copy.end, direction, pageable,
+                        static_cast<double>(copy.bytes));
+}
+
+void take(const CUpti_Activity* record) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || record->kind == CUPTI_ACTIVITY_KIND_KERNEL) {
+    take_kernel(*reinterpret_cast<const CUpti_ActivityKernel9*>(record));
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    take_copy(*reinterpret_cast<const CUpti_ActivityMemset4*>(record));
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    take_copy(*reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record));
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    const auto& copy = *reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
+    const bool to_device =
+        copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+    const bool to_host =
+        copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+    take_copy(
+        copy,
+        to_device ? CopyDirection::to_device
+        : to_host ? CopyDirection::to_host
+                  : CopyDirection::on_device,
+        copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE);
+  }
+}
+
+void give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *buffer = static_cast<std::uint8_t*>(std::malloc(kBufferBytes));
+  *size = *buffer != nullptr ? kBufferBytes : 0;
+  *most_records = 0;
+}
+
+void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
+                 std::size_t used) {
+  try {
+    CUpti_Activity* record = nullptr;
+    while (WARPBOUND_CUPTI_RESULT(cuptiActivityGetNextRecord, buffer, used, &record) == CUPTI_SUCCESS) take(record);
+    std::size_t dropped = 0;
+    WARPBOUND_CUPTI_RESULT(cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
+    if (dropped > 0) destination->add_note("CUPTI dropped records, so some launches are missing.");
+  } catch (const std::exception& error) {
+    destination->add_note(std::string("Records were lost: ") + error.what());
+  }
+  std::free(buffer);
+}
+
+}  // namespace
+
+void record_activity(Ledger& ledger) {
+  destination = &ledger;
+  WARPBOUND_CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
+  for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI(cuptiActivityEnable, kind);
+}
+
+void stop_activity() {
+  for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, kind);
+}
+
+void flush_activity(bool all) {
+  WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+}
+
+std::int64_t activity_clock_ns() {
+  std::uint64_t now = 0;
+  WARPBOUND_CUPTI_RESULT(cuptiGetTimestamp, &now);
+  return static_cast<std::int64_t>(now);
+}
+
+}  // namespace warpbound

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzer/inject/ledger.hpp"
+
+namespace warpbound {
+
+// From now on, CUPTI's records of kernels and copies go to `ledger`, which must never be destroyed.
+void record_activity(Ledger& ledger);
+void stop_activity();
+
+// Delivers the records of finished work; with `all`, also those in buffers that hold unfinished work.
+void flush_activity(bool all);
+
+std::int64_t activity_clock_ns();
+
+}  // namespace warpbound

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "analyzer/cupti/range_profiler.hpp"
+#include "analyzer/gpu/driver.hpp"
+#include "analyzer/inject/ledger.hpp"
+
+namespace warpbound {
+
+// Counts chosen launches of one CUDA context. The caller serialises the calls, and the context is current.
+class ContextCounter {
+ public:
+  ContextCounter(CUcontext context, const ProfileSettings& settings, Ledger& ledger);
+
+  [[nodiscard]] int gpu() const { return gpu_; }
+
+  // True if the launch is being counted, and after_launch() must follow it.
+  bool before_launch(const LaunchRecord& launch, CUfunction function, std::uint32_t call);
+  void after_launch();
+  // Ends the open pass, if any, and hands its results to the ledger.
+  void close();
+  // A collective on this stream must have ended before anything is counted.
+  void note_collective(CUstream stream);
+
+ private:
+  class Pause;
+
+  [[nodiscard]] int pass_count() const;
+  const MetricSet& metrics_of(int pass);
+  void open(int pass);
+  bool becomes_idle();
+  bool collective_is_running();
+
+  CUcontext context_;
+  const ProfileSettings& settings_;
+  Ledger& ledger_;
+  int gpu_ = 0;
+  Chip chip_;
+  PassScheduler scheduler_;
+  std::map<int, MetricSet> metrics_;
+  std::optional<RangeProfiler> profiler_;
+  Owner<CUevent> idle_;
+  std::map<CUstream, Owner<CUevent>> collectives_;
+  std::vector<std::pair<GroupKey, std::uint32_t>> counted_;  // with their calls
+  LaunchRecord replayed_;
+  bool is_open_ = false;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point resume_at_;
+  double spent_s_ = 0;
+};
+
+}  // namespace warpbound

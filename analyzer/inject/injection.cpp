@@ -1,0 +1,179 @@
+// The entry point that the driver calls in any process whose CUDA_INJECTION64_PATH names this library.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "analyzer/cupti/cupti.hpp"
+#include "analyzer/gpu/device.hpp"
+#include "analyzer/inject/activity.hpp"
+#include "analyzer/inject/callbacks.hpp"
+#include "analyzer/inject/import_redirect.hpp"
+#include "analyzer/workflows/devices.hpp"
+#include "models/errors.hpp"
+#include "models/strings.hpp"
+#include "reports/json_format.hpp"
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+#include "support/numbers.hpp"
+
+namespace warpbound {
+namespace {
+
+std::optional<int> launcher_rank() {
+  for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    const char* text = std::getenv(variable);
+    const auto rank = text != nullptr ? plain_number(text) : std::nullopt;
+    if (rank >= 0.0 && rank < 1e9) return static_cast<int>(*rank);
+  }
+  return std::nullopt;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+class Injection {
+ public:
+  explicit Injection(ProfileSettings settings) : settings_(std::move(settings)), ledger_(settings_) {
+    try {
+      record_activity(ledger_);
+      is_recording_ = true;
+      if (settings_.counters || settings_.skip > 0 || settings_.nvtx_range) callbacks_.emplace(settings_, ledger_);
+    } catch (const std::exception& error) {
+      ledger_.add_note(concat(is_recording_ ? "No counters: " : "Nothing can be recorded: ", error.what(), "."));
+    }
+  }
+
+  [[nodiscard]] bool is_recording() const { return is_recording_; }
+
+  // A process may be killed at any moment, so its report is kept up to date: often at first, for short programs.
+  void keep_saving() {
+    using namespace std::chrono_literals;
+    for (auto pause = 10ms;; pause = std::min(pause * 5 / 4, 400ms)) {
+      std::this_thread::sleep_for(pause);
+      if (!save(false)) return;
+    }
+  }
+
+  void finish() {
+    if (getpid() != process_) return;  // A forked child inherits the exit handler, but neither CUDA nor our thread.
+    if (callbacks_) callbacks_->finish();
+    save(true);
+  }
+
+  // CUPTI serves one profiler at a time, and the program's own comes first.
+  void step_aside() {
+    if (has_stepped_aside_.exchange(true) || getpid() != process_) return;
+    ledger_.add_note("The program started a profiler of its own, so this report ends there.");
+    finish();
+    if (callbacks_) callbacks_->unsubscribe();
+    stop_activity();
+  }
+
+ private:
+  bool save(bool last) {
+    const std::lock_guard lock(saving_);
+    if (std::exchange(has_finished_, has_finished_ || last)) return false;
+    try {
+      if (is_recording_) flush_activity(last);
+      if (last) note_missing_records();
+      if (std::optional<Report> report = ledger_.snapshot(last)) write(*report);
+    } catch (const std::exception& error) {
+      if (last) write_all(STDERR_FILENO, concat("warpbound: warning: ", error.what(), "\n"));
+    }
+    return true;
+  }
+
+  void note_missing_records() {
+    const std::int64_t missing = callbacks_ ? callbacks_->launches() - ledger_.records() : 0;
+    if (missing <= 0) return;
+    ledger_.add_note(concat(
+        missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
+  }
+
+  void write(Report& report) {
+    Run& run = report.runs.front();
+    if (report.kernels.empty() && run.notes.empty()) return;
+    run.input = settings_.command;
+    run.host = host_name();
+    run.rank = rank_;
+    run.program->process = process_;
+    for (KernelReport& kernel : report.kernels) {
+      const auto [place, is_new] = device_of_gpu_.try_emplace(*kernel.device);
+      if (is_new) place->second = add_device(*kernel.device);
+      kernel.device = place->second;
+      if (kernel.device) kernel.observation.arch = devices_[*kernel.device].arch;
+    }
+    report.devices = devices_;
+    const std::string name = concat("warpbound-", *run.host, rank_ ? concat("-rank", *rank_) : "", "-", process_, "-",
+                                    settings_.session, ".json");
+    write_file(std::filesystem::path(settings_.folder) / name, report_json(report));
+  }
+
+  std::optional<int> add_device(int gpu) {
+    std::vector<std::string> notes;
+    try {
+      devices_.push_back(profile_for(attributes_of(gpu), notes));
+      return static_cast<int>(devices_.size()) - 1;
+    } catch (const Error& error) {
+      ledger_.add_note(concat("GPU ", gpu, " has no profile: ", error.what(), "."));
+      return std::nullopt;
+    }
+  }
+
+  const ProfileSettings settings_;
+  const pid_t process_ = getpid();
+  const std::optional<int> rank_ = launcher_rank();
+  Ledger ledger_;
+  std::optional<Callbacks> callbacks_;
+  bool is_recording_ = false;
+  std::mutex saving_;
+  bool has_finished_ = false;
+  std::atomic<bool> has_stepped_aside_ = false;
+  std::vector<DeviceProfile> devices_;
+  std::map<int, std::optional<int>> device_of_gpu_;
+};
+
+// Never destroyed: CUPTI and the saving thread use it until the process is gone.
+Injection* injection = nullptr;
+
+CUptiResult subscribe_for_program(CUpti_SubscriberHandle* subscriber, CUpti_CallbackFunc callback, void* data) {
+  injection->step_aside();
+  return WARPBOUND_CUPTI_RESULT(cuptiSubscribe, subscriber, callback, data);
+}
+
+void start(const char* settings) {
+  injection = new Injection(read_settings(settings));
+  if (injection->is_recording()) redirect_imports("cuptiSubscribe", reinterpret_cast<void*>(subscribe_for_program));
+  // The program's signals must go to the program's threads.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([] { injection->keep_saving(); }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  on_exit([](int, void*) { injection->finish(); }, nullptr);
+}
+
+}  // namespace
+}  // namespace warpbound
+
+// Exit handlers run in reverse order, so tables first used after start() would be destroyed before the last save.
+// Nothing in this library needs destroying, so its destructors are never registered; see CMakeLists.txt.
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }  // NOLINT
+
+extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
+  const char* settings = std::getenv(warpbound::kSettingsVariable);
+  try {
+    if (settings != nullptr && warpbound::injection == nullptr) warpbound::start(settings);
+  } catch (const std::exception& error) {
+    warpbound::write_all(STDERR_FILENO, warpbound::concat("warpbound: warning: not profiling: ", error.what(), "\n"));
+  }
+  return 1;
+}

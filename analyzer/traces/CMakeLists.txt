@@ -1,0 +1,2 @@
+find_package(ZLIB REQUIRED)
+warpbound_library(traces USES warpbound_support ZLIB::ZLIB)

@@ -1,0 +1,97 @@
+#include "analyzer/workflows/profile.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <random>
+#include <regex>
+
+#include "analyzer/workflows/devices.hpp"
+#include "analyzer/workflows/program_findings.hpp"
+#include "analyzer/workflows/saved_reports.hpp"
+#include "models/errors.hpp"
+
+#include "models/strings.hpp"
+#include "reports/json_format.hpp"
+#include "support/demangle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+#if WARPBOUND_HAS_CUDA
+#include "analyzer/cupti/cupti.hpp"
+#endif
+
+namespace warpbound {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings& settings) {
+#if WARPBOUND_HAS_CUDA
+  const fs::path library = own_program().parent_path().parent_path() / "lib/warpbound/libwarpbound_inject.so";
+  if (!fs::exists(library)) throw MachineError(concat("this installation lacks ", library.string()));
+  std::vector<std::string> environment{"CUDA_INJECTION64_PATH=" + library.string(),
+                                       concat(kSettingsVariable, "=", settings_text(settings))};
+  // By bare name, so that it is the CUPTI which the process has loaded by then, the program's own if it brings one.
+  if (settings.nvtx_range) environment.push_back(concat("NVTX_INJECTION64_PATH=libcupti.so.", CUDA_VERSION / 1000));
+  return environment;
+#else
+  throw MachineError("this warpbound was built without the CUDA Toolkit, so it cannot profile");
+#endif
+}
+
+void validate(const ProfileSettings& settings) {
+  constexpr std::size_t most_metrics = 32;
+  if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
+  if (!settings.counters && (settings.replay || !settings.metrics.empty()))
+    throw InputError("--timing-only leaves nothing to replay or count");
+  try {
+    if (settings.kernel) std::regex{*settings.kernel};  // NOLINT(bugprone-unused-raii)
+  } catch (const std::regex_error& error) {
+    throw InputError(concat("--kernel: '", *settings.kernel, "' is no regular expression: ", error.what()));
+  }
+}
+
+// The library saves only what it saw; judging it would take the program's time.
+Report finish_process(const fs::path& file) {
+  Report report = with_context(file, [&] { return read_report(parse_json(read_bytes(file))); });
+  for (KernelReport& kernel : report.kernels) kernel.observation.demangled = demangle(kernel.observation.name);
+  for (Run& run : report.runs) {
+    if (run.program && !run.program->complete)
+      run.notes.emplace_back("The process did not exit in the usual way, so its last moments may be missing.");
+  }
+  assess_all(report, builtin_profiles());
+  summarize_programs(report);
+  return report;
+}
+
+}  // namespace
+
+Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings) {
+  validate(settings);
+  std::optional<TemporaryFolder> temporary;
+  const fs::path folder = settings.folder.empty() ? temporary.emplace().path() : fs::absolute(settings.folder);
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  check_writable(folder / "warpbound.json");
+  settings.folder = folder;
+  constexpr std::size_t longest_command = 200;
+  settings.command = join(words, " ").substr(0, longest_command);
+  settings.session = std::to_string(std::random_device()());
+
+  Profiled profiled{.wait_status = run_passing_signals({.words = words, .environment = environment_for(settings)})};
+  std::vector<Report> reports;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().filename().string().ends_with(concat("-", settings.session, ".json"))) continue;
+    reports.push_back(finish_process(entry.path()));
+    if (!temporary) write_file(entry.path(), report_json(reports.back()));
+  }
+  const auto order = [](const Report& report) {
+    return std::pair(report.runs.at(0).rank, report.runs.at(0).program.value_or(ProgramSummary{}).process);
+  };
+  std::sort(reports.begin(), reports.end(), [&](const Report& a, const Report& b) { return order(a) < order(b); });
+  profiled.report = merge_reports(std::move(reports));
+  return profiled;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,91 @@
+// A plain CUDA program for the tests of `profile`. usage: app MODE COUNT
+#include <nvtx3/nvToolsExt.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <thread>
+#include <vector>
+
+__global__ void stream_copy(const float4* in, float4* out) {
+  const size_t index = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+  out[index] = in[index];
+}
+
+__global__ void multiply_add(float* out, float x) {
+  float sums[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+#pragma unroll 32
+  for (int step = 0; step < 1024; ++step) {
+    for (float& sum : sums) sum = sum * x + x;
+  }
+  for (const float sum : sums) out[threadIdx.x] += sum;
+}
+
+__global__ void tiny(int* count) { ++*count; }
+
+// Stands in for a collective: it ends only once a later launch, in another stream, has run.
+__global__ void nccl_waits(volatile int* count) {
+  for (const long long start = clock64(); *count == 0 && clock64() - start < 6'000'000'000;) {
+  }
+  if (*count == 0) __trap();
+}
+
+int main(int, char** argv) {
+  const std::string mode = argv[1];
+  const int count = std::atoi(argv[2]);
+  constexpr size_t bytes = 256 << 20;
+  char* memory = nullptr;
+  cudaMalloc(&memory, 2 * bytes);
+  cudaMemset(memory, 0, 2 * bytes);
+  const std::vector<char> host(1 << 20);
+  cudaMemcpy(memory, host.data(), host.size(), cudaMemcpyHostToDevice);
+  int* counter = reinterpret_cast<int*>(memory);
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  const auto step = [&](cudaStream_t stream) {
+    nvtxRangePushA("copying");
+    stream_copy<<<bytes / 16 / 256, 256, 0, stream>>>(reinterpret_cast<float4*>(memory),
+                                                      reinterpret_cast<float4*>(memory + bytes));
+    nvtxRangePop();
+    multiply_add<<<8192, 256, 0, stream>>>(reinterpret_cast<float*>(memory), 0.5f);
+  };
+  const auto loop = [&](cudaStream_t stream) {
+    for (int index = 0; index < count; ++index) step(stream);
+  };
+
+  if (mode == "graph") {
+    cudaGraph_t graph;
+    cudaGraphExec_t ready;
+    tiny<<<1, 1, 0, streams[0]>>>(counter);
+    cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal);
+    step(streams[0]);
+    cudaStreamEndCapture(streams[0], &graph);
+    cudaGraphInstantiate(&ready, graph);
+    for (int index = 0; index < count; ++index) cudaGraphLaunch(ready, streams[0]);
+  } else if (mode == "tiny") {
+    for (int index = 0; index < count; ++index) tiny<<<1, 1>>>(counter);
+  } else if (mode == "collective") {
+    tiny<<<1, 1, 0, streams[1]>>>(counter + 1);
+    cudaDeviceSynchronize();
+    nccl_waits<<<1, 1, 0, streams[0]>>>(counter);
+    tiny<<<1, 2, 0, streams[1]>>>(counter);
+  } else if (mode == "threads") {
+    std::thread other(loop, streams[1]);
+    loop(streams[0]);
+    other.join();
+  } else {
+    loop(streams[0]);
+  }
+  const cudaError_t status = cudaDeviceSynchronize();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::fprintf(stderr, "%s; peak %ld KiB\n", cudaGetErrorName(status), usage.ru_maxrss);
+  if (mode == "killed") {
+    sleep(1);
+    std::raise(SIGKILL);
+  }
+  return mode == "fails" ? 42 : status;
+}

@@ -1,0 +1,106 @@
+import functools
+import json
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+
+from harness import DATA, GpuTest, needs_nvcc, verdict_of
+
+BUILD = tempfile.TemporaryDirectory()
+PYTHON = shutil.which("python3")
+HAS_TORCH = subprocess.run([PYTHON, "-c", "import importlib.util as u; assert u.find_spec('torch') and u.find_spec('triton')"],
+                           capture_output=True, check=False).returncode == 0
+
+
+@functools.cache
+def app():
+    subprocess.run(["nvcc", "-arch=native", "-o", f"{BUILD.name}/app", DATA / "app.cu"], check=True)
+    return f"{BUILD.name}/app"
+
+
+def named(report, part):
+    return next(kernel for kernel in report["kernels"] if part in kernel["demangled"])
+
+
+def launch_counts(report):
+    return {kernel["demangled"].split("(")[0]: kernel["timing"]["launch_count"] for kernel in report["kernels"]}
+
+
+@needs_nvcc
+class CudaProgram(GpuTest):
+    def profile(self, *words, **options):
+        flags, (mode, count) = words[:-2], words[-2:]
+        return self.report("profile", *flags, "--", app(), mode, count, **options)
+
+    def test_every_launch_is_timed_and_the_kernels_get_verdicts(self):
+        report = self.profile("--metric", "lts__t_sectors.sum", "loop", 200)
+        self.assertEqual(launch_counts(report), {"stream_copy": 200, "multiply_add": 200})
+        self.assertEqual(verdict_of(named(report, "stream_copy")), ("bandwidth", "dram"))
+        self.assertEqual(verdict_of(named(report, "multiply_add")), ("compute", "fp32"))
+        self.assertGreater(named(report, "stream_copy")["extra_metrics"]["lts__t_sectors.sum"], 16 << 20)
+        (upload,) = [t for t in report["runs"][0]["program"]["transfers"] if t["direction"] == "to_device"]
+        self.assertEqual((upload["bytes"], upload["pageable"]), (1 << 20, True))
+
+    def test_one_launch_is_enough_and_replay_counts_everything(self):
+        for flags, confidence in (((), "low"), (("--replay",), "high")):
+            copy = named(self.profile(*flags, "loop", 1), "stream_copy")
+            self.assertEqual((*verdict_of(copy), copy["bottleneck"]["confidence"]), ("bandwidth", "dram", confidence))
+
+    def test_filters(self):
+        self.assertEqual(launch_counts(self.profile("--nvtx", "copying", "loop", 5)), {"stream_copy": 5})
+        self.assertEqual(launch_counts(self.profile("--kernel", "mul.*add", "--skip", 4, "loop", 5)), {"multiply_add": 3})
+
+    def test_threads(self):
+        self.assertEqual(launch_counts(self.profile("threads", 50)), {"stream_copy": 100, "multiply_add": 100})
+
+    def test_a_graph_is_timed_and_labelled(self):
+        report = self.profile("graph", 7)
+        self.assertEqual(launch_counts(report), {"stream_copy": 7, "multiply_add": 7, "tiny": 1})
+        self.assertIn("CUDA graph", named(report, "stream_copy")["notes"][0])
+
+    def test_a_collective_is_neither_counted_nor_held_up(self):
+        collective = named(self.profile("collective", 1), "nccl")
+        self.assertEqual(collective["counters"], {})
+        self.assertLess(collective["time_us"], 100_000)
+
+    def test_a_killed_or_failing_program_leaves_a_report_and_its_status(self):
+        self.assertEqual(launch_counts(self.profile("fails", 3, status=42))["stream_copy"], 3)
+        report = self.profile("killed", 3, status=-signal.SIGKILL)
+        self.assertEqual(launch_counts(report)["stream_copy"], 3)
+        self.assertFalse(report["runs"][0]["program"]["complete"])
+
+    def test_memory_does_not_grow_with_the_launches(self):
+        peaks = []
+        for count in (100_000, 1_000_000):
+            result = self.run_program("profile", "--format", "json", "--", app(), "tiny", count)
+            self.assertEqual(launch_counts(json.loads(result.stdout)), {"tiny": count})
+            peaks.append(int(re.search(r"peak (\d+) KiB", result.stderr).group(1)))
+        print("peak KiB", peaks)
+        self.assert_near(peaks[1], peaks[0], 0.05)
+
+
+@unittest.skipUnless(HAS_TORCH, "PyTorch and Triton are not installed")
+class TorchProgram(GpuTest):
+    def test_a_matrix_product_and_an_addition_in_two_ranks(self):
+        self.run_program("profile", "--output-dir", "ranks", "--", PYTHON, "-m", "torch.distributed.run", "--nproc-per-node", 2,
+                         "--master-addr", "127.0.0.1", DATA / "torch_app.py", "plain")
+        files = sorted((self.folder / "ranks").glob("*-rank*.json"))
+        self.assertEqual([run["rank"] for run in self.report("report", *files)["runs"]], [0, 1])
+        self.assertIn("2 processes", self.text("report", *files))
+
+        product, addition = self.report("profile", "--", PYTHON, DATA / "torch_app.py", "plain")["kernels"][:2]
+        self.assertEqual(verdict_of(product), ("compute", "tensor"))
+        self.assertEqual(verdict_of(addition), ("bandwidth", "dram"))
+
+    def test_triton(self):
+        kernel = named(self.report("profile", "--", PYTHON, DATA / "torch_app.py", "triton"), "triton_double")
+        self.assertEqual((kernel["timing"]["launch_count"], *verdict_of(kernel)), (30, "bandwidth", "dram"))
+
+    def test_a_program_with_its_own_profiler_keeps_it(self):
+        for flags in ((), ("--timing-only",)):
+            result = self.run_program("profile", *flags, "--", PYTHON, DATA / "torch_app.py", "profiler")
+            self.assertGreaterEqual(int(re.search(r"own profiler saw (\d+)", result.stderr).group(1)), 60)
+            self.assertIn("profiler of its own", " ".join(result.stdout.split()))
