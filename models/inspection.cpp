@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "models/launch_occupancy.hpp"
 #include "models/strings.hpp"
 #include "models/wording.hpp"
 
@@ -72,24 +71,33 @@ std::int64_t spill_instructions(const Observation& observation) { return count_i
 std::int64_t kernels_alike(const Observation& observation) { return count_in(observation, kKernelsAlike, 1); }
 
 void add_cliff_at_other_block_sizes(const Observation& observation, const Architecture& arch, Occupancy& occupancy) {
-  if (!occupancy.assumed_block_size || !occupancy.problems.empty()) return;
-  const int step = std::max(1, arch.register_allocation_unit / kWarpSize);
-  const int registers = observation.resources.registers.value_or(0);
-  Observation leaner{.resources = observation.resources, .launch = observation.launch};
+  if (!occupancy.assumed_block_size || !occupancy.problems.empty() || occupancy.theoretical == 1) return;
   const auto is_register_gain = [](const Cliff& cliff) {
     return cliff.resource == Resource::registers && cliff.direction == Direction::gain;
   };
   const auto known = std::find_if(occupancy.cliffs.begin(), occupancy.cliffs.end(), is_register_gain);
+  const int step = std::max(1, arch.register_allocation_unit / kWarpSize);
+  const int registers = observation.resources.registers.value_or(0);
   const int fewer = (registers - 1) / step * step;
   if (fewer <= 0 || (known != occupancy.cliffs.end() && known->value >= fewer)) return;
-  leaner.resources.registers = fewer;
-  const Occupancy better = occupancy_of(leaner, arch, std::nullopt);
-  if (better.warps_per_sm <= occupancy.warps_per_sm) return;
+
+  Observation shape{.resources = observation.resources, .launch = observation.launch};
+  shape.launch.block = Dim3{kWarpSize, 1, 1};
+  BlockNeeds leaner = *block_needs(shape, arch);
+  leaner.registers = fewer;
+  const int most_threads =
+      std::min(arch.threads_per_block, shape.resources.max_threads.value_or(arch.threads_per_block));
+  const std::vector<int> sizes = best_block_sizes(arch, leaner, most_threads);
+  if (sizes.empty()) return;
+  leaner.threads = sizes.back();
+  const int blocks = residency(arch, leaner).blocks;
+  if (blocks * leaner.warps() <= occupancy.warps_per_sm) return;
+  const double share = static_cast<double>(blocks * leaner.warps()) / arch.warps_per_sm;
   std::erase_if(occupancy.cliffs, is_register_gain);
   occupancy.cliffs.insert(occupancy.cliffs.begin(),
-                          {Resource::registers, Direction::gain, fewer, fewer - registers, *better.blocks_per_sm,
-                           concat(plural(registers - fewer, "register"), " fewer gives ",
-                                  percent_text(*better.theoretical), " at ", *better.assumed_block_size, " threads")});
+                          {Resource::registers, Direction::gain, fewer, fewer - registers, blocks,
+                           concat(plural(registers - fewer, "register"), " fewer gives ", percent_text(share), " at ",
+                                  leaner.threads, " threads")});
 }
 
 const Cliff* nearest_gain(const Occupancy& occupancy) {

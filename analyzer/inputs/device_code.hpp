@@ -23,6 +23,7 @@ struct DeviceCode {
   std::vector<CubinImage> cubins;
   std::int64_t ptx_entries = 0;
   std::int64_t lto_entries = 0;
+  std::int64_t ptx_only_fatbins = 0;
   std::vector<std::string> thin_members;  // the files that a thin archive refers to
 };
 

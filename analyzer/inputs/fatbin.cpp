@@ -31,6 +31,8 @@ CubinImage image_of(const EntryHeader& entry, ByteView payload) {
 std::uint64_t read_container(ByteView bytes, std::uint64_t offset, DeviceCode& code) {
   const auto size = bytes.read<std::uint64_t>(offset + kContainerStart.size(), "a fatbin's header");
   const ByteView body = bytes.slice(offset + kContainerHeaderBytes, size, "a fatbin");
+  const std::size_t cubins_before = code.cubins.size();
+  const std::int64_t ptx_before = code.ptx_entries;
   for (std::uint64_t at = 0; at < size;) {
     const auto entry = body.read<EntryHeader>(at, "a fatbin entry's header");
     if (entry.header_size < sizeof entry) {
@@ -47,6 +49,7 @@ std::uint64_t read_container(ByteView bytes, std::uint64_t offset, DeviceCode& c
     }
     at += entry.header_size + payload.size();
   }
+  if (code.cubins.size() == cubins_before && code.ptx_entries > ptx_before) ++code.ptx_only_fatbins;
   return offset + kContainerHeaderBytes + size;
 }
 

@@ -21,10 +21,11 @@ void Inflater::make_room(std::size_t size) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (size < capacity_) return;
   const std::size_t capacity = (size / huge_page + 1) * huge_page;
-  void* mapped = mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapped = buffer_ != nullptr
+                     ? mremap(buffer_, capacity_, capacity, MREMAP_MAYMOVE)
+                     : mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   if (size > huge_page) madvise(mapped, capacity, MADV_HUGEPAGE);
-  if (buffer_ != nullptr) munmap(buffer_, capacity_);
   buffer_ = static_cast<char*>(mapped);
   capacity_ = capacity;
 }

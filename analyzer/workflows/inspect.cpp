@@ -70,7 +70,7 @@ void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& opt
     if (chosen.group->triton) observation.parameters = chosen.group->triton->parameters;
   }
   // With no figures yet, this gives the keys and has nothing to assess.
-  assess_all(report, {});
+  if (!options.only_for_summary) assess_all(report, {});
 
   for (std::size_t index = 0; index < all.size(); ++index) {
     KernelReport& kernel = report.kernels[index];

@@ -17,7 +17,7 @@ struct InspectOptions {
   std::optional<KernelOrder> order;           // unset: the input's
   std::optional<DeviceProfile> device;
   CompilerOptions compiler;
-  // A summary counts most kernels without naming them, so one entry may stand for all that have the same figures.
+  // A summary only counts most kernels, so entries get no keys, and one may stand for all with the same figures.
   bool only_for_summary = false;
   Progress progress = [](std::size_t, std::size_t, const std::string&) {};
 };

@@ -162,7 +162,6 @@ class Collector {
     const std::string absence = why_no_kernel(code);
     // Code of other architectures is not even inflated.
     bool found = std::erase_if(code.cubins, [&](const CubinImage& image) { return !wants(image.arch); }) > 0;
-    file.release(file.view());
     std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release(stored); });
     const auto triton = is_cubin(file.view().bytes()) ? triton_launch_beside(path) : std::nullopt;
     for (std::size_t index = 0; index < cubins.size(); ++index) {
@@ -172,6 +171,10 @@ class Collector {
     if (!cubins.empty() && code.lto_entries > 0) {
       add_notes(path, {concat("it also holds ", plural(code.lto_entries, "piece"),
                               " of LTO code, which has no registers until it is linked.")});
+    }
+    if (!cubins.empty() && code.ptx_only_fatbins > 0) {
+      add_notes(path, {concat("it also holds ", plural(code.ptx_only_fatbins, "fatbin"),
+                              " with only PTX, which has no registers until the driver compiles it.")});
     }
     if (!code.thin_members.empty() && depth > 0) throw InputError("a thin archive within a thin archive is not read");
     for (const std::string& member : code.thin_members) {

@@ -1,5 +1,7 @@
 #include "analyzer/workflows/kernel_choice.hpp"
 
+#include <utility>
+
 #include "support/demangle.hpp"
 #include "support/parallel_for.hpp"
 
@@ -54,13 +56,15 @@ std::vector<ChosenKernel> fold_alike(const std::vector<ChosenKernel>& kernels) {
   std::vector<ChosenKernel> folded;
   std::map<std::tuple<std::string_view, std::string_view, bool>, std::int64_t> batches;
   std::unordered_map<Figures, std::size_t, HashOfFigures> places;
+  const KernelGroup* group = nullptr;
+  std::int64_t batch = 0;
   for (const ChosenKernel& chosen : kernels) {
-    const KernelGroup& group = *chosen.group;
-    const auto batch = batches.try_emplace({group.origin, group.cubin.arch, group.cubin.linked}, std::ssize(batches));
-    const std::size_t place =
-        chosen.kernel->notes.empty()
-            ? places.try_emplace(figures_of(*chosen.kernel, batch.first->second), folded.size()).first->second
-            : folded.size();
+    if (std::exchange(group, chosen.group) != chosen.group)
+      batch = batches.try_emplace({group->origin, group->cubin.arch, group->cubin.linked}, std::ssize(batches))
+                  .first->second;
+    const std::size_t place = chosen.kernel->notes.empty()
+                                  ? places.try_emplace(figures_of(*chosen.kernel, batch), folded.size()).first->second
+                                  : folded.size();
     if (place == folded.size()) {
       folded.push_back(chosen);
     } else {

@@ -117,6 +117,8 @@ void write_legend(Page& page, const Report& report, const Kernels& kernels) {
   page.gap();
   if (any_of(kernels, [](const auto& kernel) { return kernel.assessment.occupancy.assumed_block_size.has_value(); }))
     page.paragraph("* The block size is not known, so this is the best one; --block sets it.");
+  if (any_of(kernels, [](const auto& kernel) { return !kernel.observation.launch.dynamic_shared_bytes; }))
+    page.paragraph("Dynamic shared memory counts as 0 where it is not known; --dynamic-shared sets it.");
   if (any_of(kernels, [](const auto& kernel) { return spill_bytes(kernel.observation.resources) > 0; }))
     page.paragraph("Spills are the bytes stored and loaded.");
   if (any_of(kernels, [](const auto& kernel) {

@@ -75,6 +75,8 @@ class Binaries(ProgramTest):
     def test_says_when_code_is_unlinked_or_not_yet_compiled(self):
         self.assertIn("not linked", self.text("inspect", self.write("r.o", compiled("-arch=sm_90", "-c", "-rdc=true"))))
         self.assertIn("only PTX", self.error("inspect", self.write("p", compiled("-arch=compute_90", "-fatbin"))))
+        mixed = compiled("-arch=compute_90", "-fatbin") + compiled("-arch=sm_90", "-fatbin")
+        self.assertIn("also holds 1 fatbin with only PTX", self.text("inspect", self.write("m", mixed)))
         lto = compiled("-gencode=arch=compute_90,code=lto_90", "-fatbin", "-rdc=true")
         self.assertIn("LTO code", self.error("inspect", self.write("l", lto)))
 
