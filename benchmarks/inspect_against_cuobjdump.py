@@ -36,10 +36,10 @@ def cost_of(command: list[str]) -> Cost:
     return Cost(seconds, user + system, kib / 1024)
 
 
-def median_costs(commands: list[list[str]], runs: int) -> list[Cost]:
-    """The commands take turns, so that a busy machine slows all alike."""
+def costs_of(commands: list[list[str]], runs: int) -> list[list[float]]:
+    """Each command's fastest time and median costs. They take turns, so that a busy machine slows all alike."""
     rounds = [[cost_of(command) for command in commands] for _ in range(runs)]
-    return [Cost(*(statistics.median(figures) for figures in zip(*costs))) for costs in zip(*rounds)]
+    return [[min(costs).seconds, *(statistics.median(figures) for figures in zip(*costs))] for costs in zip(*rounds)]
 
 
 def records_of_cuobjdump(program: str, library: str) -> tuple[collections.Counter[Record], int]:
@@ -90,13 +90,12 @@ def compare_figures(program: str, cuobjdump: str, libraries: dict[str, str]) -> 
 
 
 def compare_costs(program: str, cuobjdump: str, libraries: dict[str, str], runs: int) -> None:
-    print("\n| library | program | seconds | CPU seconds | MiB |\n| --- | --- | --- | --- | --- |")
+    print("\n| library | program | fastest, s | median, s | CPU, s | MiB |\n| --- | --- | --- | --- | --- | --- |")
     for name, library in libraries.items():
-        theirs, ours = median_costs([[cuobjdump, "-res-usage", library], [program, "inspect", library]], runs)
-        for label, cost in ("cuobjdump", theirs), ("inspect", ours):
-            print(f"| {name} | {label} | {cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.mib:.0f} |")
-        print(f"| {name} | ratio | {theirs.seconds / ours.seconds:.1f} | {theirs.cpu_seconds / ours.cpu_seconds:.1f} "
-              f"| {theirs.mib / ours.mib:.1f} |", flush=True)
+        theirs, ours = costs_of([[cuobjdump, "-res-usage", library], [program, "inspect", library]], runs)
+        ratios = [their / our for their, our in zip(theirs, ours)]
+        for label, (fastest, median, cpu, mib) in ("cuobjdump", theirs), ("inspect", ours), ("ratio", ratios):
+            print(f"| {name} | {label} | {fastest:.2f} | {median:.2f} | {cpu:.2f} | {mib:.1f} |", flush=True)
 
 
 def main() -> int:
@@ -106,7 +105,7 @@ def main() -> int:
     parser.add_argument("--libraries", type=pathlib.Path, default="/usr/local/cuda/lib64")
     parser.add_argument("--compare", nargs="*", default=["cublas", "cublasLt", "cusparse", "cusolver", "cufft"])
     parser.add_argument("--time", nargs="*", default=["cublas", "cusparse"])
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=9)
     options = parser.parse_args()
 
     def paths(names: list[str]) -> dict[str, str]:
@@ -115,7 +114,7 @@ def main() -> int:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     same = compare_figures(options.program, options.cuobjdump, paths(options.compare))
     compare_costs(options.program, options.cuobjdump, paths(options.time), options.runs)
-    print(f"\nMedians of {options.runs} runs on {len(os.sched_getaffinity(0))} cores; load {os.getloadavg()[0]:.1f}.")
+    print(f"\n{options.runs} runs each on {len(os.sched_getaffinity(0))} cores; load {os.getloadavg()[0]:.1f}.")
     return 0 if same else 1
 
 

@@ -48,7 +48,7 @@ Module prebuilt_module(const std::filesystem::path& path, const std::string& ker
   if (!code.thin_members.empty()) throw InputError("it is a thin archive: name the object that holds the kernel");
   if (code.cubins.empty()) throw InputError(why_no_kernel(code));
   if (arch) keep_code_for(*arch, code.cubins);
-  std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release(stored); });
+  std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release_before(stored); });
 
   Cubin all;
   std::map<std::string, std::size_t> holders;

@@ -24,10 +24,11 @@ InputFile::~InputFile() {
   if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
 }
 
-void InputFile::release(ByteView part) const {
-  if (mapped_.empty()) return;
-  const std::uint64_t slack = part.origin() % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<char*>(part.bytes().data()) - slack, part.size() + slack, MADV_DONTNEED);
+void InputFile::release_before(ByteView part) const {
+  // Each release interrupts the other threads, so there is one per stretch of the file.
+  constexpr std::uint64_t stretch = 4 << 20;
+  const std::uint64_t end = (part.origin() + part.size()) / stretch * stretch;
+  if (!mapped_.empty() && end > part.origin()) madvise(const_cast<char*>(mapped_.data()), end, MADV_DONTNEED);
 }
 
 }  // namespace warpbound

@@ -17,8 +17,9 @@ class InputFile {
 
   [[nodiscard]] ByteView view() const { return ByteView(mapped_.empty() ? piped_ : mapped_); }
 
-  // Takes the pages of this part out of the process's memory. They can still be read.
-  void release(ByteView part) const;
+  // For a reader that goes from front to back: takes the pages up to this part out of the process's memory. They can
+  // still be read.
+  void release_before(ByteView part) const;
 
  private:
   std::string_view mapped_;

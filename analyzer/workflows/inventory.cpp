@@ -162,7 +162,7 @@ class Collector {
     const std::string absence = why_no_kernel(code);
     // Code of other architectures is not even inflated.
     bool found = std::erase_if(code.cubins, [&](const CubinImage& image) { return !wants(image.arch); }) > 0;
-    std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release(stored); });
+    std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release_before(stored); });
     const auto triton = is_cubin(file.view().bytes()) ? triton_launch_beside(path) : std::nullopt;
     for (std::size_t index = 0; index < cubins.size(); ++index) {
       found |= !cubins[index].kernels.empty();
