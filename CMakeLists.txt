@@ -26,6 +26,7 @@ add_subdirectory(support)
 add_subdirectory(reports)
 add_subdirectory(probes)
 add_subdirectory(analyzer)
+include(Install)
 
 if(WARPBOUND_TESTS)
   enable_testing()

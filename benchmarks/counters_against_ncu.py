@@ -24,8 +24,9 @@ def analyze(program: str, *words: str) -> Any:
 def count_with_ncu(program: str, launches: str, name: str, symbol: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["ncu", "--clock-control", "none", "--cache-control", "none", "--target-processes", "all",
-                        "--kernel-name", symbol, "--launch-skip", "2", "--launch-count", "1", "--section", "LaunchStats",
-                        "--metrics", ",".join(METRICS.values()), "--export", f"{folder}/launch",
+                        "--kernel-name", symbol, "--launch-skip", "2", "--launch-count", "1",
+                        "--section", "LaunchStats", "--metrics", ",".join(METRICS.values()),
+                        "--export", f"{folder}/launch",
                         program, "analyze", launches, "--only", name, "--no-counters", "--timeout", "60"],
                        stdout=subprocess.DEVNULL, check=True)
         return analyze(program, f"{folder}/launch.ncu-rep")["counters"]

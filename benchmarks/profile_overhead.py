@@ -35,10 +35,12 @@ def main() -> None:
         ways = {"plain": [],
                 "warpbound --timing-only": [options.program, "profile", "--timing-only", "--"],
                 "warpbound": [options.program, "profile", "-o", report, "--"]}
-        subprocess.run([*LOOP, "--trace", f"{folder}/trace.json"], capture_output=True, check=True)  # Also warms the caches.
+        # Also warms the caches.
+        subprocess.run([*LOOP, "--trace", f"{folder}/trace.json"], capture_output=True, check=True)
         rounds = [{name: seconds_of(prefix) for name, prefix in ways.items()} for _ in range(options.repeats)]
         times = {name: [statistics.median(run[name][part] for run in rounds) for part in (0, 1)] for name in ways}
-        times["ncu"] = list(seconds_of(["ncu", "--filter-mode", "per-launch-config", "-c", "1", "--clock-control", "none"]))
+        times["ncu"] = list(seconds_of(["ncu", "--filter-mode", "per-launch-config",
+                            "-c", "1", "--clock-control", "none"]))
         ours = json.loads(pathlib.Path(report).read_text())["runs"][0]["program"]
         events = json.loads(pathlib.Path(folder, "trace.json").read_text())["traceEvents"]
 

@@ -87,10 +87,11 @@ std::optional<OccupancyStep> best_occupancy_step(const Subject& subject, const D
   // The smallest change that pays: every further block costs the kernel more spills or smaller tiles.
   for (int blocks = subject.blocks_per_sm + 1; blocks <= most_blocks(subject); ++blocks) {
     const double speedup = speedup_of(subject, demand, demand, blocks);
-    // A kernel that must give up over a quarter of its registers will spill, which eats a small gain.
+    // Giving up over a quarter of its registers makes a kernel spill, which eats a small gain; over half, any gain.
     constexpr double drastic_cut = 0.75;
     constexpr double gain_worth_spills = 1.25;
     const auto cap = most_allowing(subject.profile.limits(), subject.needs, Resource::registers, blocks);
+    if (2 * cap.value_or(0) < subject.needs.registers) break;
     const bool would_spill = static_cast<double>(cap.value_or(0)) < drastic_cut * subject.needs.registers;
     if (speedup < (would_spill ? gain_worth_spills : kWorthwhileSpeedup)) continue;
     const auto change = change_for(subject, occupancy, blocks);

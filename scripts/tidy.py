@@ -15,8 +15,10 @@ ACCEPTED = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / "
 def fingerprint(entry: dict[str, str], settings: bytes) -> str:
     words = shlex.split(entry["command"])
     words = words[:words.index("-o")]
-    rule = subprocess.run([*words, "-M", entry["file"]], cwd=entry["directory"], capture_output=True, text=True, check=True)
-    digest = hashlib.sha256(settings + " ".join(word for word in words if word.startswith(("-D", "-std"))).replace(str(ROOT), "").encode())
+    rule = subprocess.run([*words, "-M", entry["file"]], cwd=entry["directory"],
+                          capture_output=True, text=True, check=True)
+    digest = hashlib.sha256(
+        settings + " ".join(word for word in words if word.startswith(("-D", "-std"))).replace(str(ROOT), "").encode())
     for name in shlex.split(rule.stdout.replace("\\\n", " "))[1:]:
         digest.update(pathlib.Path(entry["directory"], name).read_bytes())
     return digest.hexdigest()
@@ -43,7 +45,8 @@ def main(build: str, files: list[str]) -> int:
         if path not in entries:
             print(f"not part of this build, so not checked: {path}")
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(lambda path: is_accepted(build, entries[path], settings), entries.keys() & paths))) else 1
+        return 0 if all(list(pool.map(lambda path: is_accepted(
+            build, entries[path], settings), entries.keys() & paths))) else 1
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ void DeviceArguments::refill(CUstream stream) const {
 void DeviceArguments::inspect(JobResult& result) const {
   for (std::size_t index = 0; index < buffers_.size(); ++index) {
     const Buffer& buffer = buffers_[index];
-    const Comparison comparison = helpers_.compare(
+    const BufferTotals comparison = helpers_.compare(
         buffer.memory, buffer.file_contents ? &*buffer.file_contents : nullptr, *buffer.specification, index + 1, 0);
     result.measured.buffers.push_back({buffer.argument, static_cast<std::int64_t>(buffer.memory.bytes()),
                                        static_cast<std::int64_t>(comparison.different),

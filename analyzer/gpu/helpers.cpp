@@ -47,13 +47,13 @@ void Helpers::fill(const DeviceMemory& memory, const Argument& buffer, std::uint
   launch("fill", full_grid(), kThreads, stream, {&data, &contents});
 }
 
-Comparison Helpers::compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer,
-                            std::uint64_t seed, double tolerance) const {
+BufferTotals Helpers::compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer,
+                              std::uint64_t seed, double tolerance) const {
   const CUdeviceptr data = memory.address();
   const CUdeviceptr expected = other != nullptr ? other->address() : 0;
   const CUdeviceptr totals = scratch_.address();
   const Contents contents = contents_of(buffer, seed);
-  Comparison comparison;
+  BufferTotals comparison;
   WARPBOUND_CUDA(cuMemsetD8, totals, 0, sizeof comparison);
   launch("compare", full_grid(), kThreads, nullptr, {&data, &expected, &contents, &tolerance, &totals});
   WARPBOUND_CUDA(cuMemcpyDtoH, &comparison, totals, sizeof comparison);

@@ -10,7 +10,7 @@ namespace warpbound {
 
 EmbeddedFiles helper_sources();
 
-struct Comparison {
+struct BufferTotals {
   std::uint64_t different = 0;
   std::uint64_t non_finite = 0;  // among the different ones
   std::uint64_t sum = 0;
@@ -23,8 +23,8 @@ class Helpers {
 
   void fill(const DeviceMemory& memory, const Argument& buffer, std::uint64_t seed, CUstream stream) const;
   // Against `other`, or against what fill() gives where that is null.
-  Comparison compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer, std::uint64_t seed,
-                     double tolerance) const;
+  BufferTotals compare(const DeviceMemory& memory, const DeviceMemory* other, const Argument& buffer,
+                       std::uint64_t seed, double tolerance) const;
   void flush_l2(CUstream stream);
   // Keeps the stream busy, so that the launches queued behind it run with no gaps.
   void hold(CUstream stream, double microseconds) const;

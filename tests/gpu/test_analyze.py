@@ -29,7 +29,15 @@ class Verdicts(GpuTest):
 
     def test_lines_and_findings_point_at_the_load(self):
         hot = next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if "the hot line" in line)
-        file = self.write("l.json", launch("follows_links", 4096, 128, "uint[64M]:permutation", "uint[512K]", "int=100"))
+        file = self.write(
+            "l.json",
+            launch(
+                "follows_links",
+                4096,
+                128,
+                "uint[64M]:permutation",
+                "uint[512K]",
+                "int=100"))
         kernel = self.kernel("analyze", file, "--lines")
         self.assertEqual((kernel["lines"][0]["file"], kernel["lines"][0]["line"]), (str(SOURCE), hot))
         self.assertGreater(kernel["lines"][0]["share"], 0.8)
@@ -64,19 +72,27 @@ class Launches(GpuTest):
         if int(report["devices"][0]["arch"][3:]) >= 90:
             file = self.write("c.json", launch("clustered", 1024, 256, "uint[1024]", "uint=8", cluster=8))
             occupancy = self.kernel("analyze", file, "--prove")["occupancy"]
-            self.assertLessEqual(8 * occupancy["active_clusters"], occupancy["blocks_per_sm"] * report["devices"][0]["sm_count"])
+            self.assertLessEqual(8 * occupancy["active_clusters"],
+                                 occupancy["blocks_per_sm"] * report["devices"][0]["sm_count"])
 
     @needs_nvcc
     def test_ptx_cubin_and_nvrtc_give_the_same_time(self):
         reference = self.report("analyze", *COPY, "--no-counters")
         for kind in ("ptx", "cubin"):
-            subprocess.run(["nvcc", f"-{kind}", "-arch=" + reference["devices"][0]["arch"], "-o", self.folder / f"k.{kind}",
-                            EXAMPLES / "kernels.cu"], check=True)
-        words = ("--kernel", "scale", "--grid", "8K", "--block", 256, "--arg", "float[64M]:random", "--arg", "float=1.001",
-                 "--arg", "int=16M", "--no-counters")
+            subprocess.run(["nvcc", f"-{kind}", "-arch=" + reference["devices"][0]["arch"],
+                            "-o", self.folder / f"k.{kind}", EXAMPLES / "kernels.cu"], check=True)
+        words = ("--kernel", "scale", "--grid", "8K", "--block", 256, "--arg", "float[64M]:random",
+                 "--arg", "float=1.001", "--arg", "int=16M", "--no-counters")
         nvrtc = {"WARPBOUND_COMPILER": "nvrtc"}
         for source, env in (("k.cubin", None), ("k.ptx", None), ("k.ptx", nvrtc), (EXAMPLES / "kernels.cu", nvrtc)):
-            self.assert_near(self.kernel("analyze", source, *words, env=env)["time_us"], reference["kernels"][0]["time_us"], 0.25)
+            self.assert_near(
+                self.kernel(
+                    "analyze",
+                    source,
+                    *words,
+                    env=env)["time_us"],
+                reference["kernels"][0]["time_us"],
+                0.25)
 
     def test_a_fault_a_hang_and_a_lack_of_memory_do_not_stop_the_next_launch(self):
         file = self.write("l.json", [
@@ -86,6 +102,7 @@ class Launches(GpuTest):
             launch("cooperative", "1M", 64, "uint[1M]", cooperative=True),
             launch("waits", 1, 1, "uint[1]", "long=1000")])
         kernels = self.report("analyze", file, "--timeout", 1, "--no-counters", status=2)["kernels"]
-        for kernel, cause in zip(kernels, ("faulted", "did not end within 1 s", "too little memory", "cooperative launch")):
+        for kernel, cause in zip(kernels, ("faulted", "did not end within 1 s",
+                                 "too little memory", "cooperative launch")):
             self.assertIn(cause, kernel["error"])
         self.assertGreater(kernels[-1]["time_us"], 0)

@@ -11,8 +11,8 @@ from harness import DATA, GpuTest, needs_nvcc, verdict_of
 
 BUILD = tempfile.TemporaryDirectory()
 PYTHON = shutil.which("python3")
-HAS_TORCH = subprocess.run([PYTHON, "-c", "import importlib.util as u; assert u.find_spec('torch') and u.find_spec('triton')"],
-                           capture_output=True, check=False).returncode == 0
+FIND_TORCH = "import importlib.util as u; assert u.find_spec('torch') and u.find_spec('triton')"
+HAS_TORCH = subprocess.run([PYTHON, "-c", FIND_TORCH], capture_output=True, check=False).returncode == 0
 
 
 @functools.cache
@@ -51,7 +51,8 @@ class CudaProgram(GpuTest):
 
     def test_filters(self):
         self.assertEqual(launch_counts(self.profile("--nvtx", "copying", "loop", 5)), {"stream_copy": 5})
-        self.assertEqual(launch_counts(self.profile("--kernel", "mul.*add", "--skip", 4, "loop", 5)), {"multiply_add": 3})
+        self.assertEqual(launch_counts(self.profile("--kernel", "mul.*add",
+                         "--skip", 4, "loop", 5)), {"multiply_add": 3})
 
     def test_threads(self):
         self.assertEqual(launch_counts(self.profile("threads", 50)), {"stream_copy": 100, "multiply_add": 100})
@@ -85,8 +86,8 @@ class CudaProgram(GpuTest):
 @unittest.skipUnless(HAS_TORCH, "PyTorch and Triton are not installed")
 class TorchProgram(GpuTest):
     def test_a_matrix_product_and_an_addition_in_two_ranks(self):
-        self.run_program("profile", "--output-dir", "ranks", "--", PYTHON, "-m", "torch.distributed.run", "--nproc-per-node", 2,
-                         "--master-addr", "127.0.0.1", DATA / "torch_app.py", "plain")
+        self.run_program("profile", "--output-dir", "ranks", "--", PYTHON, "-m", "torch.distributed.run",
+                         "--nproc-per-node", 2, "--master-addr", "127.0.0.1", DATA / "torch_app.py", "plain")
         files = sorted((self.folder / "ranks").glob("*-rank*.json"))
         self.assertEqual([run["rank"] for run in self.report("report", *files)["runs"]], [0, 1])
         self.assertIn("2 processes", self.text("report", *files))

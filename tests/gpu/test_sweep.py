@@ -24,9 +24,11 @@ class Sweeps(GpuTest):
                 self.assertGreater(self.kernel("sweep", "--probe", name, "--block", 256, "--no-counters")["time_us"], 0)
 
     def test_a_wrong_variant_is_flagged_and_a_fault_does_not_end_the_sweep(self):
-        report = self.report("sweep", DATA / "gpu_kernels.cu", "--kernel", "scales", "--grid", "64K", "--block", "64,256",
-                             "-D", "FACTOR=2,0,-2,3", "--arg", "float[4M]:random", "--arg", "float[4M]", "--no-counters")
-        self.assertEqual([k["matches_reference"] for k in report["kernels"]], [True, True, None, None, True, True, False, False])
+        report = self.report("sweep", DATA / "gpu_kernels.cu", "--kernel", "scales", "--grid", "64K",
+                             "--block", "64,256", "-D", "FACTOR=2,0,-2,3", "--arg", "float[4M]:random",
+                             "--arg", "float[4M]", "--no-counters")
+        self.assertEqual([k["matches_reference"] for k in report["kernels"]],
+                         [True, True, None, None, True, True, False, False])
         self.assertIn("faulted", report["kernels"][2]["error"])
         self.assertEqual(report["kernels"][1]["launch"]["grid"][0], 16384)
         self.assertIn(report["runs"][0]["sweep"]["best"], (1, 5))

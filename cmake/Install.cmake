@@ -1,0 +1,22 @@
+# The program finds its injected library in ../lib/warpbound, so an installation can be moved as a whole.
+include(CMakePackageConfigHelpers)
+set(package_folder lib/cmake/warpbound)
+
+set_target_properties(warpbound_models PROPERTIES EXPORT_NAME models)
+install(TARGETS warpbound warpbound_models EXPORT warpbound RUNTIME DESTINATION bin ARCHIVE DESTINATION lib
+        INCLUDES DESTINATION include/warpbound)
+if(WARPBOUND_HAS_CUDA)
+  install(TARGETS warpbound_inject LIBRARY DESTINATION lib/warpbound)
+endif()
+install(DIRECTORY models DESTINATION include/warpbound FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY devices DESTINATION share/warpbound)
+install(FILES reports/report.schema.json DESTINATION share/warpbound)
+
+install(EXPORT warpbound NAMESPACE warpbound:: FILE warpbound-targets.cmake DESTINATION ${package_folder})
+file(CONFIGURE OUTPUT warpbound-config.cmake @ONLY CONTENT [[
+include("${CMAKE_CURRENT_LIST_DIR}/warpbound-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/WarpboundCheck.cmake")
+]])
+write_basic_package_version_file(warpbound-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/WarpboundCheck.cmake ${PROJECT_BINARY_DIR}/warpbound-config.cmake
+              ${PROJECT_BINARY_DIR}/warpbound-config-version.cmake DESTINATION ${package_folder})

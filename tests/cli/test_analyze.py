@@ -1,0 +1,158 @@
+import json
+import subprocess
+
+from harness import EXAMPLES, PROGRAM, ProgramTest, findings_of, needs_nvcc, verdict_of
+
+SHAPE = ("--device", "h100", "--grid", "512K", "--block", 256, "--registers", 16)
+LAUNCH = {"grid": 65536, "block": [256], "registers": 32, "bytes": 2**30, "flops": 0, "bytes_in_flight": 16}
+
+
+class Descriptions(ProgramTest):
+    def described(self, words, shape=SHAPE):
+        return self.kernel("analyze", *shape, *words.split())
+
+    def test_the_examples_show_every_verdict_without_a_gpu(self):
+        kernels = self.report("analyze", EXAMPLES / "launches.json", "--no-gpu")["kernels"]
+        self.assertEqual([verdict_of(k) for k in kernels], [
+            ("latency", "memory_latency"), ("bandwidth", "dram"), ("compute", "fp32"), ("latency", "small_grid")])
+        self.assertEqual({(k["bottleneck"]["basis"], k["time_us"]) for k in kernels}, {("description", None)})
+
+    def test_open_facts_give_unknown_and_name_what_would_settle_it(self):
+        for words, missing in (("--bytes 1G --flops 0", "--bytes-in-flight"), ("", "--bytes"),
+                               ("--bytes 1G --flops 0 --time-us 9000", "--prove")):
+            kernel = self.described(words)
+            self.assertEqual((*verdict_of(kernel), kernel["predicted_time_us"]), ("unknown", None, None))
+            self.assertIn(missing, " ".join(kernel["bottleneck"]["evidence"]))
+
+    def test_a_time_settles_it(self):
+        kernel = self.described("--bytes 4G --time-us 1400")
+        self.assertEqual((*verdict_of(kernel), kernel["bottleneck"]["basis"]), ("bandwidth", "dram", "timing"))
+
+    def test_advice_in_the_users_terms(self):
+        kernel = self.described("--bytes 1G --flops 0 --bytes-in-flight 4 --registers 72", SHAPE[:-2])
+        self.assertRegex(kernel["what_if"]["advice"], r"^Cap registers at 64 .* for a fourth block: 1\.[23]")
+        self.assertEqual([point["blocks_per_sm"] for point in kernel["what_if"]["occupancy"]], list(range(1, 9)))
+        gains = [finding["speedup"] for finding in kernel["findings"]]
+        self.assertEqual((len(gains), gains), (2, sorted(gains, reverse=True)))
+
+    def test_findings_about_the_shape_and_the_pipe(self):
+        for words, finding in (("h100 --grid 1100 --block 256 --bytes 1G --bytes-in-flight 4 --flops 0", "tail_wave"),
+                               ("h100 --grid 64K --block 48 --bytes 0 --flops 1e12", "block_size"),
+                               ("h100 --grid 1M --block 32 --bytes 128M --bytes-in-flight 4 --flops 0", "block_launch"),
+                               ("rtx4090 --grid 64K --block 256 --bytes 1M --flops 1e12 --pipe fp64", "fp64"),
+                               ("h100 --grid 64K --block 256 --bytes 0 --flops 1e12 --time-us 1000", "above_peak"),
+                               ("h100 --grid 132 --block 256 --time-us 3", "too_short")):
+            self.assertIn(finding, findings_of(self.described(words, ("--registers", 32, "--device"))), words)
+
+    def test_a_saved_report_is_assessed_again_alike(self):
+        first = self.report("analyze", EXAMPLES / "launches.json", "--no-gpu", "-o", "saved.json")
+        self.assertEqual(self.report("analyze", "saved.json")["kernels"], first["kernels"])
+        self.assertIn("a newer warpbound", self.error("analyze", self.write("new.json", {**first, "version": 2})))
+
+
+class Files(ProgramTest):
+    def test_launch_files_as_people_save_them(self):
+        clean = self.report("analyze", self.write("clean.json", LAUNCH))["kernels"]
+        typed = ('// mine\r\n{"Grid": "64K", "block": [256,], "registers": "32", "bytes": "1GiB", "flops": 0,'
+                 ' "bytes-in-flight": 1.6e1,}')
+        for encoding in ("utf-8-sig", "utf-16"):
+            self.assertEqual(self.report("analyze", self.write("typed.json", typed.encode(encoding)))["kernels"], clean)
+
+    def test_bad_files_name_the_cause(self):
+        for contents, cause in (({**LAUNCH, "gird": 1}, "unknown key 'gird'; did you mean 'grid'?"),
+                                ([LAUNCH, {**LAUNCH, "args": ["flot=1"]}], "launch 2: args: 'flot=1': unknown type"),
+                                ('{"grid": 1,\n"grid": 2}', "line 2: the key 'grid' stands twice"),
+                                ('{\n"grid": ', "line 2"), ("", "empty"), ("[" * 999, "nested"), ("[]", "no launch"),
+                                ({**LAUNCH, "bytes": "1,5"}, "decimal point")):
+            self.assertIn(cause, self.error("analyze", self.write("bad.json", contents)))
+        self.assertIn("absent.json: No such file", self.error("analyze", "absent.json"))
+
+    def test_bad_profiles_name_the_cause(self):
+        profile = json.loads((EXAMPLES / "tesla_c2050.json").read_text())
+        for change, cause in (({"sm_cont": 1}, "did you mean 'sm_count'"), ({"sm_count": 0}, "'sm_count' must be more"),
+                              ({"dram": {}}, "dram.peak_gb_per_s")):
+            self.assertIn(cause, self.error("devices", self.write("p.json", {**profile, **change})))
+
+    def test_an_output_is_written_whole_or_not_at_all(self):
+        launch, old = self.write("l.json", LAUNCH), self.write("out.json", "old")
+        limited = subprocess.run(["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", PROGRAM, "analyze", launch, "-o", old],
+                                 capture_output=True, check=False)
+        self.assertEqual((limited.returncode, old.read_text()), (3, "old"))
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"l.json", "out.json"})
+        self.assertIn("cannot write", self.error("analyze", launch, "-o", "absent/out.json"))
+        self.assertIn("would replace the input", self.error("analyze", launch, "-o", launch))
+
+
+@needs_nvcc
+class Sources(ProgramTest):
+    SOURCE = """#include <cstdio>
+#include "near.h"
+#include <far.h>
+namespace app {
+template <class T, int N = NEAR> __global__ void tile(T* out, int n) {
+  __shared__ T t[N * FAR * SIZE];
+  t[n] = n;
+  __syncthreads();
+  *out = t[threadIdx.x];
+}
+}
+int main() { std::puts("host code"); }
+"""
+
+    def setUp(self):
+        super().setUp()
+        self.write("it's $(here)/near.h", "#define NEAR 2\n")
+        self.write("inc lude/far.h", "#define FAR 4\n")
+        self.source = self.write("it's $(here)/k.cu", self.SOURCE)
+        self.words = (
+            "analyze",
+            self.source,
+            "--device",
+            "a100",
+            "-I",
+            "inc lude",
+            "-DSIZE=32",
+            "--block",
+            64,
+            "--kernel")
+
+    def test_an_ordinary_file_gives_its_resources(self):
+        kernel = self.kernel(*self.words, "app::tile<double>", "--arg", "double[1]", "--arg", "int=1")
+        self.assertEqual((kernel["demangled"], kernel["arch"]), ("void app::tile<double, 2>(double*, int)", "sm_80"))
+        self.assertEqual((kernel["resources"]["static_shared_bytes"],
+                         kernel["resources"]["spill_store_bytes"]), (2048, 0))
+
+    def test_arguments_are_checked_against_the_kernel(self):
+        self.assertIn("takes 2 arguments (of 8, 4 bytes)", self.error(*self.words, "app::tile<int>", "--arg", "int[1]"))
+        self.assertIn(
+            "argument 2 is a scalar of 8",
+            self.error(
+                *self.words,
+                "app::tile<int>",
+                "--arg",
+                "int[1]",
+                "--arg",
+                "long=1"))
+
+    def test_a_compile_error_names_the_users_file_and_line(self):
+        broken = self.write("broken.cu", "\n__global__ void k() { oops; }")
+        self.assertIn(f"{broken}(2): error", self.error("analyze", broken, "--device", "h100"))
+        self.assertIn(
+            "did you mean 'scale'",
+            self.error(
+                "analyze",
+                EXAMPLES /
+                "kernels.cu",
+                "--device",
+                "h100",
+                "--kernel",
+                "scal"))
+
+    def test_nvrtc_and_binaries_give_what_nvcc_gives(self):
+        words = ("--device", "h100", "--block", 256, "--kernel", "polynomial")
+        expected = self.kernel("analyze", EXAMPLES / "kernels.cu", *words)["resources"]["registers"]
+        for flag, name in (("-ptx", "k.ptx"), ("-cubin", "k.cubin"), ("-c", "k.o")):
+            subprocess.run(["nvcc", flag, "-arch=sm_90", "-o", self.folder / name, EXAMPLES / "kernels.cu"], check=True)
+        for source in (EXAMPLES / "kernels.cu", "k.ptx", "k.cubin", "k.o"):
+            kernel = self.kernel("analyze", source, *words, env={"WARPBOUND_COMPILER": "nvrtc"})
+            self.assertEqual(kernel["resources"]["registers"], expected, source)

@@ -1,0 +1,86 @@
+import csv
+import gzip
+import io
+import json
+import re
+
+from harness import DATA, ProgramTest, verdict_of
+
+IMPORTS = DATA / "imports"
+
+
+class NsightCompute(ProgramTest):
+    def kernels(self, file, *words):
+        return self.report("analyze", file, *words)["kernels"]
+
+    def test_pages_units_and_locales_agree(self):
+        raw, details, german = (self.kernels(IMPORTS / f"{name}.csv")
+                                for name in ("raw_scaled", "details", "details_german"))
+        self.assertEqual((len(raw), details), (8, german))
+        for exact, first, second in zip(self.kernels(DATA / "corpus/kernels.csv"), raw, details):
+            for rounded in (first, second):
+                self.assertEqual(rounded["occupancy"]["blocks_per_sm"], exact["occupancy"]["blocks_per_sm"])
+                self.assertEqual(rounded["resources"]["registers"], exact["resources"]["registers"])
+                self.assertEqual(rounded["launch"]["carveout_bytes"], exact["launch"]["carveout_bytes"])
+                self.assertAlmostEqual(rounded["launch"]["dynamic_shared_bytes"],
+                                       exact["launch"]["dynamic_shared_bytes"], delta=5)
+                self.assert_near(rounded["time_us"], exact["time_us"], 0.005)
+            self.assertEqual(second["bottleneck"]["confidence"], "low")
+            self.assertIn("--set full", second["notes"][0])
+
+    def test_a_spreadsheets_copy_and_surrounding_output_change_nothing(self):
+        text = (IMPORTS / "details_german.csv").read_text()
+        saved = io.StringIO()
+        rows = [[re.sub(r"^9\.0$", "9", cell) for cell in row] + [""] for row in csv.reader(text.splitlines())]
+        csv.writer(saved, delimiter=";").writerows([["My kernels", ""], [], *rows, [""] * 11])
+        noisy = '==PROF== Connected\nepoch 1, loss "0.3\n1,2,3\n' + text + "==PROF== Disconnected\n"
+        for contents in (saved.getvalue().encode("utf-16"), noisy):
+            self.assertEqual(self.kernels(self.write("e.csv", contents)), self.kernels(IMPORTS / "details.csv"))
+
+    def test_an_unknown_gpu_gets_a_profile_from_its_attributes_or_asks_for_one(self):
+        other = self.write(
+            "raw.csv",
+            (IMPORTS /
+             "raw_scaled.csv").read_text().replace(
+                "NVIDIA H100 80GB HBM3",
+                "NVIDIA H800"))
+        (device,) = self.report("analyze", other)["devices"]
+        self.assertEqual((device["source"], round(device["dram"]["peak_gb_per_s"])), ("attributes", 3352))
+        unnamed = self.write("details.csv", (IMPORTS / "details.csv").read_text().replace('"132"', '"114"'))
+        self.assertIn("--device", self.error("analyze", unnamed))
+        self.assertEqual(verdict_of(self.kernels(unnamed, "--device", "h100")[0]), ("bandwidth", "dram"))
+
+    def test_damage_is_named(self):
+        text = (IMPORTS / "details.csv").read_text()
+        self.assertIn("cut short", self.error("analyze", self.write("e.csv", text[:text.index("Duration") + 3])))
+        self.assertRegex(
+            self.error(
+                "analyze",
+                self.write(
+                    "e.csv",
+                    text.replace(
+                        "355.81",
+                        "fast"))),
+            r"line \d+.*'fast'")
+        self.assertIn("ncu --import", self.error("analyze", self.write("e.ncu-rep", "NVR"), status=3, env={"PATH": ""}))
+
+    def test_a_binary_report_is_read_through_ncu(self):
+        self.write("bin/ncu", f'#!/bin/sh\ncat "{IMPORTS}/raw_scaled.csv"\n').chmod(0o755)
+        report = self.report("analyze", self.write("e.ncu-rep", "NVR"),
+                             env={"PATH": f"{self.folder}/bin:/usr/bin:/bin"})
+        self.assertEqual(len(report["kernels"]), 8)
+
+
+class PyTorchTraces(ProgramTest):
+    def test_every_launch_is_counted_and_none_gets_no_blocks(self):
+        packed = (IMPORTS / "pytorch_trace.json.gz").read_bytes()
+        events = [event for event in json.loads(gzip.decompress(packed))["traceEvents"] if event["cat"] == "kernel"]
+        for file in (IMPORTS / "pytorch_trace.json.gz", self.write("t.json", gzip.decompress(packed))):
+            report = self.report("analyze", file)
+            program = report["runs"][0]["program"]
+            self.assertEqual(sum(kernel["timing"]["launch_count"] for kernel in report["kernels"]), len(events))
+            self.assert_near(program["kernel_time_us"], sum(event["dur"] for event in events), 1e-6)
+            self.assertGreaterEqual(min(kernel["occupancy"]["blocks_per_sm"] for kernel in report["kernels"]), 1)
+            self.assertIn("shared_memory", report["kernels"][0]["occupancy"]["limiters"])
+        self.assertIn("cut short", self.error("analyze", self.write("cut.json.gz", packed[:len(packed) // 2])))
+        self.assertIn("no kernel", self.error("analyze", self.write("cpu.json", {"traceEvents": []})))

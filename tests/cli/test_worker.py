@@ -1,0 +1,87 @@
+"""The guards around a user's kernel, against the stand-in driver of fake_driver.cpp."""
+import signal
+import subprocess
+import unittest
+
+from harness import FAKE_DRIVER, PROGRAM, ProgramTest, needs_nvcc
+
+NAMES = ("fine", "faults", "hangs", "crashes", "prints")
+
+
+@needs_nvcc
+@unittest.skipUnless(FAKE_DRIVER.exists(), "built without the CUDA Toolkit")
+class Guards(ProgramTest):
+    environment = {"LD_LIBRARY_PATH": str(FAKE_DRIVER), "WARPBOUND_COMPILER": "nvrtc"}
+
+    def launches(self, *kernels, args=("float[1K]",)):
+        self.write(
+            "k.cu", "".join(
+                f'extern "C" __global__ void {name}(float* out) {{ *out = 1; }}\n' for name in NAMES))
+        return self.write("l.json", [{"source": "k.cu", "kernel": k, "grid": 640,
+                          "block": 256, "args": args} for k in kernels])
+
+    def test_refused_counters_fall_back_on_timing_and_an_unknown_gpu_on_its_attributes(self):
+        report = self.report("analyze", self.launches("prints"), "--bytes", "20e6")
+        (kernel,), (device,) = report["kernels"], report["devices"]
+        self.assertEqual((device["source"], device["dram"]["peak_gb_per_s"],
+                         device["dram"]["read_gb_per_s"]), ("attributes", 224, None))
+        self.assertEqual((kernel["bottleneck"]["verdict"], kernel["bottleneck"]["basis"]), ("bandwidth", "timing"))
+        self.assertIn("No counters", kernel["notes"][0])
+
+    def test_each_failure_has_its_message_and_status(self):
+        for kernel, status, cause in (("faults", 2, "the kernel faulted"), ("hangs", 2, "did not end within 200 ms"),
+                                      ("crashes", 3, "killed by signal 6")):
+            self.assertIn(cause, self.error("analyze", self.launches(kernel), "--timeout", 0.2, status=status))
+        self.assertIn(
+            "needs 64 GiB, and 8 GiB",
+            self.error(
+                "analyze",
+                self.launches(
+                    "fine",
+                    args=["float[16G]"]),
+                status=3))
+        self.assertIn("no GPU 3", self.error("analyze", self.launches("fine"), "--gpu", 3, status=3))
+        for words in (("calibrate",), ("analyze", self.launches("fine"))):
+            self.assertIn("finds no GPU", self.error(*words, status=3, env={"FAKE_DRIVER_HAS_NO_GPU": "1"}))
+
+    def test_the_launches_after_a_failure_still_run(self):
+        kernels = self.report(
+            "analyze",
+            self.launches(
+                "faults",
+                "hangs",
+                "fine"),
+            "--timeout",
+            0.2,
+            status=2)["kernels"]
+        self.assertEqual([kernel["error"] is None for kernel in kernels], [False, False, True])
+        self.assert_near(kernels[2]["time_us"], 100, 0.01)
+
+    def test_a_sweep_keeps_the_threads_and_lists_what_fails(self):
+        kernels = self.report(
+            "sweep",
+            self.launches("faults"),
+            "--block",
+            "128,256,2048,64",
+            "--no-counters")["kernels"]
+        self.assertEqual([kernel["launch"]["grid"][0] for kernel in kernels], [1280, 640, 80, 2560])
+        self.assertEqual([kernel["matches_reference"] for kernel in kernels], [True, None, None, True])
+        self.assertIn("too large", kernels[2]["occupancy"]["problems"][0])
+
+    def test_doctor_names_what_is_missing_and_the_cure(self):
+        self.write("cache/gpu-" + 32 * "0" + ".json", "{")
+        text = self.text("doctor", status=3)
+        for words in ("ok: GPU: Fake GPU", "missing: counters", "missing: profile", "warpbound calibrate"):
+            self.assertIn(words, text)
+
+    def test_a_profiled_program_keeps_its_arguments_output_and_status(self):
+        result = self.run_program("profile", "--", "sh", "-c", 'echo "$1"; exit 7', "sh", "[a, b]", status=7)
+        self.assertEqual(result.stdout, "[a, b]\n")
+        self.assertIn("no kernel was captured", self.error("profile", "--", "true"))
+        self.assertIn("cannot run absent", self.error("profile", "--", "absent"))
+        self.run_program("profile", "--", "sh", "-c", "kill -TERM $PPID; exec sleep 20", status=-signal.SIGTERM)
+
+    def test_the_injected_library_exports_one_symbol(self):
+        library = PROGRAM.parent.parent / "lib/warpbound/libwarpbound_inject.so"
+        symbols = subprocess.check_output(["nm", "-D", "--defined-only", "--just-symbols", library], text=True)
+        self.assertEqual(symbols.split(), ["InitializeInjection"])
