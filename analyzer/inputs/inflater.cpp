@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "models/wording.hpp"
+#include "support/huge_pages.hpp"
 
 namespace warpbound {
 
@@ -18,14 +19,13 @@ Inflater::~Inflater() {
 
 // Mapped pages cost nothing until they are written, so a false size in a header takes no memory.
 void Inflater::make_room(std::size_t size) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  constexpr std::size_t least = 32 * kHugePageBytes;
   if (size < capacity_) return;
-  const std::size_t capacity = (size / huge_page + 1) * huge_page;
-  void* mapped = buffer_ != nullptr
-                     ? mremap(buffer_, capacity_, capacity, MREMAP_MAYMOVE)
-                     : mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const std::size_t capacity = std::max(least, 2 * size);
+  void* mapped = mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
-  if (size > huge_page) madvise(mapped, capacity, MADV_HUGEPAGE);
+  prefer_huge_pages(mapped, capacity);
+  if (buffer_ != nullptr) munmap(buffer_, capacity_);
   buffer_ = static_cast<char*>(mapped);
   capacity_ = capacity;
 }

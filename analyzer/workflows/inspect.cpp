@@ -3,6 +3,7 @@
 #include "analyzer/workflows/kernel_choice.hpp"
 #include "models/wording.hpp"
 #include "reports/labels.hpp"
+#include "support/huge_pages.hpp"
 #include "support/parallel_for.hpp"
 
 namespace warpbound {
@@ -61,22 +62,25 @@ void assess_alike_once(Report& report) {
 void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& options, Report& report) {
   const DemangledNames names = demangle_all(all);
   report.kernels.reserve(all.size());
-  for (const ChosenKernel& chosen : all) {
-    Observation& observation = report.kernels.emplace_back().observation;
+  prefer_huge_pages(report.kernels.data(), all.size() * sizeof(KernelReport));
+  report.kernels.resize(all.size());
+  parallel_for(all.size(), [&](std::size_t index) {
+    const ChosenKernel& chosen = all[index];
+    Observation& observation = report.kernels[index].observation;
     observation.name = chosen.kernel->symbol;
     observation.demangled = names.at(observation.name);
     observation.origin = chosen.group->origin;
     if (!chosen.group->cubin.arch.empty()) observation.arch = chosen.group->cubin.arch;
     if (chosen.group->triton) observation.parameters = chosen.group->triton->parameters;
-  }
+  });
   // With no figures yet, this gives the keys and has nothing to assess.
   if (!options.only_for_summary) assess_all(report, {});
 
-  for (std::size_t index = 0; index < all.size(); ++index) {
+  parallel_for(all.size(), [&](std::size_t index) {
     KernelReport& kernel = report.kernels[index];
     add_figures(all[index], options, kernel.observation);
     if (options.device && runs_on(all[index].group->cubin.arch, options.device->arch)) kernel.device = 0;
-  }
+  });
   assess_alike_once(report);
 }
 
