@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the same launches with warpbound and with Nsight Compute, and prints the differences. Needs a GPU."""
+"""Counts the same launches with warpbound and with Nsight Compute, both from an empty L2. Needs a GPU."""
 import argparse
 import json
 import subprocess
@@ -23,7 +23,7 @@ def analyze(program: str, *words: str) -> Any:
 
 def count_with_ncu(program: str, launches: str, name: str, symbol: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["ncu", "--clock-control", "none", "--cache-control", "none", "--target-processes", "all",
+        subprocess.run(["ncu", "--clock-control", "none", "--cache-control", "all", "--target-processes", "all",
                         "--kernel-name", symbol, "--launch-skip", "2", "--launch-count", "1",
                         "--section", "LaunchStats", "--metrics", ",".join(METRICS.values()),
                         "--export", f"{folder}/launch",
@@ -40,7 +40,7 @@ def main() -> None:
     options = parser.parse_args()
 
     for name in options.names:
-        kernel = analyze(options.program, options.launches, "--only", name)
+        kernel = analyze(options.program, options.launches, "--only", name, "--cache", "cold")
         ours = kernel["counters"]
         theirs = count_with_ncu(options.program, options.launches, name, kernel["demangled"].split("(")[0])
         most_bytes = max(theirs[counter] for counter in METRICS if "bytes" in counter)

@@ -61,10 +61,13 @@ Bottleneck verdict_on(Side side, const Subject& subject, const Assessment& asses
   if (side == Side::sm) {
     return {.verdict = Verdict::compute, .evidence = {"Only counters could tell a pipe from L1 and shared memory."}};
   }
-  const bool fits = buffer_bytes(subject.observation) <= static_cast<double>(subject.profile.l2.bytes.value_or(0)) &&
+  const std::int64_t local_bytes =
+      subject.observation.resources.stack_bytes.value_or(0) * subject.needs.threads * subject.wave_blocks();
+  const bool fits = buffer_bytes(subject.observation) + static_cast<double>(local_bytes) <=
+                        static_cast<double>(subject.profile.l2.bytes.value_or(0)) &&
                     subject.observation.timing.cache != CacheState::cold;
   Bottleneck bottleneck = bound_by(fits ? Unit::l2 : Unit::dram);
-  bottleneck.evidence.push_back(concat("The buffers ", fits ? "fit" : "do not fit", " in L2, which points to ",
+  bottleneck.evidence.push_back(concat("Its data ", fits ? "fits" : "does not fit", " in L2, which points to ",
                                        fits ? "L2" : "DRAM", "; only counters could tell the two apart."));
   return bottleneck;
 }

@@ -39,7 +39,7 @@ PassScheduler::Step PassScheduler::plan(GroupKey key, const Moment& moment) {
   const bool has_room = counted_in_pass_ < kLaunchesPerPass;
   if (wanted && wanted == open_ && has_room) return {.count = true};
 
-  const bool is_quiet = ++quiet_launches_ > kQuietLaunchesPerKernel * (std::ssize(done_) - 1);
+  const bool is_quiet = ++quiet_launches_ > caution_ * kQuietLaunchesPerKernel * (std::ssize(done_) - 1);
   const double allowance_s = (kAllowanceSeconds + kAllowanceShare * moment.elapsed_s) * (wanted == 0 ? 2 : 1);
   const bool may_change = !open_ || is_quiet || !has_room || wanted == 0;
   if (wanted && may_change && (moment.spent_s < allowance_s || done_.empty())) return {open_.has_value(), wanted, true};
@@ -51,6 +51,10 @@ PassScheduler::Step PassScheduler::plan(GroupKey key, const Moment& moment) {
 }
 
 void PassScheduler::opened(int pass) {
+  // A new kernel has cut a later pass short, so the program was still starting up: wait longer before leaving again.
+  constexpr std::int64_t more_caution = 4;
+  if (pass == 0 && last_pass_ > 0) caution_ = more_caution;
+  last_pass_ = pass;
   open_ = pass;
   counted_in_pass_ = 0;
   quiet_launches_ = 0;

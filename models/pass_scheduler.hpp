@@ -43,6 +43,8 @@ class PassScheduler {
   std::optional<int> open_;
   int counted_in_pass_ = 0;
   std::int64_t quiet_launches_ = 0;
+  std::int64_t caution_ = 1;
+  int last_pass_ = 0;
 };
 
 }  // namespace warpbound

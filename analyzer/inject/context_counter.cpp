@@ -146,6 +146,9 @@ bool ContextCounter::becomes_idle() {
 bool ContextCounter::before_launch(const LaunchRecord& launch, CUfunction function, std::uint32_t call) {
   const GroupKey key = key_of(launch);
   PassScheduler::Moment moment = ledger_.moment_of(key);
+  if (const auto found = estimates_.find(key); found != estimates_.end()) {
+    moment.kernel_us = std::max(moment.kernel_us, found->second.total_us += found->second.launch_us);
+  }
   moment.elapsed_s = seconds_since(began_);
   moment.spent_s = settings_.replay ? 0 : spent_s_;
   const PassScheduler::Step step = scheduler_.plan(key, moment);
@@ -174,7 +177,10 @@ void ContextCounter::after_launch() {
     close();
     return;
   }
+  const Clock::time_point launched = Clock::now();
   becomes_idle();
+  constexpr double waking_us = 100;  // The wait includes CUPTI's own set-up of the range.
+  estimates_[counted_.back().first].launch_us = std::max(0.0, 1e6 * seconds_since(launched) - waking_us);
   const Pause pause(*this);
   profiler_->pop();
 }

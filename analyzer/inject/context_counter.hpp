@@ -45,6 +45,12 @@ class ContextCounter {
   std::map<CUstream, Owner<CUevent>> collectives_;
   std::vector<std::pair<GroupKey, std::uint32_t>> counted_;  // with their calls
   LaunchRecord replayed_;
+  // A program can queue all its launches before CUPTI has reported one, so counted launches are also timed from here.
+  struct Estimate {
+    double launch_us = 0;
+    double total_us = 0;
+  };
+  std::unordered_map<GroupKey, Estimate> estimates_;
   bool is_open_ = false;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point resume_at_;

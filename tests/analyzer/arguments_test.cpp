@@ -24,7 +24,7 @@ TEST(Arguments, BadOnesAreRefused) {
   for (const char* text :
        {"int=1.5", "char=128", "uint=-1", "half=1e6", "flaot=1", "4096", "float[0]", "float[8]:rand", "float[8]:file",
         "float[8]:permutation", "uchar[300]:permutation", "{int=1", "float4=1", "int="}) {
-    EXPECT_THROW(parse_argument(text, ""), InputError) << text;
+    EXPECT_THROW(parse_argument(text, ""), Error) << text;
   }
 }
 

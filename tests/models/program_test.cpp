@@ -68,7 +68,7 @@ TEST(PassScheduler, SpreadsAllPassesOverARecordedLoopWithFewChanges) {
   double total = 0;
   int open = -1;
   int changes = 0;
-  for (int step = 0; step < 10; ++step) {
+  for (int step = 0; step < 25; ++step) {  // The trace holds two of the 50 training steps.
     for (std::size_t key = 0; key < totals.size(); ++key) {
       const Observation& kernel = trace.kernels[key].observation;
       for (int launch = 0; launch < kernel.timing.launch_count; ++launch) {
