@@ -20,8 +20,6 @@ constexpr double kErrorWithStalls = 0.16;
 constexpr double kErrorWithoutStalls = 1.5;
 // Even pure arithmetic drifts a little out of step.
 constexpr double kLeastRandomness = 0.15;
-// Barriers make arrivals burstier than random ones.
-constexpr double kSynchronizedRandomness = 1.2;
 // Cycles that a warp needs to retire its last store when nothing queues.
 constexpr double kDrainCycles = 21;
 // The part of a shared-memory wait that is queueing when L1 is saturated.
@@ -151,8 +149,7 @@ void estimate_lifetime(const Subject& subject, Reduction& reduction) {
   demand.memory_wait = memory / own * (own + barrier) / total;
   demand.barrier_wait = barrier / total;
   demand.turnaround = turnaround / total;
-  demand.randomness = std::min(1.0, kLeastRandomness + 2 * (memory + shared) / own) *
-                      (demand.synchronized ? kSynchronizedRandomness : 1);
+  demand.randomness = std::min(1.0, kLeastRandomness + 2 * (memory + shared) / own);
 }
 
 // Without stalls, the lifetime starts as most of a wave, and the measured time does the rest.

@@ -99,7 +99,17 @@ Demand reconciled(const Demand& estimate, const Ceilings& device, int blocks_per
   constexpr double probe = 1e-3;
   const double tilt =
       bisect(-3, 3, 14, [&](double trial) { return fit_at(trial + probe).surprise > fit_at(trial - probe).surprise; });
-  return fit_at(tilt).demand;
+  const Fit traded = fit_at(tilt);
+
+  // With one block per SM nothing queues, and the sharp knee gives the search a second minimum. The other one leaves
+  // the busy time as counted.
+  Demand slower = estimate;
+  const double stretch = bisect(-widest_log_change, widest_log_change, 24, [&](double trial) {
+    slower.block_us = estimate.block_us * std::exp(trial);
+    return predicted_time_us(slower, device, blocks_per_sm) > measured_us;
+  });
+  const bool explains = std::abs(predicted_time_us(slower, device, blocks_per_sm) / measured_us - 1) < probe;
+  return explains && std::pow(stretch / lifetime_uncertainty, 2) < traded.surprise ? slower : traded.demand;
 }
 
 }  // namespace warpbound

@@ -13,6 +13,8 @@ constexpr double kDecisiveSensitivity = 0.5;
 // ...or when it is so busy that no amount of concurrency would gain much. The memory system's knee is softer.
 constexpr double kSaturatedSmUnit = 0.8;
 constexpr double kSaturatedMemory = 0.85;
+// A tiled matrix product fills and drains its pipeline for every tile, which no added concurrency would hide.
+constexpr double kSaturatedTensor = 0.7;
 // Issue is at least as busy as the pipe that it feeds, so a pipe this close to it is the real limit.
 constexpr double kPipeCloseToFeeder = 0.85;
 // Reconciling that raises a unit's busy time this much has found a queue which the counters do not show.
@@ -29,6 +31,7 @@ double busy_share(const Subject& subject, const Reduction& reduction, Unit unit)
 
 bool saturates(const Subject& subject, const Reduction& reduction, Unit unit) {
   if (in_sm(unit) && static_cast<double>(subject.blocks) < kMostSmsIdle * subject.device.sms) return false;
+  if (busy_share(subject, reduction, Unit::tensor) >= kSaturatedTensor) return true;
   return busy_share(subject, reduction, unit) >= (in_sm(unit) ? kSaturatedSmUnit : kSaturatedMemory) ||
          sensitivity(reduction.demand, subject.device, subject.blocks_per_sm, unit) >= kDecisiveSensitivity;
 }

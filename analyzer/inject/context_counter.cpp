@@ -49,7 +49,6 @@ ContextCounter::ContextCounter(CUcontext context, const ProfileSettings& setting
   {
     const Pause pause(*this);
     chip_ = chip_of(context, gpu_);
-    profiler_.emplace(context);
   }
   spent_s_ = 0;  // Setting up is paid once, however little is counted.
 }
@@ -84,6 +83,7 @@ const MetricSet& ContextCounter::metrics_of(int pass) {
 void ContextCounter::open(int pass) {
   const Clock::time_point start = Clock::now();
   const bool is_first = metrics_.empty();
+  profiler_.emplace(context_);  // A new one each time: one that has counted keeps its first metrics.
   profiler_->configure(metrics_of(pass), settings_.replay ? Ranges::each_kernel_replayed : Ranges::marked,
                        settings_.replay ? 1 : PassScheduler::kLaunchesPerPass);
   profiler_->start();
@@ -169,6 +169,7 @@ bool ContextCounter::before_launch(const LaunchRecord& launch, CUfunction functi
   scheduler_.counted(key);
   counted_.emplace_back(key, call);
   ledger_.mark_counted(call);
+  launched_ = Clock::now();
   return true;
 }
 
@@ -177,10 +178,10 @@ void ContextCounter::after_launch() {
     close();
     return;
   }
-  const Clock::time_point launched = Clock::now();
+
   becomes_idle();
   constexpr double waking_us = 100;  // The wait includes CUPTI's own set-up of the range.
-  estimates_[counted_.back().first].launch_us = std::max(0.0, 1e6 * seconds_since(launched) - waking_us);
+  estimates_[counted_.back().first].launch_us = std::max(0.0, 1e6 * seconds_since(launched_) - waking_us);
   const Pause pause(*this);
   profiler_->pop();
 }

@@ -54,6 +54,7 @@ class ContextCounter {
   bool is_open_ = false;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point resume_at_;
+  std::chrono::steady_clock::time_point launched_;
   double spent_s_ = 0;
 };
 

@@ -29,7 +29,7 @@ std::optional<char> separator_of_header(std::string_view line) {
   const std::size_t at = start.find_first_of(",;\t|", name == kAbsent ? start.size() : name);
   if (at == kAbsent) return std::nullopt;
   for (const std::string_view field : split(start, start[at])) {
-    if (trim(field) == "id" || trim(field) == "\"id\"") return start[at];
+    if (trim(replace_all(std::string(field), "\"", "")) == "id") return start[at];
   }
   return std::nullopt;
 }
