@@ -10,8 +10,10 @@ namespace warpbound {
 namespace {
 
 std::atomic<pid_t> receiver = 0;
+std::atomic<int> early_signal = 0;  // one that came while the program was being started
 
 void hand_on(int signal, siginfo_t* sender, void* /*context*/) {
+  if (receiver == 0) early_signal = signal;
   // What the terminal sends, such as Ctrl-C, has already reached the whole process group.
   if (sender->si_code != SI_KERNEL && receiver > 0) kill(receiver, signal);
 }
@@ -28,6 +30,7 @@ int run_passing_signals(const Spawn& request) {
     sigaction(signal, &action, nullptr);
   }
   receiver = spawn(request);
+  if (const int signal = early_signal.exchange(0)) kill(receiver, signal);
   const int status = wait_for(receiver);
   receiver = 0;
   return status;
