@@ -63,8 +63,7 @@ std::string demangle(const std::string& name) {
 }
 
 std::string function_name(std::string_view demangled) {
-  const std::string name =
-      without_anonymous_namespaces(demangled.starts_with("void ") ? demangled.substr(5) : demangled);
+  std::string name = without_anonymous_namespaces(demangled.starts_with("void ") ? demangled.substr(5) : demangled);
   if (!name.ends_with(')')) return name;
   int depth = 0;
   for (std::size_t at = name.size(); at-- > 1;) {

@@ -17,6 +17,11 @@ target_compile_definitions(unit_tests PRIVATE WARPBOUND_TEST_DATA="${CMAKE_CURRE
 target_compile_options(unit_tests PRIVATE -O0)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
 
+# scripts/fuzz links it; it is compiled here too, so that the warnings and the linter cover it.
+add_library(fuzz_target OBJECT fuzz/target.cpp)
+target_link_libraries(fuzz_target PRIVATE warpbound_inputs)
+target_compile_definitions(fuzz_target PRIVATE WARPBOUND_FUZZED_PARSER=cubin)
+
 if(WARPBOUND_HAS_CUDA)
   add_library(fake_driver SHARED fake_driver.cpp)
   target_link_libraries(fake_driver PRIVATE warpbound_toolkit)
