@@ -88,3 +88,15 @@ class Corpus(ProgramTest):
         report["kernels"] = [{**kernel, "counters": {}} for kernel, _ in cases.values()][1:]
         for kernel, case in zip(self.report("analyze", self.write("r.json", report))["kernels"], truth()[1:]):
             self.assertIn(case["recorded"][0]["class"], ("knee", side_of(kernel)), case["name"])
+
+    def test_findings_that_no_recorded_kernel_has(self):
+        report, cases = self.as_written()
+        waits, reads, counts = (cases[name][0] for name in ("chase", "sgemm_naive", "copy_float4"))
+        waits["counters"]["stall_barrier"] = waits["counters"]["stall_memory"] = waits["counters"]["stall_memory"] / 2
+        requests = reads["counters"]["global_load_requests"]
+        reads["counters"].update(global_load_sectors=5 * requests, global_load_bytes_per_sector=25.6)
+        counts["declared"].update(bytes=1e8, flops=1e9)
+        report["kernels"] = [waits, reads, counts]
+        found = [set(findings_of(kernel)) for kernel in self.report("analyze", self.write("r.json", report))["kernels"]]
+        self.assertIn("barriers", found[0])
+        self.assertEqual(found[1:], [{"misaligned"}, {"declared_bytes", "declared_flops"}])
