@@ -135,9 +135,10 @@ std::vector<GroupedKernel> LaunchGroups::kernels(ProgramSummary& summary) const 
     if (group.sample_us.size() > 1 && median > 0)
       observation.timing.spread = (quantile(group.sample_us, 0.9) - quantile(group.sample_us, 0.1)) / median;
     if (const auto found = readings_.find(key); found != readings_.end()) {
-      for (const auto& [counted_as, readings] : found->second) {
-        const auto time = group.counted_times_us.find(counted_as);
-        if (time != group.counted_times_us.end()) merge(readings, time->second, observation);
+      // The latest first, since the first to give a counter wins and later launches are warmer.
+      for (auto pass = found->second.rbegin(); pass != found->second.rend(); ++pass) {
+        const auto time = group.counted_times_us.find(pass->first);
+        if (time != group.counted_times_us.end()) merge(pass->second, time->second, observation);
       }
     } else if (is_collective(observation.name)) {
       observation.notes.emplace_back("Not counted: it is a collective, which waits for other GPUs.");

@@ -24,7 +24,7 @@ class PassScheduler {
     double spent_s = 0;  // on counting
   };
 
-  static constexpr int kLaunchesPerPass = 256;
+  static constexpr int kLaunchesPerPass = 128;  // Room for each takes a megabyte, and a millisecond to set up.
 
   explicit PassScheduler(int passes) : passes_(passes) {}
 

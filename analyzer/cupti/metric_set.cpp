@@ -44,31 +44,35 @@ std::set<std::string, std::less<>> base_metrics(Host* host) {
 
 }  // namespace
 
-MetricSet::MetricSet(const Chip& chip, const std::vector<Counter>& counters, std::vector<std::string> extra)
+MetricSet::MetricSet(const Chip& chip, const std::vector<MetricGroup>& groups)
     : host_(open_host(chip.name, chip.availability), close_host) {
   // One unknown name would make every later addition fail.
   const auto known = base_metrics(host_.get());
   const auto is_known = [&](std::string_view full) { return known.contains(full.substr(0, full.find('.'))); };
-  for (const Metric& metric : metric_table()) {
-    const auto name = std::find_if(metric.names.begin(), metric.names.end(), is_known);
-    if (name == metric.names.end() || std::find(counters.begin(), counters.end(), metric.counter) == counters.end())
-      continue;
-    metrics_.push_back(&metric);
-    names_.push_back(*name);
-  }
-  for (std::string& name : extra) {
-    if (!is_known(name) || !contains(name, ".")) {
-      throw InputError(concat(chip.name, " has no metric '", name, "'; name one in full, as in lts__t_sectors.sum"));
+  for (const MetricGroup& group : groups) {
+    std::vector<const char*> added;
+    for (const Metric& metric : metric_table()) {
+      const auto name = std::find_if(metric.names.begin(), metric.names.end(), is_known);
+      if (name == metric.names.end() || std::count(group.counters.begin(), group.counters.end(), metric.counter) == 0)
+        continue;
+      entry_named(*name).metric = &metric;
+      added.push_back(name->c_str());
     }
-    names_.push_back(std::move(name));
+    for (const std::string& name : group.extra) {
+      if (!is_known(name) || !contains(name, ".")) {
+        throw InputError(concat(chip.name, " has no metric '", name, "'; name one in full, as in lts__t_sectors.sum"));
+      }
+      entry_named(name).is_extra = true;
+      added.push_back(name.c_str());
+    }
+    // A whole group in one call, because each call starts a pass.
+    CUpti_Profiler_Host_ConfigAddMetrics_Params add{
+        .structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
+        .pHostObject = host_.get(),
+        .ppMetricNames = added.data(),
+        .numMetrics = added.size()};
+    WARPBOUND_CUPTI(cuptiProfilerHostConfigAddMetrics, &add);
   }
-  // All in one call: each call starts a pass of its own.
-  std::vector<const char*> pointers = names();
-  CUpti_Profiler_Host_ConfigAddMetrics_Params add{.structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
-                                                  .pHostObject = host_.get(),
-                                                  .ppMetricNames = pointers.data(),
-                                                  .numMetrics = pointers.size()};
-  WARPBOUND_CUPTI(cuptiProfilerHostConfigAddMetrics, &add);
   CUpti_Profiler_Host_GetConfigImageSize_Params size{
       .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = host_.get()};
   WARPBOUND_CUPTI(cuptiProfilerHostGetConfigImageSize, &size);
@@ -80,16 +84,23 @@ MetricSet::MetricSet(const Chip& chip, const std::vector<Counter>& counters, std
   WARPBOUND_CUPTI(cuptiProfilerHostGetConfigImage, &image);
 }
 
+MetricSet::Entry& MetricSet::entry_named(const std::string& name) {
+  const auto found =
+      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.name == name; });
+  return found != entries_.end() ? *found : entries_.emplace_back(Entry{name});
+}
+
 std::vector<const char*> MetricSet::names() const {
-  std::vector<const char*> pointers(names_.size());
-  std::transform(names_.begin(), names_.end(), pointers.begin(), [](const std::string& name) { return name.c_str(); });
+  std::vector<const char*> pointers;
+  for (const Entry& entry : entries_) pointers.push_back(entry.name.c_str());
   return pointers;
 }
 
 std::vector<Counter> MetricSet::counters() const {
-  std::vector<Counter> counters(metrics_.size());
-  std::transform(metrics_.begin(), metrics_.end(), counters.begin(),
-                 [](const Metric* metric) { return metric->counter; });
+  std::vector<Counter> counters;
+  for (const Entry& entry : entries_) {
+    if (entry.metric != nullptr) counters.push_back(entry.metric->counter);
+  }
   return counters;
 }
 
@@ -117,21 +128,13 @@ Readings MetricSet::evaluate(const std::vector<std::uint8_t>& data, std::size_t 
   WARPBOUND_CUPTI(cuptiProfilerHostEvaluateToGpuValues, &request);
   Readings readings;
   for (std::size_t index = 0; index < values.size(); ++index) {
-    if (!std::isfinite(values[index])) continue;  // Units that a MIG slice shares with others read NaN.
-    if (index < metrics_.size()) {
-      readings.counters[metrics_[index]->counter] = values[index] * metrics_[index]->scale;
-    } else {
-      readings.extra[names_[index]] = values[index];
-    }
+    // Metrics of another pass read NaN, as do units that a MIG slice shares with others.
+    if (!std::isfinite(values[index])) continue;
+    const Entry& entry = entries_[index];
+    if (entry.metric != nullptr) readings.counters[entry.metric->counter] = values[index] * entry.metric->scale;
+    if (entry.is_extra) readings.extra[entry.name] = values[index];
   }
   return readings;
-}
-
-MetricSet single_pass_of(const Chip& chip, std::vector<Counter> counters) {
-  for (;; counters.pop_back()) {
-    MetricSet metrics(chip, counters);
-    if (metrics.passes() <= 1 || counters.size() == 1) return metrics;
-  }
 }
 
 }  // namespace warpbound

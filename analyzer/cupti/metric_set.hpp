@@ -17,11 +17,19 @@ struct Chip {
   std::vector<std::uint8_t> availability;  // what the device can count at present; empty for all that the chip has
 };
 
+// Counters that the chip lacks are left out. An `extra` metric, named in full, must exist.
+struct MetricGroup {
+  std::vector<Counter> counters;
+  std::vector<std::string> extra;
+};
+
 // Metrics scheduled into passes for one chip. Needs CUPTI but no GPU.
 class MetricSet {
  public:
-  // Counters that the chip lacks are left out. An `extra` metric, named in full, must exist.
-  MetricSet(const Chip& chip, const std::vector<Counter>& counters, std::vector<std::string> extra = {});
+  // Each group begins a pass of its own.
+  MetricSet(const Chip& chip, const std::vector<MetricGroup>& groups);
+  MetricSet(const Chip& chip, std::vector<Counter> counters, std::vector<std::string> extra = {})
+      : MetricSet(chip, std::vector<MetricGroup>{{std::move(counters), std::move(extra)}}) {}
 
   [[nodiscard]] std::vector<const char*> names() const;
   [[nodiscard]] const std::vector<std::uint8_t>& configuration() const { return configuration_; }
@@ -32,13 +40,17 @@ class MetricSet {
   [[nodiscard]] Readings evaluate(const std::vector<std::uint8_t>& data, std::size_t range) const;
 
  private:
+  struct Entry {
+    std::string name;
+    const Metric* metric = nullptr;  // null if it stands for no counter
+    bool is_extra = false;
+  };
+
+  Entry& entry_named(const std::string& name);
+
   std::unique_ptr<CUpti_Profiler_Host_Object, void (*)(CUpti_Profiler_Host_Object*)> host_;
-  std::vector<const Metric*> metrics_;
-  std::vector<std::string> names_;  // the metrics', then the extra ones
+  std::vector<Entry> entries_;
   std::vector<std::uint8_t> configuration_;
 };
-
-// As many of the counters, from the front, as fit into one pass.
-MetricSet single_pass_of(const Chip& chip, std::vector<Counter> counters);
 
 }  // namespace warpbound

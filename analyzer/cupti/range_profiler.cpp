@@ -4,6 +4,8 @@
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 
+#include <algorithm>
+
 #include "analyzer/cupti/cupti.hpp"
 
 namespace warpbound {
@@ -56,6 +58,7 @@ void RangeProfiler::configure(const MetricSet& metrics, Ranges ranges, std::size
       .counterDataSize = data_.size(),
       .pCounterData = data_.data()};
   WARPBOUND_CUPTI(cuptiRangeProfilerCounterDataImageInitialize, &initialize);
+  blank_data_ = data_;
 
   CUpti_RangeProfiler_SetConfig_Params configuration{
       .structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
@@ -113,5 +116,7 @@ std::vector<Readings> RangeProfiler::results() {
   for (std::size_t range = 0; range < ranges.size(); ++range) ranges[range] = metrics_->evaluate(data_, range);
   return ranges;
 }
+
+void RangeProfiler::clear() { std::copy(blank_data_.begin(), blank_data_.end(), data_.begin()); }
 
 }  // namespace warpbound

@@ -38,11 +38,14 @@ class RangeProfiler {
   bool stop();
   // One entry for each range, in order.
   std::vector<Readings> results();
+  // Forgets the ranges so far.
+  void clear();
 
  private:
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   const MetricSet* metrics_ = nullptr;
   std::vector<std::uint8_t> data_;
+  std::vector<std::uint8_t> blank_data_;  // Copying it is far faster than having CUPTI clear the data.
 };
 
 }  // namespace warpbound

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "analyzer/cupti/program_metrics.hpp"
 #include "analyzer/inject/activity.hpp"
 #include "models/errors.hpp"
 #include "models/strings.hpp"
@@ -12,6 +13,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+int current_gpu() {
+  int gpu = 0;
+  WARPBOUND_CUDA(cuCtxGetDevice, &gpu);
+  return gpu;
+}
 
 // A launch call takes a context's function or a library's kernel alike.
 std::optional<int> attribute_of(CUfunction function, CUfunction_attribute which, int gpu) {
@@ -35,61 +42,42 @@ class ContextCounter::Pause {
     constexpr std::int64_t margin_ns = 100'000;
     const std::int64_t end_ns = activity_clock_ns();
     owner_.ledger_.add_pause(owner_.gpu_, start_ns_, end_ns + margin_ns);
-    owner_.spent_s_ += static_cast<double>(end_ns - start_ns_) / 1e9;
+    if (!is_setting_up_) owner_.spent_s_ += static_cast<double>(end_ns - start_ns_) / 1e9;
   }
 
  private:
   ContextCounter& owner_;
+  bool is_setting_up_ = !owner_.passes_;  // That is paid once, however little is counted, so it is not charged.
   std::int64_t start_ns_ = activity_clock_ns();
 };
 
 ContextCounter::ContextCounter(CUcontext context, const ProfileSettings& settings, Ledger& ledger)
-    : context_(context), settings_(settings), ledger_(ledger), scheduler_(pass_count()), idle_(make_event()) {
-  WARPBOUND_CUDA(cuCtxGetDevice, &gpu_);
-  {
-    const Pause pause(*this);
-    chip_ = chip_of(context, gpu_);
-  }
-  spent_s_ = 0;  // Setting up is paid once, however little is counted.
-}
+    : context_(context),
+      settings_(settings),
+      ledger_(ledger),
+      gpu_(current_gpu()),
+      metrics_(choose_metrics()),
 
-int ContextCounter::pass_count() const {
-  return settings_.replay ? 1 : static_cast<int>(single_passes().size() + settings_.metrics.size());
-}
+      // One more than there are: the first is counted again at the end, because a first launch is cold.
+      scheduler_(settings.replay ? 1 : static_cast<int>(metrics_.passes()) + 1),
+      idle_(make_event()) {}
 
-const MetricSet& ContextCounter::metrics_of(int pass) {
-  if (const auto found = metrics_.find(pass); found != metrics_.end()) return found->second;
-  const auto make = [&] {
-    if (settings_.replay) return MetricSet(chip_, counters_of({Tier::essential, Tier::detailed}), settings_.metrics);
-    // The metrics that the user asked for come straight after the first pass, so that short programs get them too.
-    const auto extras = static_cast<int>(settings_.metrics.size());
-    if (pass == 0 || pass > extras) return single_pass_of(chip_, single_passes().at(pass == 0 ? 0 : pass - extras));
-    MetricSet metric(chip_, {}, {settings_.metrics[pass - 1]});
-    if (metric.passes() > 1)
-      throw InputError(
-          concat(settings_.metrics[pass - 1], " takes ", metric.passes(), " passes, so it needs --replay"));
-    return metric;
-  };
-  try {
-    return metrics_.emplace(pass, make()).first->second;
-  } catch (const InputError& error) {
-    ledger_.add_note(concat("A metric was left out: ", error.what(), "."));
-    const auto counters =
-        settings_.replay ? counters_of({Tier::essential, Tier::detailed}) : std::vector{Counter::duration_us};
-    return metrics_.try_emplace(pass, chip_, counters).first->second;
-  }
+MetricSet ContextCounter::choose_metrics() {
+  const Pause pause(*this);
+  std::vector<std::string> notes;
+  MetricSet metrics = program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, notes);
+  for (const std::string& note : notes) ledger_.add_note(note);
+  return metrics;
 }
 
 void ContextCounter::open(int pass) {
-  const Clock::time_point start = Clock::now();
-  const bool is_first = metrics_.empty();
-  profiler_.emplace(context_);  // A new one each time: one that has counted keeps its first metrics.
-  profiler_->configure(metrics_of(pass), settings_.replay ? Ranges::each_kernel_replayed : Ranges::marked,
-                       settings_.replay ? 1 : PassScheduler::kLaunchesPerPass);
-  profiler_->start();
+  if (!passes_) {
+    passes_.emplace(context_, metrics_, settings_.replay ? Ranges::each_kernel_replayed : Ranges::marked,
+                    settings_.replay ? 1 : PassScheduler::kLaunchesPerPass);
+  }
+  passes_->open(pass % static_cast<int>(metrics_.passes()));
   is_open_ = true;
   scheduler_.opened(pass);
-  if (is_first) spent_s_ -= seconds_since(start);  // Most of it is setting up, too.
 }
 
 void ContextCounter::close() {
@@ -97,9 +85,8 @@ void ContextCounter::close() {
   const Pause pause(*this);
   scheduler_.closed();
   const auto keys = std::exchange(counted_, {});
-  profiler_->stop();
+  std::vector<Readings> ranges = passes_->close();
   if (keys.empty()) return;
-  std::vector<Readings> ranges = profiler_->results();
   if (ranges.size() != keys.size()) {
     ledger_.add_note(
         concat("CUPTI returned ", ranges.size(), " ranges for ", keys.size(), " launches, so they were not used."));
@@ -164,7 +151,7 @@ bool ContextCounter::before_launch(const LaunchRecord& launch, CUfunction functi
     replayed_.registers = attribute_of(function, CU_FUNC_ATTRIBUTE_NUM_REGS, gpu_);
     replayed_.static_shared_bytes = attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, gpu_);
   } else {
-    profiler_->push(std::to_string(counted_.size()));
+    passes_->begin_range();
   }
   scheduler_.counted(key);
   counted_.emplace_back(key, call);
@@ -183,7 +170,7 @@ void ContextCounter::after_launch() {
   constexpr double waking_us = 100;  // The wait includes CUPTI's own set-up of the range.
   estimates_[counted_.back().first].launch_us = std::max(0.0, 1e6 * seconds_since(launched_) - waking_us);
   const Pause pause(*this);
-  profiler_->pop();
+  passes_->end_range();
 }
 
 }  // namespace warpbound

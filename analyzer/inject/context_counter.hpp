@@ -1,9 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 
-#include "analyzer/cupti/range_profiler.hpp"
+#include "analyzer/cupti/pass_cycle.hpp"
 #include "analyzer/gpu/driver.hpp"
 #include "analyzer/inject/ledger.hpp"
 
@@ -27,8 +26,7 @@ class ContextCounter {
  private:
   class Pause;
 
-  [[nodiscard]] int pass_count() const;
-  const MetricSet& metrics_of(int pass);
+  MetricSet choose_metrics();
   void open(int pass);
   bool becomes_idle();
   bool collective_is_running();
@@ -36,11 +34,11 @@ class ContextCounter {
   CUcontext context_;
   const ProfileSettings& settings_;
   Ledger& ledger_;
-  int gpu_ = 0;
-  Chip chip_;
+  int gpu_;
+  double spent_s_ = 0;
+  std::optional<PassCycle> passes_;  // from the first counted launch on; a Pause looks at it while metrics_ is made
+  MetricSet metrics_;
   PassScheduler scheduler_;
-  std::map<int, MetricSet> metrics_;
-  std::optional<RangeProfiler> profiler_;
   Owner<CUevent> idle_;
   std::map<CUstream, Owner<CUevent>> collectives_;
   std::vector<std::pair<GroupKey, std::uint32_t>> counted_;  // with their calls
@@ -55,7 +53,6 @@ class ContextCounter {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point resume_at_;
   std::chrono::steady_clock::time_point launched_;
-  double spent_s_ = 0;
 };
 
 }  // namespace warpbound

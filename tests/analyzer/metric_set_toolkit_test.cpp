@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzer/cupti/program_metrics.hpp"
 #include "models/errors.hpp"
 
 namespace warpbound {
@@ -31,7 +32,7 @@ TEST_P(EveryChip, NeedsFewPasses) {
 }
 
 TEST_P(EveryChip, GivesAVerdictsCountersInOnePass) {
-  const MetricSet first = single_pass_of({GetParam()}, single_passes().front());
+  const MetricSet first({GetParam()}, fit_into_one_pass({GetParam()}, single_passes().front()));
   EXPECT_EQ(first.passes(), 1U);
   const std::vector<Counter> found = first.counters();
   for (const Counter counter :
@@ -41,8 +42,17 @@ TEST_P(EveryChip, GivesAVerdictsCountersInOnePass) {
 }
 
 TEST(MetricSet, FitsEverySinglePassWholeOnHopper) {
-  for (const std::vector<Counter>& pass : single_passes())
-    EXPECT_EQ(single_pass_of({"GH100"}, pass).counters().size(), pass.size());
+  for (const std::vector<Counter>& pass : single_passes()) EXPECT_EQ(fit_into_one_pass({"GH100"}, pass), pass);
+}
+
+TEST_P(EveryChip, KeepsAProgramsPassesApart) {
+  std::vector<std::string> notes;
+  // The first pass has the second of these already; the last two cannot be counted.
+  const std::vector<std::string> extra{"lts__t_sectors.sum", "sm__inst_executed.sum", "lts__no_such.sum",
+                                       "sm__throughput.avg.pct_of_peak_sustained_elapsed"};
+  EXPECT_EQ(program_metrics({GetParam()}, false, extra, notes).passes(), single_passes().size() + 2);
+  ASSERT_EQ(notes.size(), 2U);
+  EXPECT_NE(notes[1].find("needs --replay"), std::string::npos);
 }
 
 TEST(MetricSet, NamesAnUnknownExtraMetric) { EXPECT_THROW(MetricSet({"GH100"}, {}, {"lts__no_such.sum"}), InputError); }

@@ -40,13 +40,16 @@ class CudaProgram(GpuTest):
         self.assertEqual(launch_counts(report), {"stream_copy": 200, "multiply_add": 200})
         self.assertEqual(verdict_of(named(report, "stream_copy")), ("bandwidth", "dram"))
         self.assertEqual(verdict_of(named(report, "multiply_add")), ("compute", "fp32"))
+        self.assertIn("shared_wavefronts", named(report, "multiply_add")["counters"], "the last pass was not counted")
         self.assertGreater(named(report, "stream_copy")["extra_metrics"]["lts__t_sectors.sum"], 16 << 20)
         (upload,) = [t for t in report["runs"][0]["program"]["transfers"] if t["direction"] == "to_device"]
         self.assertEqual((upload["bytes"], upload["pageable"]), (1 << 20, True))
 
     def test_one_launch_is_enough_and_replay_counts_everything(self):
         for flags, confidence in (((), "low"), (("--replay",), "high")):
-            copy = named(self.profile(*flags, "loop", 1), "stream_copy")
+            report = self.profile(*flags, "loop", 1)
+            copy = named(report, "stream_copy")
+            self.assertEqual(verdict_of(named(report, "multiply_add"))[0], "compute")
             self.assertEqual((*verdict_of(copy), copy["bottleneck"]["confidence"]), ("bandwidth", "dram", confidence))
 
     def test_filters(self):
