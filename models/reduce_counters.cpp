@@ -166,6 +166,14 @@ void assume_lifetime(const Subject& subject, Reduction& reduction) {
 
 }  // namespace
 
+bool reads_in_bulk(const Counters& counters) {
+  constexpr double hardly_any = 0.1;
+  const auto loaded_sectors = counters.sum({global_load_sectors, local_load_sectors});
+  const bool fetches_much = counters.or_zero(l2_bytes_read) > counters.or_zero(instructions);  // not just its code
+  return loaded_sectors && fetches_much &&
+         *loaded_sectors * kSectorBytes < hardly_any * counters.or_zero(l2_bytes_read);
+}
+
 std::optional<Reduction> reduce_counters(const Subject& subject) {
   const Counters& counters = subject.observation.counters;
   const auto time_us = counters[duration_us] ? counters[duration_us] : subject.observation.time_us;
@@ -202,6 +210,9 @@ std::optional<Reduction> reduce_counters(const Subject& subject) {
     reduction.caveats.emplace_back("DRAM, L1 or the SM was not counted. Collect the speed-of-light throughputs.");
   } else if (!reduction.knows_waits) {
     reduction.caveats.emplace_back("No stall reasons were counted, so the predictions are rough.");
+  } else if (reads_in_bulk(counters)) {
+    reduction.confidence = std::min(reduction.confidence, Confidence::medium);
+    reduction.caveats.emplace_back("Most reads are not ordinary loads, so their waits were not counted.");
   }
   return reduction;
 }

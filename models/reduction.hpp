@@ -52,6 +52,9 @@ double turnaround_cycles(int warps_per_block);
 // The unqueued wait for a batch of loads that goes to `latency_cycles`' level and fetches `sectors`.
 double round_trip_cycles(double latency_cycles, double sectors);
 
+// Whether nearly all that the SMs fetch comes by bulk copies, which the counters of loads do not see.
+bool reads_in_bulk(const Counters& counters);
+
 // Unset when the counters do not say how busy anything was.
 std::optional<Reduction> reduce_counters(const Subject& subject);
 

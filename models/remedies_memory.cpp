@@ -29,6 +29,7 @@ double fewest_sectors(const Counters& counters, Counter bytes_per_sector, Counte
 
 std::optional<double> bytes_per_load(const Patient& patient) {
   const Counters& counters = patient.counters();
+  if (reads_in_bulk(counters)) return std::nullopt;
   const auto sectors = counters.ratio(global_load_sectors, global_load_requests);
   if (!sectors) return patient.subject.observation.declared.bytes_in_flight;
   const double bytes =

@@ -100,3 +100,13 @@ class Corpus(ProgramTest):
         found = [set(findings_of(kernel)) for kernel in self.report("analyze", self.write("r.json", report))["kernels"]]
         self.assertIn("barriers", found[0])
         self.assertEqual(found[1:], [{"misaligned"}, {"declared_bytes", "declared_flops"}])
+
+    def test_bulk_copies_lower_the_confidence_and_get_no_advice_on_the_width_of_loads(self):
+        report, cases = self.as_written()
+        copy = cases["copy_float"][0]
+        copy["counters"]["global_load_sectors"] /= 100
+        report["kernels"] = [copy]
+        kernel = self.kernel("analyze", self.write("r.json", report))
+        self.assertIn("not ordinary loads", " ".join(kernel["bottleneck"]["evidence"]))
+        self.assertEqual(kernel["bottleneck"]["confidence"], "medium")
+        self.assertNotIn("16 bytes", findings_of(kernel)["bytes_in_flight"]["message"])
