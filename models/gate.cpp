@@ -1,12 +1,11 @@
 #include "models/gate.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "models/comparison.hpp"
+#include "models/kernel_index.hpp"
 #include "models/pairing.hpp"
 #include "models/strings.hpp"
 #include "models/wording.hpp"
@@ -23,27 +22,34 @@ std::optional<Limit> default_limit(Rule rule) {
 
 int capability_of(const KernelReport& kernel) { return compute_capability(kernel.observation.arch.value_or("")); }
 
-std::string selection_text(const std::string& pattern, const Selector& selector) {
-  return concat("'", pattern, "'", selector.arch ? " on " + *selector.arch : "");
-}
-
 class GateKeeper {
  public:
   GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel)
-      : report_(report), policy_(policy) {
-    for (const KernelReport& kernel : report.kernels) names_.push_back(names_of_kernel(kernel));
+      : report_(report),
+        policy_(policy),
+        index_(report, names_of_kernel),
+        limits_(report.kernels.size()),
+        exemptions_(report.kernels.size()) {
+    for (const bool general : {true, false}) {
+      for (const Policy::Entry& entry : policy.entries) {
+        if (entry.selector.selects_all() == general) set_limits(entry);
+      }
+    }
+    for (const Policy::Exemption& exemption : policy.exemptions) {
+      for (const int kernel : index_.selected_by(exemption.selector)) exemptions_[kernel].push_back(&exemption);
+    }
   }
 
   void check_kernel(int index, const Report* baseline, const KernelReport* before) {
     const KernelReport& kernel = report_.kernels[index];
-    const auto limits = limits_for(index);
+    const auto& limits = limits_[index];
     for (const Rule rule : all_of<Rule>()) {
-      const auto limit = limits[rule] ? limits[rule] : default_limit(rule);
+      const auto limit = limits[rule] != nullptr ? *limits[rule] : default_limit(rule);
       if (!limit || (needs_baseline(rule) && before == nullptr)) continue;
       if (rule == Rule::launchable && limit->amount == 0) continue;
       Judgement judgement = apply_rule(rule, *limit, kernel, before);
       if (rule == Rule::max_slowdown) require_same_gpu(judgement, kernel, *baseline, *before);
-      if (judgement.kind == Judgement::Kind::lacks_figure && !limits[rule]) {
+      if (judgement.kind == Judgement::Kind::lacks_figure && limits[rule] == nullptr) {
         ++unchecked_[{rule, judgement.message}];
         continue;
       }
@@ -59,14 +65,15 @@ class GateKeeper {
   void check_policy(bool has_baseline) {
     std::set<Rule> stated;
     for (const Policy::Entry& entry : policy_.entries) {
-      for (const std::string& text : unmatched(entry.selector)) refuse({}, "the rule for " + text);
+      for (const std::string& text : index_.unmatched(entry.selector)) refuse({}, "the rule for " + text);
       for (const Rule rule : all_of<Rule>()) {
         if (entry.limits[rule] && needs_baseline(rule) && !has_baseline && stated.insert(rule).second)
           refuse(rule, "it needs a baseline (--baseline)");
       }
     }
     for (const Policy::Exemption& exemption : policy_.exemptions) {
-      for (const std::string& text : unmatched(exemption.selector)) gate_.notes.push_back("The exemption for " + text);
+      for (const std::string& text : index_.unmatched(exemption.selector))
+        gate_.notes.push_back("The exemption for " + text);
     }
   }
 
@@ -84,47 +91,12 @@ class GateKeeper {
   }
 
  private:
-  [[nodiscard]] bool matches(const std::string& pattern, const Selector& selector, int index) const {
-    if (selector.arch && compute_capability(*selector.arch) != capability_of(report_.kernels[index])) {
-      return false;
-    }
-    return std::any_of(names_[index].begin(), names_[index].end(), [&](const std::string& name) {
-      return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-    });
-  }
-
-  [[nodiscard]] bool selects(const Selector& selector, int index) const {
-    if (selector.kernels.empty()) return !selector.arch || matches("*", selector, index);
-    return std::any_of(selector.kernels.begin(), selector.kernels.end(),
-                       [&](const std::string& pattern) { return matches(pattern, selector, index); });
-  }
-
-  [[nodiscard]] std::vector<std::string> unmatched(const Selector& selector) const {
-    std::vector<std::string> messages;
-    for (const std::string& pattern : selector.kernels.empty() ? std::vector<std::string>{"*"} : selector.kernels) {
-      int index = 0;
-      while (index < std::ssize(names_) && !matches(pattern, selector, index)) ++index;
-      if (index < std::ssize(names_)) continue;
-      std::set<std::string> known;
-      for (const auto& names : names_) known.insert(names.front());
-      const std::string hint = suggestion(pattern, {known.begin(), known.end()});
-      const bool helps = hint.ends_with('?') && !known.contains(pattern);
-      messages.push_back(concat(selection_text(pattern, selector), " matches no kernel", helps ? hint : "."));
-    }
-    return messages;
-  }
-
-  [[nodiscard]] EnumMap<Rule, std::optional<Limit>> limits_for(int index) const {
-    EnumMap<Rule, std::optional<Limit>> limits;
-    for (const bool general : {true, false}) {
-      for (const Policy::Entry& entry : policy_.entries) {
-        if (entry.selector.selects_all() != general || !selects(entry.selector, index)) continue;
-        for (const Rule rule : all_of<Rule>()) {
-          if (entry.limits[rule]) limits[rule] = entry.limits[rule];
-        }
+  void set_limits(const Policy::Entry& entry) {
+    for (const int kernel : index_.selected_by(entry.selector)) {
+      for (const Rule rule : all_of<Rule>()) {
+        if (entry.limits[rule]) limits_[kernel][rule] = &*entry.limits[rule];
       }
     }
-    return limits;
   }
 
   void require_same_gpu(Judgement& judgement, const KernelReport& kernel, const Report& baseline,
@@ -141,19 +113,22 @@ class GateKeeper {
                         .rule = rule,
                         .ruling = judgement.kind == Judgement::Kind::broken ? Ruling::failed : Ruling::undecided,
                         .message = std::move(judgement.message)};
-    for (const Policy::Exemption& exemption : policy_.exemptions) {
-      const auto& rules = exemption.rules;
+    for (const Policy::Exemption* exemption : exemptions_[index]) {
+      const auto& rules = exemption->rules;
       if (!rules.empty() && std::find(rules.begin(), rules.end(), rule) == rules.end()) continue;
-      if (!selects(exemption.selector, index)) continue;
+
       violation.ruling = Ruling::exempt;
-      violation.reason = exemption.reason;
+      violation.reason = exemption->reason;
     }
     gate_.violations.push_back(std::move(violation));
   }
 
   const Report& report_;
   const Policy& policy_;
-  std::vector<std::vector<std::string>> names_;
+  KernelIndex index_;
+  // By kernel.
+  std::vector<EnumMap<Rule, const Limit*>> limits_;
+  std::vector<std::vector<const Policy::Exemption*>> exemptions_;
   std::set<Rule> applied_;
   std::map<std::pair<Rule, std::string>, int> unchecked_;
   Gate gate_;
