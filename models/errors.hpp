@@ -12,6 +12,9 @@ class Error : public std::runtime_error {
  public:
   Error(Failure failure, const std::string& message) : std::runtime_error(message), failure_(failure) {}
   [[nodiscard]] Failure failure() const { return failure_; }
+  void add_context(const std::string& where) {
+    std::runtime_error::operator=(std::runtime_error(where + ": " + what()));
+  }
 
  private:
   Failure failure_;
@@ -37,8 +40,9 @@ template <class Work>
 auto with_context(const std::string& where, Work&& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    throw Error(error.failure(), where + ": " + error.what());
+  } catch (Error& error) {
+    error.add_context(where);
+    throw;
   }
 }
 

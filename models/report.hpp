@@ -48,6 +48,8 @@ struct Report {
     return kernel.device ? &devices.at(*kernel.device) : nullptr;
   }
 
+  [[nodiscard]] std::vector<std::vector<const KernelReport*>> kernels_by_run() const;
+
   // Adds an observation of the last run.
   void add(Observation observation, std::optional<int> device);
 };

@@ -1,21 +1,9 @@
 #include "reports/json_fields.hpp"
 #include "reports/json_format.hpp"
+#include "support/json_heading.hpp"
 
 namespace warpbound {
 namespace {
-
-void read_heading(Decoder& decoder, std::string_view expected_format) {
-  std::string format(expected_format);
-  int version = kFormatVersion;
-  decoder("format", format);
-  decoder("version", version);
-  if (format != expected_format) throw InputError(concat("its format is '", format, "', not '", expected_format, "'"));
-  if (version > kFormatVersion) {
-    throw InputError(concat("it has format version ", version, " and this warpbound reads up to version ",
-                            kFormatVersion, ": a newer warpbound wrote it"));
-  }
-  if (version < 1) throw InputError(concat("there is no format version ", version));
-}
 
 void validate(const Report& report, const KernelReport& kernel) {
   if (kernel.device && (*kernel.device < 0 || *kernel.device >= std::ssize(report.devices))) {
@@ -63,7 +51,7 @@ bool is_report(const Json& document) {
 Report read_report(const Json& document) {
   if (!is_report(document)) throw InputError(concat("it is no report: it lacks \"format\": \"", kReportFormat, "\""));
   Decoder decoder(document, UnknownKeys::ignore);
-  read_heading(decoder, kReportFormat);
+  read_heading(decoder, kReportFormat, kFormatVersion);
   Report report;
   fields(decoder, report);
   for (const DeviceProfile& device : report.devices) with_context("device " + device.name, [&] { validate(device); });
@@ -81,7 +69,7 @@ DeviceProfile read_profile(const Json& document) {
     return report.devices.front();
   }
   Decoder decoder(document, UnknownKeys::refuse);
-  read_heading(decoder, kProfileFormat);
+  read_heading(decoder, kProfileFormat, kFormatVersion);
   DeviceProfile profile;
   fields(decoder, profile);
   decoder.finish();

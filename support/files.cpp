@@ -11,6 +11,7 @@
 #include "models/strings.hpp"
 #include "models/wording.hpp"
 #include "support/descriptor.hpp"
+#include "support/environment.hpp"
 
 namespace warpbound {
 namespace {
@@ -109,8 +110,7 @@ void write_standard_output(std::string_view contents) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  const char* base = std::getenv("TMPDIR");
-  std::string name = concat(base != nullptr && *base != '\0' ? base : "/tmp", "/warpbound-XXXXXX");
+  std::string name = concat(environment_variable("TMPDIR").value_or("/tmp"), "/warpbound-XXXXXX");
   if (mkdtemp(name.data()) == nullptr) throw MachineError(concat("cannot create ", name, ": ", system_error_text()));
   path_ = fs::absolute(name);
 }

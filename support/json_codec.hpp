@@ -100,14 +100,14 @@ class Decoder {
     if (!object.is_object()) throw InputError(concat("expected an object, not ", object.type_name()));
     for (const auto& item : object.items()) {
       if (!unread_.emplace(normal_key(item.key()), &item.value()).second) {
-        throw InputError(concat("the key '", item.key(), "' stands twice"));
+        throw JsonValueError(InputError(concat("the key '", item.key(), "' stands twice")), item.value());
       }
     }
   }
 
   template <class Value>
   void operator()(const std::string& key, Value& value) {
-    if (const Json* json = take(key)) with_context(key, [&] { decode(*json, value, unknown_); });
+    if (const Json* json = take(key)) blaming(*json, key, [&] { decode(*json, value, unknown_); });
   }
   template <class Value>
   void if_set(const std::string& key, Value& value) {
@@ -123,8 +123,8 @@ class Decoder {
 
   void finish() const {
     if (unknown_ == UnknownKeys::ignore || unread_.empty()) return;
-    const std::string& key = unread_.begin()->first;
-    throw InputError(concat("unknown key '", key, "'", suggestion(key, known_)));
+    const auto& [key, value] = *unread_.begin();
+    throw JsonValueError(InputError(concat("unknown key '", key, "'", suggestion(key, known_))), *value);
   }
 
  private:
@@ -164,12 +164,12 @@ void decode(const Json& json, Value& value, UnknownKeys unknown) {
     if constexpr (kIsA<Value, std::vector>) value.resize(json.size());
     if (json.size() != value.size()) throw InputError(concat("expected ", value.size(), " values, not ", json.size()));
     for (std::size_t index = 0; index < value.size(); ++index) {
-      with_context(concat("item ", index + 1), [&] { decode(json[index], value[index], unknown); });
+      blaming(json[index], concat("item ", index + 1), [&] { decode(json[index], value[index], unknown); });
     }
   } else if constexpr (kIsA<Value, std::map>) {
     if (!json.is_object()) throw InputError(concat("expected an object, not ", json.type_name()));
     for (const auto& item : json.items())
-      with_context(item.key(), [&] { decode(item.value(), value[item.key()], unknown); });
+      blaming(item.value(), item.key(), [&] { decode(item.value(), value[item.key()], unknown); });
   } else {
     Decoder decoder(json, unknown);
     fields(decoder, value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 
 #include "models/errors.hpp"
@@ -17,24 +18,40 @@ class Screen {
  public:
   explicit Screen(std::string& text) : text_(text) {}
 
-  void run() {
-    for (; at_ < text_.size(); ++at_) {
+  void run() { line_of_value(std::string::npos); }
+
+  // Stops at the value with this number, counting all of them from 0 in the order in which they begin.
+  std::optional<std::size_t> line_of_value(std::size_t wanted) {
+    for (std::size_t values = 0; at_ < text_.size(); ++at_) {
       const char letter = text_[at_];
       if (letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t' || skip_comment()) continue;
-      if (letter == '{' || letter == '[') keys_.emplace_back();
-      if (keys_.size() > kDeepestNesting) fail(concat("nested more than ", kDeepestNesting, " deep"));
+      if (begins_value(letter) && values++ == wanted) return line();
+      if (letter == '{' || letter == '[') open_.push_back({.is_list = letter == '['});
+      if (open_.size() > kDeepestNesting) fail(concat("nested more than ", kDeepestNesting, " deep"));
       if (letter == '}' || letter == ']') close();
       if (letter == '"') read_string();
-      if (letter == ':' && !keys_.empty() && !keys_.back().insert(last_string_).second) {
+      if (letter == ':' && !open_.empty() && !open_.back().keys.insert(last_string_).second) {
         fail(concat("the key '", last_string_, "' stands twice"));
       }
       previous_ = at_;
     }
+    return std::nullopt;
   }
 
  private:
-  [[noreturn]] void fail(const std::string& message) const {
-    throw InputError(concat("line ", 1 + std::count(text_.data(), text_.data() + at_, '\n'), ": ", message));
+  struct Container {
+    bool is_list = false;
+    std::set<std::string_view> keys;
+  };
+
+  [[nodiscard]] std::size_t line() const { return 1 + std::count(text_.data(), text_.data() + at_, '\n'); }
+
+  [[noreturn]] void fail(const std::string& message) const { throw InputError(concat("line ", line(), ": ", message)); }
+
+  [[nodiscard]] bool begins_value(char letter) const {
+    if (open_.empty()) return true;
+    const char before = text_[previous_];
+    return open_.back().is_list ? letter != ']' && (before == '[' || before == ',') : before == ':';
   }
 
   bool skip_comment() {
@@ -54,15 +71,33 @@ class Screen {
 
   void close() {
     if (text_[previous_] == ',') text_[previous_] = ' ';
-    if (!keys_.empty()) keys_.pop_back();
+    if (!open_.empty()) open_.pop_back();
   }
 
   std::string& text_;
   std::size_t at_ = 0;
   std::size_t previous_ = 0;
   std::string_view last_string_;
-  std::vector<std::set<std::string_view>> keys_;
+  std::vector<Container> open_;
 };
+
+// Adds to `count` the values of `tree` that begin before `value`. False if that is no part of the tree.
+bool count_up_to(const Json& tree, const Json* value, std::size_t& count) {
+  if (&tree == value) return true;
+  ++count;
+  return tree.is_structured() &&
+         std::any_of(tree.begin(), tree.end(), [&](const Json& item) { return count_up_to(item, value, count); });
+}
+
+Json parse_screened(std::string& text) {
+  if (trim(text).empty()) throw InputError("it is empty");
+  Screen(text).run();
+  try {
+    return Json::parse(text, nullptr, true, true);
+  } catch (const Json::exception& error) {
+    throw InputError(json_error_text(error));
+  }
+}
 
 std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
@@ -74,13 +109,16 @@ std::string json_error_text(const std::exception& error) {
   return message.substr(message.find("] ") + 2, longest_message);
 }
 
-Json parse_json(std::string text) {
-  if (trim(text).empty()) throw InputError("it is empty");
-  Screen(text).run();
+Json parse_json(std::string text) { return parse_screened(text); }
+
+void read_json(std::string text, const std::function<void(const Json&)>& read) {
+  const Json document = parse_screened(text);
   try {
-    return Json::parse(text, nullptr, true, true);
-  } catch (const Json::exception& error) {
-    throw InputError(json_error_text(error));
+    read(document);
+  } catch (const JsonValueError& error) {
+    std::size_t place = 0;
+    const auto line = count_up_to(document, error.value, place) ? Screen(text).line_of_value(place) : std::nullopt;
+    throw Error(error.failure(), concat(line ? concat("line ", *line, ": ") : "", error.what()));
   }
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
+
+#include "models/errors.hpp"
 
 namespace warpbound {
 
@@ -11,6 +14,33 @@ using Json = nlohmann::ordered_json;
 
 // Allows comments and trailing commas; refuses repeated keys and deep nesting. Errors name the line.
 Json parse_json(std::string text);
+
+// An error that one value of a document is to blame for.
+struct JsonValueError : Error {
+  JsonValueError(const Error& error, const Json& blamed) : Error(error), value(&blamed) {}
+  const Json* value;
+};
+
+// Runs `work`, blaming `value` for any Error that it throws and has not blamed on a part of it.
+template <class Work>
+auto blaming(const Json& value, Work&& work) {
+  try {
+    return work();
+  } catch (const JsonValueError&) {
+    throw;
+  } catch (const Error& error) {
+    throw JsonValueError(error, value);
+  }
+}
+
+// The same, with "where: " before the message.
+template <class Work>
+auto blaming(const Json& value, const std::string& where, Work&& work) {
+  return with_context(where, [&] { return blaming(value, work); });
+}
+
+// Parses the text for `read`. An error that blames a value names that value's line.
+void read_json(std::string text, const std::function<void(const Json&)>& read);
 
 // The parser's message without its own error number.
 std::string json_error_text(const std::exception& error);

@@ -1,6 +1,6 @@
 #include "support/process.hpp"
 
-#include <spawn.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "models/errors.hpp"
 #include "models/strings.hpp"
 #include "support/descriptor.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
@@ -34,13 +35,47 @@ std::vector<std::string> environment_with(const std::vector<std::string>& change
   return entries;
 }
 
+struct PipeEnds {
+  Descriptor reading;
+  Descriptor writing;
+};
+
+PipeEnds open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot open a pipe: " + system_error_text());
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// Until the other end is closed.
+std::string read_all(const Descriptor& pipe) {
+  std::string bytes;
+  std::array<char, 1 << 16> chunk{};
+  for (ssize_t count = 0;
+       (count = read(pipe.get(), chunk.data(), chunk.size())) > 0 || (count < 0 && errno == EINTR);) {
+    if (count > 0) bytes.append(chunk.data(), count);
+  }
+  return bytes;
+}
+
+// Runs between fork and exec, so it must not allocate. Returns only on failure, with errno set.
+void become(const Spawn& request, const std::vector<char*>& words, const std::vector<char*>& environment) {
+  for (const auto& [ours, theirs] : request.descriptors) {
+    if ((ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) < 0) return;
+  }
+  if (!request.folder.empty() && chdir(request.folder.c_str()) != 0) return;
+  // Ignored signals are inherited, and this program ignores these two.
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
+  execvpe(words[0], words.data(), environment.data());
+}
+
 }  // namespace
 
 std::optional<std::filesystem::path> find_program(const std::string& name,
                                                   const std::vector<std::filesystem::path>& more_folders) {
-  const char* path = std::getenv("PATH");
+  const std::string path = environment_variable("PATH").value_or("");
   std::vector<std::filesystem::path> folders;
-  for (const std::string_view folder : split(path != nullptr ? path : "", ':')) folders.emplace_back(folder);
+  for (const std::string_view folder : split(path, ':')) folders.emplace_back(folder);
   folders.insert(folders.end(), more_folders.begin(), more_folders.end());
   for (const auto& folder : folders) {
     std::error_code ignored;
@@ -55,32 +90,31 @@ std::optional<std::filesystem::path> find_program(const std::string& name,
 
 std::filesystem::path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+// Not posix_spawn, which cannot change the folder before glibc 2.29.
 pid_t spawn(const Spawn& request) {
   std::vector<std::string> words = request.words;
   std::vector<std::string> environment = environment_with(request.environment);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const auto& [ours, theirs] : request.descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-  if (!request.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, request.folder.c_str());
+  const std::vector<char*> word_pointers = pointers_to(words);
+  const std::vector<char*> environment_pointers = pointers_to(environment);
+  PipeEnds failure = open_pipe();
+  // Above every number that the child is given, or that descriptor would replace this one.
+  constexpr int first_free = 10;
+  failure.writing = Descriptor(fcntl(failure.writing.get(), F_DUPFD_CLOEXEC, first_free));
 
-  // Ignored signals are inherited, and this program ignores these two.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t restored;
-  sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);
-  sigaddset(&restored, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, words.at(0).c_str(), &actions, &attributes, pointers_to(words).data(),
-                                   pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  errno = failure;
-  if (failure != 0) throw InputError(concat("cannot run ", words[0], ": ", system_error_text()));
-  return child;
+  const pid_t child = fork();
+  if (child < 0) throw MachineError("cannot start a process: " + system_error_text());
+  if (child == 0) {
+    become(request, word_pointers, environment_pointers);
+    const auto cause = static_cast<char>(errno);
+    write_all(failure.writing.get(), {&cause, 1});
+    _exit(EXIT_FAILURE);
+  }
+  failure.writing = Descriptor();
+  const std::string cause = read_all(failure.reading);
+  if (cause.empty()) return child;
+  wait_for(child);
+  errno = static_cast<unsigned char>(cause.front());
+  throw InputError(concat("cannot run ", words[0], ": ", system_error_text()));
 }
 
 int wait_for(pid_t child) {
@@ -96,23 +130,12 @@ std::string ending_text(int wait_status) {
 }
 
 Finished run_program(Spawn request) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot open a pipe: " + system_error_text());
-  const Descriptor reading(ends[0]);
-  pid_t child = 0;
-  {
-    const Descriptor writing(ends[1]);
-    request.descriptors = {{writing.get(), STDOUT_FILENO}, {writing.get(), STDERR_FILENO}};
-    child = spawn(request);
-  }
-  Finished finished;
-  std::array<char, 1 << 16> chunk{};
-  for (ssize_t count = 0;
-       (count = read(reading.get(), chunk.data(), chunk.size())) > 0 || (count < 0 && errno == EINTR);) {
-    if (count > 0) finished.output.append(chunk.data(), count);
-  }
-  finished.succeeded = wait_for(child) == 0;
-  return finished;
+  PipeEnds output = open_pipe();
+  request.descriptors = {{output.writing.get(), STDOUT_FILENO}, {output.writing.get(), STDERR_FILENO}};
+  const pid_t child = spawn(request);
+  output.writing = Descriptor();
+  std::string text = read_all(output.reading);
+  return {.succeeded = wait_for(child) == 0, .output = std::move(text)};
 }
 
 }  // namespace warpbound

@@ -3,26 +3,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <cstdlib>
-
 #include "models/errors.hpp"
 #include "models/strings.hpp"
-#include "support/process.hpp"
+#include "support/toolkit.hpp"
 
 namespace warpbound {
-
-std::vector<std::filesystem::path> toolkit_roots() {
-  std::vector<std::filesystem::path> roots;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') roots.emplace_back(root);
-  }
-  std::error_code ignored;
-  if (const auto nvcc = find_program("nvcc"))
-    roots.push_back(std::filesystem::canonical(*nvcc, ignored).parent_path().parent_path());
-  if (const char* root = std::getenv("CONDA_PREFIX"); root != nullptr && *root != '\0') roots.emplace_back(root);
-  roots.emplace_back("/usr/local/cuda");
-  return roots;
-}
 
 SharedLibrary::SharedLibrary(const std::vector<std::string>& names, Search search, const std::string& cure) {
   std::vector<std::filesystem::path> folders{""};

@@ -16,9 +16,6 @@
 
 namespace warpbound {
 
-// Where a CUDA Toolkit may be, most specific first.
-std::vector<std::filesystem::path> toolkit_roots();
-
 // NVIDIA's libraries are loaded when first needed, and stay loaded, so that one program serves machines without them.
 class SharedLibrary {
  public:

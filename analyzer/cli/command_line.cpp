@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
+#include <sstream>
 
 #include "analyzer/cli/command.hpp"
 #include "analyzer/cli/console.hpp"
 #include "models/strings.hpp"
+#include "support/files.hpp"
 
 namespace warpbound {
 namespace {
@@ -51,6 +53,8 @@ int parse_and_run(int argc, const char* const* argv) {
       "warpbound");
   app.set_version_flag("--version", "warpbound " WARPBOUND_VERSION);
   app.require_subcommand(0, 1)->footer(
+      "Examples:\n  warpbound analyze launches.json\n  warpbound profile -- python train.py\n"
+      "  warpbound occupancy --arch sm_90 --block 256 --registers 64\n  warpbound analyze --help\n\n"
       "Exit status: 0 fine; 1 a gate failed or the launch is impossible; 2 bad usage or input;\n3 the machine lacks "
       "something.");
   app.get_formatter()->column_width(34);
@@ -65,7 +69,10 @@ int parse_and_run(int argc, const char* const* argv) {
   try {
     app.parse(static_cast<int>(rest - argv), argv);
   } catch (const CLI::Success& success) {
-    return app.exit(success);
+    std::ostringstream text;
+    app.exit(success, text);
+    write_standard_output(text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what());
   }

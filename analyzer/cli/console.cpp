@@ -3,21 +3,17 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ansicolor_sink.h>
 
-#include <cstdlib>
-
 #include "models/strings.hpp"
 #include "reports/text/page.hpp"
 #include "support/descriptor.hpp"
+#include "support/environment.hpp"
 
 namespace warpbound {
 namespace {
 
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
-bool is_terminal(int descriptor) {
-  const char* terminal = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment_variable("TERM") != "dumb"; }
 
 void log(spdlog::level::level_enum level, const std::string& message) {
   static spdlog::logger logger = [] {
@@ -55,9 +51,6 @@ void clear_progress_bar() {
   if (is_terminal(STDERR_FILENO)) write_all(STDERR_FILENO, kClearLine);
 }
 
-bool wants_colour(int descriptor) {
-  const char* refusal = std::getenv("NO_COLOR");
-  return is_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
-}
+bool wants_colour(int descriptor) { return is_terminal(descriptor) && !environment_variable("NO_COLOR"); }
 
 }  // namespace warpbound

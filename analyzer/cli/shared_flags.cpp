@@ -3,6 +3,7 @@
 #include "analyzer/cli/console.hpp"
 #include "analyzer/inputs/launch_file.hpp"
 #include "analyzer/workflows/devices.hpp"
+#include "analyzer/workflows/selection.hpp"
 #include "support/numbers.hpp"
 
 namespace warpbound {

@@ -84,8 +84,6 @@ std::string native_target(const std::string& arch) {
   return capability >= 90 ? concat("sm_", capability, "a") : arch;
 }
 
-bool has_compiler() { return find_nvcc() || has_nvrtc(); }
-
 std::shared_ptr<const Module> Compiler::module_of(const Key& key) {
   {
     const std::lock_guard lock(mutex_);
@@ -95,7 +93,7 @@ std::shared_ptr<const Module> Compiler::module_of(const Key& key) {
   }
   const bool in_file = key.text.empty() && !key.path.empty();
   const auto built = std::make_shared<const Module>(
-      in_file && is_binary_with_kernels(key.path)
+      in_file && is_binary_file(key.path)
           ? prebuilt_module(key.path, key.instance, key.options.arch)
           : compiled_module(
                 {.path = key.path, .text = in_file ? read_bytes(key.path) : key.text, .instance = key.instance},
@@ -115,7 +113,7 @@ std::shared_ptr<const Module> Compiler::build_source(const std::string& path, co
 
 BuiltKernel Compiler::build(const Launch& launch) {
   return with_context(launch.source, [&]() -> BuiltKernel {
-    if (is_binary_with_kernels(launch.source)) {
+    if (is_binary_file(launch.source)) {
       const auto holder = module_of({.path = launch.source, .instance = launch.kernel, .options = launch.compiler});
       return {holder, kernel_named(holder->contents, launch.kernel)};
     }

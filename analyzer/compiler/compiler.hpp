@@ -24,8 +24,6 @@ struct BuiltKernel {
 // The target that offers all of a GPU's instructions: sm_90a for sm_90.
 std::string native_target(const std::string& arch);
 
-bool has_compiler();
-
 // Turns sources and binaries into kernels, compiling each file and set of options once. Safe for several threads.
 class Compiler {
  public:

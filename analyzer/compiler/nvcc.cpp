@@ -1,12 +1,12 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "analyzer/compiler/backends.hpp"
 #include "models/errors.hpp"
 #include "models/strings.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
-#include "support/shared_library.hpp"
+#include "support/toolkit.hpp"
 
 namespace warpbound {
 namespace {
@@ -60,11 +60,7 @@ std::string wrapper_of(const Source& source, const CompilerOptions& options, San
 }  // namespace
 
 std::optional<fs::path> find_nvcc() {
-  const char* choice = std::getenv("WARPBOUND_COMPILER");
-  if (choice != nullptr && std::string_view(choice) == "nvrtc") return std::nullopt;
-  std::vector<fs::path> folders = toolkit_roots();
-  for (fs::path& folder : folders) folder /= "bin";
-  return find_program("nvcc", folders);
+  return environment_variable("WARPBOUND_COMPILER") == "nvrtc" ? std::nullopt : find_toolkit_program("nvcc");
 }
 
 CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Source& source, const CompilerOptions& options) {

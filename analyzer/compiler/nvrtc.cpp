@@ -1,5 +1,6 @@
 #include "analyzer/compiler/backends.hpp"
 #include "models/errors.hpp"
+#include "support/toolkit.hpp"
 
 #if WARPBOUND_HAS_CUDA
 

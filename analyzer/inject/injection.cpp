@@ -17,6 +17,7 @@
 #include "models/strings.hpp"
 #include "reports/json_format.hpp"
 #include "support/descriptor.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 
@@ -25,8 +26,7 @@ namespace {
 
 std::optional<int> launcher_rank() {
   for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    const char* text = std::getenv(variable);
-    const auto rank = text != nullptr ? plain_number(text) : std::nullopt;
+    const auto rank = plain_number(environment_variable(variable).value_or(""));
     if (rank >= 0.0 && rank < 1e9) return static_cast<int>(*rank);
   }
   return std::nullopt;
@@ -112,7 +112,7 @@ class Injection {
     }
     report.devices = devices_;
     const std::string name = concat("warpbound-", *run.host, rank_ ? concat("-rank", *rank_) : "", "-", process_, "-",
-                                    settings_.session, ".json");
+                                    settings_.run_tag, ".json");
     write_file(std::filesystem::path(settings_.folder) / name, report_json(report));
   }
 
@@ -148,7 +148,7 @@ CUptiResult subscribe_for_program(CUpti_SubscriberHandle* subscriber, CUpti_Call
   return WARPBOUND_CUPTI_RESULT(cuptiSubscribe, subscriber, callback, data);
 }
 
-void start(const char* settings) {
+void start(const std::string& settings) {
   injection = new Injection(read_settings(settings));
   if (injection->is_recording()) redirect_imports("cuptiSubscribe", reinterpret_cast<void*>(subscribe_for_program));
   // The program's signals must go to the program's threads.
@@ -169,9 +169,9 @@ void start(const char* settings) {
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }  // NOLINT
 
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
-  const char* settings = std::getenv(warpbound::kSettingsVariable);
   try {
-    if (settings != nullptr && warpbound::injection == nullptr) warpbound::start(settings);
+    const auto settings = warpbound::environment_variable(warpbound::kSettingsVariable);
+    if (settings && warpbound::injection == nullptr) warpbound::start(*settings);
   } catch (const std::exception& error) {
     warpbound::write_all(STDERR_FILENO, warpbound::concat("warpbound: warning: not profiling: ", error.what(), "\n"));
   }

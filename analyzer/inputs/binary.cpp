@@ -29,9 +29,9 @@ void read_host_file(ByteView file, DeviceCode& code) {
 void read_any(ByteView file, int depth, DeviceCode& code);
 
 void read_members(ByteView file, int depth, DeviceCode& code) {
-  if (depth >= kDeepestNesting) {
+  if (depth >= kDeepestArchive) {
     throw InputError(
-        concat("the archive at byte ", file.origin(), " is nested deeper than the limit of ", kDeepestNesting));
+        concat("the archive at byte ", file.origin(), " is nested deeper than the limit of ", kDeepestArchive));
   }
   for (const ArchiveMember& member : read_archive(file)) {
     if (!member.contents) {
@@ -63,7 +63,7 @@ void read_any(ByteView file, int depth, DeviceCode& code) {
 
 bool is_binary(std::string_view bytes) { return bytes.starts_with(ELFMAG) || is_fatbin(bytes) || is_archive(bytes); }
 
-bool is_binary_with_kernels(const std::filesystem::path& path) {
+bool is_binary_file(const std::filesystem::path& path) {
   // Reading from a pipe would take the bytes from whoever reads it next.
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;

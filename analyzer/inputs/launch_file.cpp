@@ -27,7 +27,8 @@ void read_field(const LaunchField& field, const Json& json, const std::filesyste
   if (field.key == "args") {
     if (!json.is_array()) throw InputError("expected a list");
     launch.arguments.emplace();
-    for (const Json& argument : json) launch.arguments->push_back(read_argument(argument, folder));
+    for (const Json& argument : json)
+      launch.arguments->push_back(blaming(argument, [&] { return read_argument(argument, folder); }));
   } else if (field.arity == Arity::many) {
     for (const std::string& value : values_of(json)) field.set(launch, value, folder);
   } else {
@@ -41,7 +42,7 @@ Launch read_launch(const Json& json, const std::filesystem::path& folder) {
   Decoder decoder(json, UnknownKeys::refuse);
   for (const LaunchField& field : launch_fields()) {
     const std::string key(field.key);
-    if (const Json* value = decoder.take(key)) with_context(key, [&] { read_field(field, *value, folder, launch); });
+    if (const Json* value = decoder.take(key)) blaming(*value, key, [&] { read_field(field, *value, folder, launch); });
   }
   decoder.take("comment");
   decoder.finish();
@@ -70,7 +71,7 @@ std::vector<Launch> read_launches(const Json& document, const std::filesystem::p
     const bool named = json.is_object() && json.contains("name") && json["name"].is_string();
     const std::string where =
         concat("launch ", launches.size() + 1, named ? concat(" (", scalar_text(json["name"]), ")") : "");
-    launches.push_back(with_context(where, [&] { return read_launch(json, folder); }));
+    launches.push_back(blaming(json, where, [&] { return read_launch(json, folder); }));
   }
   return launches;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
 
 #include "analyzer/inputs/csv_table.hpp"
 #include "analyzer/inputs/ncu_labels.hpp"

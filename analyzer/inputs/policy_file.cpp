@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/json_codec.hpp"
+#include "support/json_heading.hpp"
 
 namespace warpbound {
 namespace {
@@ -34,28 +35,36 @@ std::vector<const Json*> items_of(const Json* json) {
   return items;
 }
 
-std::vector<std::string> words_of(Decoder& decoder, const std::string& key) {
+// Calls `use` with the words under `key`, if it is there.
+template <class Use>
+void read_words(Decoder& decoder, const std::string& key, Use use) {
   const Json* json = decoder.take(key);
-  return with_context(key, [&] {
+  if (json == nullptr) return;
+  blaming(*json, key, [&] {
     std::vector<std::string> words;
     for (const Json* item : items_of(json)) words.emplace_back(trim(scalar_text(*item)));
-    if (json != nullptr && words.empty()) throw InputError("the list is empty");
-    return words;
+    if (words.empty()) throw InputError("the list is empty");
+    use(words);
   });
 }
 
 Selector read_selector(Decoder& decoder) {
-  Selector selector{.kernels = words_of(decoder, "kernels")};
-  decoder("arch", selector.arch);
-  if (selector.arch && compute_capability(*selector.arch) == 0)
-    throw InputError(concat("arch: '", *selector.arch, "' is no architecture such as sm_90"));
+  Selector selector;
+  read_words(decoder, "kernels", [&](const std::vector<std::string>& words) { selector.kernels = words; });
+  read_words(decoder, "arch", [&](const std::vector<std::string>& words) {
+    selector.arch = join(words, ",");
+    if (compute_capability(*selector.arch) == 0)
+      throw InputError(concat("'", *selector.arch, "' is no architecture such as sm_90"));
+  });
   return selector;
 }
 
 // Taken as absent, a null would drop a limit or widen an exemption without a word.
 void refuse_nulls(const Json& object) {
   for (const auto& item : object.items()) {
-    if (item.value().is_null()) throw InputError(concat("'", item.key(), "' is null; give a value or leave it out"));
+    if (item.value().is_null())
+      throw JsonValueError(InputError(concat("'", item.key(), "' is null; give a value or leave it out")),
+                           item.value());
   }
 }
 
@@ -65,12 +74,10 @@ Policy::Entry read_entry(const Json& json) {
   Policy::Entry entry{read_selector(decoder)};
   bool limits_anything = false;
   for (const Rule rule : all_of<Rule>()) {
-    const std::vector<std::string> words = words_of(decoder, name_of(rule));
-    if (words.empty()) continue;
-    limits_anything = true;
-    entry.limits[rule] = with_context(name_of(rule), [&] {
+    read_words(decoder, name_of(rule), [&](const std::vector<std::string>& words) {
       if (words.size() > 1 && rule != Rule::verdicts) throw InputError("expected one value, not a list");
-      return parse_limit(rule, join(words, ","));
+      entry.limits[rule] = parse_limit(rule, join(words, ","));
+      limits_anything = true;
     });
   }
   decoder.finish();
@@ -82,26 +89,14 @@ Policy::Exemption read_exemption(const Json& json) {
   Decoder decoder(json, UnknownKeys::refuse);
   refuse_nulls(json);
   Policy::Exemption exemption{read_selector(decoder)};
-  for (const std::string& word : words_of(decoder, "rules"))
-    exemption.rules.push_back(parse_enum<Rule>(normal_key(word), "rule"));
+  read_words(decoder, "rules", [&](const std::vector<std::string>& words) {
+    for (const std::string& word : words) exemption.rules.push_back(parse_enum<Rule>(normal_key(word), "rule"));
+  });
   decoder("reason", exemption.reason);
   decoder.finish();
   if (exemption.selector.selects_all()) throw InputError(R"(it needs "kernels" or "arch")");
   if (trim(exemption.reason).empty()) throw InputError(R"(it needs a "reason")");
   return exemption;
-}
-
-void read_heading(Decoder& decoder) {
-  std::string format(kPolicyFormat);
-  int version = 1;
-  decoder("format", format);
-  decoder("version", version);
-  if (lowercase(trim(format)) != kPolicyFormat)
-    throw InputError(concat("it is a '", format, "', and a policy is a '", kPolicyFormat, "'"));
-  if (version < 1 || version > kPolicyVersion) {
-    throw InputError(concat("this warpbound reads policies of version ", kPolicyVersion, ", not ", version,
-                            version > kPolicyVersion ? ": it needs a newer warpbound" : ""));
-  }
 }
 
 }  // namespace
@@ -124,7 +119,7 @@ std::string_view limit_value_name(Rule rule) {
 
 Policy read_policy(const Json& document) {
   Decoder decoder(document, UnknownKeys::refuse);
-  read_heading(decoder);
+  read_heading(decoder, kPolicyFormat, kPolicyVersion);
   const auto entries = items_of(decoder.take("rules"));
   const auto exemptions = items_of(decoder.take("exemptions"));
   for (const std::string& name : names_of<Rule>()) {
@@ -134,11 +129,11 @@ Policy read_policy(const Json& document) {
   Policy policy;
   for (const Json* json : entries) {
     policy.entries.push_back(
-        with_context(concat("rule ", policy.entries.size() + 1), [&] { return read_entry(*json); }));
+        blaming(*json, concat("rule ", policy.entries.size() + 1), [&] { return read_entry(*json); }));
   }
   for (const Json* json : exemptions) {
     policy.exemptions.push_back(
-        with_context(concat("exemption ", policy.exemptions.size() + 1), [&] { return read_exemption(*json); }));
+        blaming(*json, concat("exemption ", policy.exemptions.size() + 1), [&] { return read_exemption(*json); }));
   }
   if (entries.empty() && exemptions.empty()) throw InputError(R"(it has no "rules" and no "exemptions")");
   return policy;

@@ -35,7 +35,4 @@ bool is_kernel_file(const std::filesystem::path& path);
 
 std::vector<Launch> read_launch_file(const std::filesystem::path& path);
 
-// Keeps the launches that `only` names. Throws if one of those names fits none.
-void select_launches(std::vector<Launch>& launches, const std::vector<std::string>& only);
-
 }  // namespace warpbound

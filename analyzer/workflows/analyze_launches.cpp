@@ -2,6 +2,7 @@
 
 #include "analyzer/workflows/analyze.hpp"
 #include "analyzer/workflows/devices.hpp"
+#include "analyzer/workflows/selection.hpp"
 
 namespace warpbound {
 namespace {

@@ -1,11 +1,9 @@
 #include "analyzer/workflows/check.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "analyzer/inputs/policy_file.hpp"
 #include "models/kernel_identity.hpp"
 #include "support/demangle.hpp"
-#include "support/files.hpp"
+#include "support/json_file.hpp"
 
 namespace warpbound {
 namespace {
@@ -21,9 +19,7 @@ std::vector<std::string> spellings_of(const KernelReport& kernel) {
 
 }  // namespace
 
-Policy load_policy(const std::filesystem::path& path) {
-  return with_context(path, [&] { return read_policy(parse_json(decode_text(read_bytes(path)))); });
-}
+Policy load_policy(const std::filesystem::path& path) { return read_json_file(path, read_policy); }
 
 void check(Outcome& outcome, const Policy& policy, const Report* baseline) {
   apply_policy(outcome.report, policy, baseline, spellings_of);

@@ -1,6 +1,5 @@
 #include "analyzer/workflows/devices.hpp"
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "models/errors.hpp"
@@ -8,7 +7,8 @@
 #include "models/strings.hpp"
 #include "reports/json_format.hpp"
 #include "support/embedded.hpp"
-#include "support/files.hpp"
+#include "support/environment.hpp"
+#include "support/json_file.hpp"
 
 namespace warpbound {
 
@@ -16,18 +16,10 @@ EmbeddedFiles builtin_profile_files();
 
 namespace {
 
-DeviceProfile read_profile_file(const std::filesystem::path& path) {
-  return with_context(path, [&] { return read_profile(parse_json(decode_text(read_bytes(path)))); });
-}
-
 std::filesystem::path cache_folder() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::filesystem::path(value != nullptr ? value : "");
-  };
-  if (auto folder = variable("WARPBOUND_CACHE"); !folder.empty()) return folder;
-  const auto caches = variable("XDG_CACHE_HOME");
-  return (caches.empty() ? variable("HOME") / ".cache" : caches) / "warpbound";
+  if (const auto folder = environment_variable("WARPBOUND_CACHE")) return *folder;
+  const std::filesystem::path home = environment_variable("HOME").value_or("");
+  return std::filesystem::path(environment_variable("XDG_CACHE_HOME").value_or(home / ".cache")) / "warpbound";
 }
 
 }  // namespace
@@ -54,7 +46,7 @@ DeviceProfile load_device(const std::string& name_or_path) {
   std::error_code ignored;
   const bool is_path = contains(name_or_path, "/") || lowercase(name_or_path).ends_with(".json") ||
                        std::filesystem::is_regular_file(name_or_path, ignored);
-  if (is_path) return read_profile_file(name_or_path);
+  if (is_path) return read_json_file(name_or_path, read_profile);
   if (const DeviceProfile* profile = find_builtin_profile(name_or_path)) return *profile;
   std::vector<std::string> names;
   for (const DeviceProfile& profile : builtin_profiles()) names.push_back(profile.name);
@@ -68,7 +60,7 @@ std::filesystem::path cached_profile_path(const DeviceAttributes& gpu) {
 std::optional<DeviceProfile> cached_profile(const DeviceAttributes& gpu) {
   std::error_code ignored;
   if (gpu.uuid.empty() || !std::filesystem::exists(cached_profile_path(gpu), ignored)) return std::nullopt;
-  return read_profile_file(cached_profile_path(gpu));
+  return read_json_file(cached_profile_path(gpu), read_profile);
 }
 
 DeviceProfile profile_for(const DeviceAttributes& gpu, std::vector<std::string>& notes) {

@@ -106,7 +106,7 @@ class Collector {
       const fs::path& path = files[index];
       // A file that cannot be opened, or a cubin that lost its first bytes, must not pass for some other file.
       const bool promises_kernels = path.extension() == ".cubin" || path.extension() == ".fatbin";
-      if (!is_binary_with_kernels(path) && !promises_kernels && access(path.c_str(), R_OK) == 0) {
+      if (!is_binary_file(path) && !promises_kernels && access(path.c_str(), R_OK) == 0) {
         others.push_back(path);
         continue;
       }

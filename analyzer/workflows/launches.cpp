@@ -1,5 +1,6 @@
 #include "analyzer/workflows/launches.hpp"
 
+#include "models/inspection.hpp"
 #include "models/launch_occupancy.hpp"
 #include "reports/labels.hpp"
 #include "support/demangle.hpp"
@@ -46,10 +47,7 @@ void add_lines(int gpu, Job job, const std::string& image, Observation& observat
 PreparedLaunch prepare(Launch launch, BuiltKernel built, const Architecture& arch) {
   const CompiledKernel& kernel = built.kernel;
   const std::string& built_for = built.module->contents.arch;
-  // Code runs on later GPUs of its own major version.
-  const int have = compute_capability(arch.name);
-  const int need = compute_capability(built_for);
-  if (need / 10 != have / 10 || need > have)
+  if (!runs_on(built_for, arch.name))
     throw InputError(concat("the code is for ", built_for, ", and the device is ", arch.name));
 
   const std::string signature = demangle(kernel.symbol);

@@ -1,7 +1,6 @@
 #include "analyzer/workflows/profile.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <random>
 #include <regex>
 
@@ -52,9 +51,19 @@ void validate(const ProfileSettings& settings) {
   }
 }
 
+// Listed before any is written again, which on some file systems would list it twice.
+std::vector<fs::path> files_of_run(const ProfileSettings& settings) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(settings.folder)) {
+    if (entry.path().filename().string().ends_with(concat("-", settings.run_tag, ".json")))
+      files.push_back(entry.path());
+  }
+  return files;
+}
+
 // The library saves only what it saw; judging it would take the program's time.
 Report finish_process(const fs::path& file) {
-  Report report = with_context(file, [&] { return read_report(parse_json(read_bytes(file))); });
+  Report report = load_report(file);
   for (KernelReport& kernel : report.kernels) kernel.observation.demangled = demangle(kernel.observation.name);
   for (Run& run : report.runs) {
     if (run.program && !run.program->complete)
@@ -77,14 +86,17 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   settings.folder = folder;
   constexpr std::size_t longest_command = 200;
   settings.command = join(words, " ").substr(0, longest_command);
-  settings.session = std::to_string(std::random_device()());
+  settings.run_tag = std::to_string(std::random_device()());
 
   Profiled profiled{.wait_status = run_passing_signals({.words = words, .environment = environment_for(settings)})};
   std::vector<Report> reports;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (!entry.path().filename().string().ends_with(concat("-", settings.session, ".json"))) continue;
-    reports.push_back(finish_process(entry.path()));
-    if (!temporary) write_file(entry.path(), report_json(reports.back()));
+  for (const fs::path& file : files_of_run(settings)) {
+    Report& report = reports.emplace_back(finish_process(file));
+    try {
+      if (!temporary) write_file(file, report_json(report));
+    } catch (const Error& error) {
+      report.runs.at(0).notes.push_back(concat("The process's own file holds no verdicts: ", error.what(), "."));
+    }
   }
   const auto order = [](const Report& report) {
     return std::pair(report.runs.at(0).rank, report.runs.at(0).program.value_or(ProgramSummary{}).process);

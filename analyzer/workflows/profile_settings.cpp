@@ -7,7 +7,7 @@ namespace warpbound {
 void fields(auto& field, ProfileSettings& value) {
   field("folder", value.folder);
   field("command", value.command);
-  field("session", value.session);
+  field("run_tag", value.run_tag);
   field("counters", value.counters);
   field("replay", value.replay);
   field("kernel", value.kernel);

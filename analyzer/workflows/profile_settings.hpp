@@ -11,7 +11,7 @@ namespace warpbound {
 struct ProfileSettings {
   std::string folder;  // where each process keeps its report up to date
   std::string command;
-  std::string session;  // part of the files' names, so that this run's files can be told from others'
+  std::string run_tag;  // part of the files' names, so that this run's files can be told from others'
   bool counters = true;
   bool replay = false;
   std::optional<std::string> kernel;  // a regular expression

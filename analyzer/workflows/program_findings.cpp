@@ -80,8 +80,7 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
 }  // namespace
 
 void summarize_programs(Report& report) {
-  std::vector<std::vector<const KernelReport*>> by_run(report.runs.size());
-  for (const KernelReport& kernel : report.kernels) by_run.at(kernel.run).push_back(&kernel);
+  const auto by_run = report.kernels_by_run();
   for (std::size_t run = 0; run < report.runs.size(); ++run) {
     if (report.runs[run].program) summarize(*report.runs[run].program, by_run[run]);
   }

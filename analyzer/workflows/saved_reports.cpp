@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "models/errors.hpp"
 #include "models/kernel_identity.hpp"
 #include "reports/json_format.hpp"
-#include "support/files.hpp"
+#include "support/json_file.hpp"
 
 namespace warpbound {
 namespace {
@@ -38,9 +37,7 @@ void add_comparison(Comparison& all, Comparison& part, int first_kernel) {
 
 }  // namespace
 
-Report load_report(const std::filesystem::path& path) {
-  return with_context(path, [&] { return read_report(parse_json(decode_text(read_bytes(path)))); });
-}
+Report load_report(const std::filesystem::path& path) { return read_json_file(path, read_report); }
 
 Report merge_reports(std::vector<Report> parts) {
   Report all;

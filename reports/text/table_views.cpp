@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "models/kernel_figures.hpp"
 #include "models/strings.hpp"
 #include "models/wording.hpp"
 #include "reports/labels.hpp"
@@ -15,13 +16,6 @@ Span first_finding(const Assessment& assessment) {
   const std::string label = replace_all(finding.id, "_", " ");
   if (finding.speedup) return {concat(speedup_text(*finding.speedup), " ", label), Ink::green};
   return {label, finding.severity == Severity::error ? Ink::red : Ink::dim};
-}
-
-std::optional<std::string> failure_of(const KernelReport& kernel) {
-  const auto& problems = kernel.assessment.occupancy.problems;
-  if (!problems.empty()) return "cannot launch: " + problems.front();
-  if (!kernel.observation.error) return std::nullopt;
-  return std::string(split(*kernel.observation.error, '\n').front());
 }
 
 // What several kernels' sources had to say, each sentence once.
@@ -45,7 +39,7 @@ void write_kernel_table(Page& page, const std::vector<const KernelReport*>& kern
   for (const KernelReport* kernel : kernels) {
     const Assessment& assessment = kernel->assessment;
     const Span name{kernel_label(kernel->observation, name_width), Ink::bold};
-    if (const auto failure = failure_of(*kernel)) {
+    if (const auto failure = launch_failure_of(*kernel)) {
       rows.push_back({name, {*failure, Ink::red}});
       continue;
     }
@@ -89,7 +83,7 @@ void write_sweep(Page& page, const Report& report, const Run& run, const std::ve
     Row& row = rows.emplace_back();
     for (const auto& parameter : observation.parameters) row.emplace_back(parameter.second);
     row.resize(points.front()->observation.parameters.size(), "");
-    if (const auto failure = failure_of(*point)) {
+    if (const auto failure = launch_failure_of(*point)) {
       row.emplace_back(*failure, Ink::red);
       continue;
     }

@@ -37,8 +37,7 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
 }
 
 void write_runs(Page& page, const Report& report, bool verbose) {
-  std::vector<std::vector<const KernelReport*>> by_run(report.runs.size());
-  for (const KernelReport& kernel : report.kernels) by_run.at(kernel.run).push_back(&kernel);
+  const auto by_run = report.kernels_by_run();
   write_ranks(page, report);
   for (std::size_t run = 0; run < report.runs.size(); ++run) {
     page.gap();

@@ -99,7 +99,7 @@ TEST(Archive, ReadsLongNames) {
 
 TEST(Archive, LimitsNesting) {
   std::string file = cubin({{}});
-  for (int depth = 0; depth < kDeepestNesting; ++depth) file = archive({{"inner/", file}});
+  for (int depth = 0; depth < kDeepestArchive; ++depth) file = archive({{"inner/", file}});
   EXPECT_EQ(cubins_in(file).size(), 1U);
   EXPECT_TRUE(is_refused(archive({{"inner/", file}}), "nested deeper"));
 }

@@ -4,7 +4,6 @@ import subprocess
 from harness import EXAMPLES, PROGRAM, ProgramTest, findings_of, needs_nvcc, verdict_of
 
 SHAPE = ("--device", "h100", "--grid", "512K", "--block", 256, "--registers", 16)
-LAUNCH = {"grid": 65536, "block": [256], "registers": 32, "bytes": 2**30, "flops": 0, "bytes_in_flight": 16}
 
 
 class Descriptions(ProgramTest):
@@ -50,39 +49,6 @@ class Descriptions(ProgramTest):
         self.assertIn("a newer warpbound", self.error("analyze", self.write("new.json", {**first, "version": 2})))
 
 
-class Files(ProgramTest):
-    def test_launch_files_as_people_save_them(self):
-        clean = self.report("analyze", self.write("clean.json", LAUNCH))["kernels"]
-        typed = ('// mine\r\n{"Grid": "64K", "block": [256,], "registers": "32", "bytes": "1GiB", "flops": 0,'
-                 ' "bytes-in-flight": 1.6e1,}')
-        for encoding in ("utf-8-sig", "utf-16"):
-            self.assertEqual(self.report("analyze", self.write("typed.json", typed.encode(encoding)))["kernels"], clean)
-
-    def test_bad_files_name_the_cause(self):
-        for contents, cause in (({**LAUNCH, "gird": 1}, "unknown key 'gird'; did you mean 'grid'?"),
-                                ([LAUNCH, {**LAUNCH, "args": ["flot=1"]}], "launch 2: args: 'flot=1': unknown type"),
-                                ('{"grid": 1,\n"grid": 2}', "line 2: the key 'grid' stands twice"),
-                                ('{\n"grid": ', "line 2"), ("", "empty"), ("[" * 999, "nested"), ("[]", "no launch"),
-                                ({**LAUNCH, "bytes": "1,5"}, "decimal point")):
-            self.assertIn(cause, self.error("analyze", self.write("bad.json", contents)))
-        self.assertIn("absent.json: No such file", self.error("analyze", "absent.json"))
-
-    def test_bad_profiles_name_the_cause(self):
-        profile = json.loads((EXAMPLES / "tesla_c2050.json").read_text())
-        for change, cause in (({"sm_cont": 1}, "did you mean 'sm_count'"), ({"sm_count": 0}, "'sm_count' must be more"),
-                              ({"dram": {}}, "dram.peak_gb_per_s")):
-            self.assertIn(cause, self.error("devices", self.write("p.json", {**profile, **change})))
-
-    def test_an_output_is_written_whole_or_not_at_all(self):
-        launch, old = self.write("l.json", LAUNCH), self.write("out.json", "old")
-        limited = subprocess.run(["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", PROGRAM, "analyze", launch, "-o", old],
-                                 capture_output=True, check=False)
-        self.assertEqual((limited.returncode, old.read_text()), (3, "old"))
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"l.json", "out.json"})
-        self.assertIn("cannot write", self.error("analyze", launch, "-o", "absent/out.json"))
-        self.assertIn("would replace the input", self.error("analyze", launch, "-o", launch))
-
-
 @needs_nvcc
 class Sources(ProgramTest):
     SOURCE = """#include <cstdio>
@@ -105,16 +71,7 @@ int main() { std::puts("host code"); }
         self.write("inc lude/far.h", "#define FAR 4\n")
         self.source = self.write("it's $(here)/k.cu", self.SOURCE)
         self.words = (
-            "analyze",
-            self.source,
-            "--device",
-            "a100",
-            "-I",
-            "inc lude",
-            "-DSIZE=32",
-            "--block",
-            64,
-            "--kernel")
+            "analyze", self.source, "--device", "a100", "-I", "inc lude", "-DSIZE=32", "--block", 64, "--kernel")
 
     def test_an_ordinary_file_gives_its_resources(self):
         kernel = self.kernel(*self.words, "app::tile<double>", "--arg", "double[1]", "--arg", "int=1")
@@ -125,28 +82,15 @@ int main() { std::puts("host code"); }
     def test_arguments_are_checked_against_the_kernel(self):
         self.assertIn("takes 2 arguments (of 8, 4 bytes)", self.error(*self.words, "app::tile<int>", "--arg", "int[1]"))
         self.assertIn(
-            "argument 2 is a scalar of 8",
-            self.error(
-                *self.words,
-                "app::tile<int>",
-                "--arg",
-                "int[1]",
-                "--arg",
-                "long=1"))
+            "argument 2 is a scalar of 8", self.error(*self.words, "app::tile<int>", "--arg", "int[1]", "--arg",
+            "long=1"))
 
     def test_a_compile_error_names_the_users_file_and_line(self):
         broken = self.write("broken.cu", "\n__global__ void k() { oops; }")
         self.assertIn(f"{broken}(2): error", self.error("analyze", broken, "--device", "h100"))
         self.assertIn(
-            "did you mean 'scale'",
-            self.error(
-                "analyze",
-                EXAMPLES /
-                "kernels.cu",
-                "--device",
-                "h100",
-                "--kernel",
-                "scal"))
+            "did you mean 'scale'", self.error("analyze", EXAMPLES / "kernels.cu", "--device", "h100", "--kernel",
+            "scal"))
 
     def test_nvrtc_and_binaries_give_what_nvcc_gives(self):
         words = ("--device", "h100", "--block", 256, "--kernel", "polynomial")

@@ -39,11 +39,7 @@ class NsightCompute(ProgramTest):
 
     def test_an_unknown_gpu_gets_a_profile_from_its_attributes_or_asks_for_one(self):
         other = self.write(
-            "raw.csv",
-            (IMPORTS /
-             "raw_scaled.csv").read_text().replace(
-                "NVIDIA H100 80GB HBM3",
-                "NVIDIA H800"))
+            "raw.csv", (IMPORTS / "raw_scaled.csv").read_text().replace("NVIDIA H100 80GB HBM3", "NVIDIA H800"))
         (device,) = self.report("analyze", other)["devices"]
         self.assertEqual((device["source"], round(device["dram"]["peak_gb_per_s"])), ("attributes", 3352))
         unnamed = self.write("details.csv", (IMPORTS / "details.csv").read_text().replace('"132"', '"114"'))
@@ -54,14 +50,7 @@ class NsightCompute(ProgramTest):
         text = (IMPORTS / "details.csv").read_text()
         self.assertIn("cut short", self.error("analyze", self.write("e.csv", text[:text.index("Duration") + 3])))
         self.assertRegex(
-            self.error(
-                "analyze",
-                self.write(
-                    "e.csv",
-                    text.replace(
-                        "355.81",
-                        "fast"))),
-            r"line \d+.*'fast'")
+            self.error("analyze", self.write("e.csv", text.replace("355.81", "fast"))), r"line \d+.*'fast'")
         self.assertIn("ncu --import", self.error("analyze", self.write("e.ncu-rep", "NVR"), status=3, env={"PATH": ""}))
 
     def test_a_binary_report_is_read_through_ncu(self):

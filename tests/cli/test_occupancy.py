@@ -51,20 +51,11 @@ class Calculator(ProgramTest):
     def test_bad_usage(self):
         self.assertIn("unknown architecture 'sm_91'", self.error("occupancy", "--arch", "sm_91", "--block", 32))
         self.assertIn(
-            "did you mean '--registers'",
-            self.error(
-                "occupancy",
-                "--arch",
-                90,
-                "--block",
-                32,
-                "--regsters",
-                3))
+            "did you mean '--registers'", self.error("occupancy", "--arch", 90, "--block", 32, "--regsters", 3))
         self.assertIn("--block: '0' is not between", self.error("occupancy", "--arch", 90, "--block", 0))
         self.assertIn("did you mean 'occupancy'", self.error("ocupancy"))
 
     def test_the_published_schema_is_current(self):
         self.assertEqual(
-            json.loads(
-                self.run_program("schema").stdout), json.loads(
-                (ROOT / "reports/report.schema.json").read_text()))
+            json.loads(self.run_program("schema").stdout), json.loads(
+            (ROOT / "reports/report.schema.json").read_text()))

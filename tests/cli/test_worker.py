@@ -33,37 +33,20 @@ class Guards(ProgramTest):
                                       ("crashes", 3, "killed by signal 6")):
             self.assertIn(cause, self.error("analyze", self.launches(kernel), "--timeout", 0.2, status=status))
         self.assertIn(
-            "needs 64 GiB, and 8 GiB",
-            self.error(
-                "analyze",
-                self.launches(
-                    "fine",
-                    args=["float[16G]"]),
-                status=3))
+            "needs 64 GiB, and 8 GiB", self.error("analyze", self.launches("fine", args=["float[16G]"]), status=3))
         self.assertIn("no GPU 3", self.error("analyze", self.launches("fine"), "--gpu", 3, status=3))
         for words in (("calibrate",), ("analyze", self.launches("fine"))):
             self.assertIn("finds no GPU", self.error(*words, status=3, env={"FAKE_DRIVER_HAS_NO_GPU": "1"}))
 
     def test_the_launches_after_a_failure_still_run(self):
         kernels = self.report(
-            "analyze",
-            self.launches(
-                "faults",
-                "hangs",
-                "fine"),
-            "--timeout",
-            0.2,
-            status=2)["kernels"]
+            "analyze", self.launches("faults", "hangs", "fine"), "--timeout", 0.2, status=2)["kernels"]
         self.assertEqual([kernel["error"] is None for kernel in kernels], [False, False, True])
         self.assert_near(kernels[2]["time_us"], 100, 0.01)
 
     def test_a_sweep_keeps_the_threads_and_lists_what_fails(self):
         kernels = self.report(
-            "sweep",
-            self.launches("faults"),
-            "--block",
-            "128,256,2048,64",
-            "--no-counters")["kernels"]
+            "sweep", self.launches("faults"), "--block", "128,256,2048,64", "--no-counters")["kernels"]
         self.assertEqual([kernel["launch"]["grid"][0] for kernel in kernels], [1280, 640, 80, 2560])
         self.assertEqual([kernel["matches_reference"] for kernel in kernels], [True, None, None, True])
         self.assertIn("too large", kernels[2]["occupancy"]["problems"][0])

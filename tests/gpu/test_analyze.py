@@ -30,14 +30,7 @@ class Verdicts(GpuTest):
     def test_lines_and_findings_point_at_the_load(self):
         hot = next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if "the hot line" in line)
         file = self.write(
-            "l.json",
-            launch(
-                "follows_links",
-                4096,
-                128,
-                "uint[64M]:permutation",
-                "uint[512K]",
-                "int=100"))
+            "l.json", launch("follows_links", 4096, 128, "uint[64M]:permutation", "uint[512K]", "int=100"))
         kernel = self.kernel("analyze", file, "--lines")
         self.assertEqual((kernel["lines"][0]["file"], kernel["lines"][0]["line"]), (str(SOURCE), hot))
         self.assertGreater(kernel["lines"][0]["share"], 0.8)
@@ -86,13 +79,7 @@ class Launches(GpuTest):
         nvrtc = {"WARPBOUND_COMPILER": "nvrtc"}
         for source, env in (("k.cubin", None), ("k.ptx", None), ("k.ptx", nvrtc), (EXAMPLES / "kernels.cu", nvrtc)):
             self.assert_near(
-                self.kernel(
-                    "analyze",
-                    source,
-                    *words,
-                    env=env)["time_us"],
-                reference["kernels"][0]["time_us"],
-                0.25)
+                self.kernel("analyze", source, *words, env=env)["time_us"], reference["kernels"][0]["time_us"], 0.25)
 
     def test_a_fault_a_hang_and_a_lack_of_memory_do_not_stop_the_next_launch(self):
         file = self.write("l.json", [

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <type_traits>
+
+#include "support/files.hpp"
+#include "support/json_text.hpp"
+
+namespace warpbound {
+
+// What `read` makes of the file's document. Errors name the file, and the line where one is to blame.
+template <class Read>
+auto read_json_file(const std::filesystem::path& path, Read read) {
+  std::invoke_result_t<Read, const Json&> result;
+  with_context(
+      path, [&] { read_json(decode_text(read_bytes(path)), [&](const Json& document) { result = read(document); }); });
+  return result;
+}
+
+}  // namespace warpbound
