@@ -11,6 +11,22 @@ endif()
 install(DIRECTORY models DESTINATION include/warpbound FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY devices DESTINATION share/warpbound)
 install(FILES reports/report.schema.json DESTINATION share/warpbound)
+# Side by side as in the source tree, so that the manual's links and commands hold.
+install(FILES README.md DESTINATION share/doc/warpbound)
+install(DIRECTORY docs examples DESTINATION share/doc/warpbound)
+
+function(install_completion shell path)
+  install(CODE "
+    execute_process(COMMAND \"$<TARGET_FILE:warpbound>\" completion ${shell} OUTPUT_VARIABLE script COMMAND_ERROR_IS_FATAL ANY)
+    file(WRITE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${path}\" \"\${script}\")
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES \"\${CMAKE_INSTALL_PREFIX}/${path}\")")
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING)
+  install_completion(bash share/bash-completion/completions/warpbound)
+  install_completion(zsh share/zsh/site-functions/_warpbound)
+  install_completion(zsh share/zsh/vendor-completions/_warpbound) # where Debian looks
+  install_completion(fish share/fish/vendor_completions.d/warpbound.fish)
+endif()
 
 install(EXPORT warpbound NAMESPACE warpbound:: FILE warpbound-targets.cmake DESTINATION ${package_folder})
 file(CONFIGURE OUTPUT warpbound-config.cmake @ONLY CONTENT [[

@@ -14,9 +14,7 @@ std::vector<Command> all_commands() { return {@calls@}; }
 target_sources(warpbound_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
 
 add_executable(warpbound main.cpp)
-target_link_libraries(warpbound PRIVATE warpbound_cli)
+target_link_libraries(warpbound PRIVATE warpbound_cli warpbound_static_runtime)
 if(WARPBOUND_HAS_CUDA)
   add_dependencies(warpbound warpbound_inject)
 endif()
-# With spdlog and fmt compiled in, the program needs no library that a machine may lack.
-target_link_options(warpbound PRIVATE LINKER:--as-needed)

@@ -1,2 +1,1 @@
-find_package(ZLIB REQUIRED)
-warpbound_library(traces USES warpbound_support ZLIB::ZLIB)
+warpbound_library(traces USES warpbound_support warpbound_z)

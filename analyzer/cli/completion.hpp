@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analyzer/cli/command.hpp"
+#include "models/named_enum.hpp"
+
+namespace warpbound {
+
+WARPBOUND_NAMED_ENUM(Shell, bash, zsh, fish)
+
+// Completes commands, flags, and the values that come from a fixed list; anything else is taken for a file.
+std::string completion_script(Shell shell, const std::vector<Command>& commands);
+
+}  // namespace warpbound

@@ -1,0 +1,26 @@
+# Run by CPack on the staged files. Drops the build machine's search paths, refuses a binary that needs more than glibc,
+# and makes the .deb depend on the glibc that the binaries really need.
+file(GLOB_RECURSE binaries "${CPACK_TEMPORARY_DIRECTORY}/*warpbound" "${CPACK_TEMPORARY_DIRECTORY}/*.so")
+list(FILTER binaries INCLUDE REGEX "/bin/warpbound$|\\.so$")
+if(NOT binaries)
+  message(FATAL_ERROR "No binary was staged in ${CPACK_TEMPORARY_DIRECTORY}")
+endif()
+
+set(glibc_versions "")
+foreach(binary IN LISTS binaries)
+  file(RPATH_REMOVE FILE "${binary}")
+  execute_process(COMMAND "${CPACK_OBJDUMP_EXECUTABLE}" -p "${binary}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "NEEDED +[^\n]+" needed "${headers}")
+  list(FILTER needed EXCLUDE REGEX " (ld-linux|lib(c|m|dl|rt|pthread)\\.so)")
+  if(needed)
+    message(FATAL_ERROR "${binary} would not run everywhere. Install the static forms of these, and build anew: ${needed}")
+  endif()
+  string(REGEX MATCHALL "GLIBC_[0-9.]+" versions "${headers}")
+  list(APPEND glibc_versions ${versions})
+endforeach()
+
+list(SORT glibc_versions COMPARE NATURAL)
+list(POP_BACK glibc_versions newest)
+string(REPLACE GLIBC_ "" newest ${newest})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${newest})")
+message(STATUS "The package needs glibc ${newest} or later")

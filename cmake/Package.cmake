@@ -1,0 +1,22 @@
+# `cpack` makes a .tar.gz and a .deb. Their names say which major version of CUPTI the program loads.
+if(WARPBOUND_HAS_CUDA)
+  set(flavour cuda${WARPBOUND_CUDA_MAJOR})
+else()
+  set(flavour nocuda)
+endif()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME warpbound-${PROJECT_VERSION}-${flavour}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The warpbound project")
+set(CPACK_PACKAGE_DESCRIPTION "Measures a GPU and its kernels, shows what limits each, and predicts what a change gains.")
+set(CPACK_PACKAGE_CHECKSUM SHA256)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/MakePortable.cmake)
+set(CPACK_OBJDUMP_EXECUTABLE ${CMAKE_OBJDUMP})
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+# CPack would ask dpkg, which other distributions lack.
+string(REPLACE x86_64 amd64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
+string(REPLACE aarch64 arm64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${CPACK_DEBIAN_PACKAGE_ARCHITECTURE})
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)
