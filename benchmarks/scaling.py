@@ -18,7 +18,8 @@ def launch_file(count: int) -> str:
 
 def ncu_export(count: int) -> str:
     header, units, *rows = (DATA / "corpus/kernels.csv").read_text().splitlines()
-    return "\n".join([header, units, *(f"{index},{rows[index % len(rows)].split(',', 1)[1]}" for index in range(count))])
+    rows = [f"{index},{rows[index % len(rows)].split(',', 1)[1]}" for index in range(count)]
+    return "\n".join([header, units, *rows])
 
 
 def compiler_log(count: int) -> str:
@@ -75,8 +76,8 @@ def main() -> None:
         usual, large = (costs_at(program, scale, pathlib.Path(folder)) for scale in (1, 10))
     print("| input | seconds | at ten times | MiB | at ten times |\n| --- | --- | --- | --- | --- |")
     for name, (seconds, memory) in usual.items():
-        more_seconds, more_memory = large[name]
-        print(f"| {name} | {seconds:.3f} | {more_seconds / seconds:.1f}x | {memory:.0f} | {more_memory / memory:.1f}x |")
+        slower, larger = large[name][0] / seconds, large[name][1] / memory
+        print(f"| {name} | {seconds:.3f} | {slower:.1f}x | {memory:.0f} | {larger:.1f}x |")
 
 
 if __name__ == "__main__":

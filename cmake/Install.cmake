@@ -29,10 +29,12 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 install(EXPORT warpbound NAMESPACE warpbound:: FILE warpbound-targets.cmake DESTINATION ${package_folder})
-file(CONFIGURE OUTPUT warpbound-config.cmake @ONLY CONTENT [[
+# Not in the build folder itself, where find_package would come upon it if bin/ is on PATH.
+set(generated ${PROJECT_BINARY_DIR}/package_files)
+file(CONFIGURE OUTPUT ${generated}/warpbound-config.cmake @ONLY CONTENT [[
 include("${CMAKE_CURRENT_LIST_DIR}/warpbound-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/WarpboundCheck.cmake")
 ]])
-write_basic_package_version_file(warpbound-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/WarpboundCheck.cmake ${PROJECT_BINARY_DIR}/warpbound-config.cmake
-              ${PROJECT_BINARY_DIR}/warpbound-config-version.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${generated}/warpbound-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/WarpboundCheck.cmake ${generated}/warpbound-config.cmake
+              ${generated}/warpbound-config-version.cmake DESTINATION ${package_folder})

@@ -1,7 +1,6 @@
-import json
 import subprocess
 
-from harness import EXAMPLES, PROGRAM, ProgramTest, findings_of, needs_nvcc, verdict_of
+from harness import EXAMPLES, ProgramTest, findings_of, needs_nvcc, verdict_of
 
 SHAPE = ("--device", "h100", "--grid", "512K", "--block", 256, "--registers", 16)
 
@@ -81,16 +80,14 @@ int main() { std::puts("host code"); }
 
     def test_arguments_are_checked_against_the_kernel(self):
         self.assertIn("takes 2 arguments (of 8, 4 bytes)", self.error(*self.words, "app::tile<int>", "--arg", "int[1]"))
-        self.assertIn(
-            "argument 2 is a scalar of 8", self.error(*self.words, "app::tile<int>", "--arg", "int[1]", "--arg",
-            "long=1"))
+        self.assertIn("argument 2 is a scalar of 8",
+                      self.error(*self.words, "app::tile<int>", "--arg", "int[1]", "--arg", "long=1"))
 
     def test_a_compile_error_names_the_users_file_and_line(self):
         broken = self.write("broken.cu", "\n__global__ void k() { oops; }")
         self.assertIn(f"{broken}(2): error", self.error("analyze", broken, "--device", "h100"))
-        self.assertIn(
-            "did you mean 'scale'", self.error("analyze", EXAMPLES / "kernels.cu", "--device", "h100", "--kernel",
-            "scal"))
+        self.assertIn("did you mean 'scale'",
+                      self.error("analyze", EXAMPLES / "kernels.cu", "--device", "h100", "--kernel", "scal"))
 
     def test_nvrtc_and_binaries_give_what_nvcc_gives(self):
         words = ("--device", "h100", "--block", 256, "--kernel", "polynomial")

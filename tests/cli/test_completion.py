@@ -9,9 +9,10 @@ CASES = {"warpbound ana": "analyze", "warpbound analyze --pro": "--prove", "warp
          "warpbound analyze --device h2": "h200", "warpbound sweep --probe wg": "wgmma"}
 BASH = '''source ./script; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 _warpbound warpbound "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'''
+FISH = "function warpbound; end; source script; complete -C $argv[1]"
 # zsh completes only in its line editor, so the line is typed into a terminal and then run.
 ZSH = r'''zmodload zsh/zpty; zpty shell TERM=xterm zsh -f
-zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -uD; warpbound() { echo "ran $argv[-1]."; }'
+zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; warpbound() { echo "ran $argv[-1]."; }'
 zpty -w shell "$1"$'\t'; zpty -r shell line $'*ran [-a-z]*.\r*'; echo ${${line##*ran }%%.*}'''
 
 
@@ -19,7 +20,7 @@ class Completion(ProgramTest):
     def check(self, shell, file, *words):
         self.write(file, self.run_program("completion", shell).stdout)
         for line, expected in CASES.items():
-            offered = subprocess.check_output([shell, *words, line], cwd=self.folder, text=True, timeout=60)
+            offered = subprocess.check_output([shell, *words, line], cwd=self.folder, text=True, timeout=30)
             self.assertEqual([offer.split("\t")[0] for offer in offered.splitlines()], [expected])
 
     def test_bash(self):
@@ -31,7 +32,7 @@ class Completion(ProgramTest):
 
     @unittest.skipUnless(shutil.which("fish"), "fish is not installed")
     def test_fish(self):
-        self.check("fish", "script", "--no-config", "-c", "function warpbound; end; source script; complete -C $argv[1]")
+        self.check("fish", "script", "--no-config", "-c", FISH)
 
     def test_another_shell_is_refused(self):
         self.assertIn("unknown shell 'powershell'", self.error("completion", "powershell"))

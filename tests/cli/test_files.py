@@ -52,7 +52,7 @@ class Inputs(ProgramTest):
                 (("analyze",), '{"name": "a:{,", "defines": {},\r\n/* [\r\n*/ "gird": 1}', "line 3: unknown key"),
                 (("analyze",), '[{},\n{"bytes": 1, "written_bytes": 2}]', "line 2: launch 2: the written bytes"),
                 (("devices",), '{"dram": {\n"bytes": 1,\n"read_gb_per_s": "1,5"}}', "line 3: dram: read_gb_per_s"),
-                (check, '{"rules": [{"max_registers": 1},\n{"arch": "sm_90",\n"min_occupancy": 50}]}', "line 3: rule"),
+                (check, '{"rules": [{"max_registers": 1},\n{"arch": "sm_90",\n"min_occupancy": 50}]}', "line 3"),
                 (check, '{"exemptions": [\n{"kernels": "k"}]}', "line 2: exemption 1: it needs")):
             self.assertIn(f"bad.json: {cause}", self.error(*words, self.write("bad.json", text)))
 

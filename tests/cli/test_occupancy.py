@@ -56,6 +56,5 @@ class Calculator(ProgramTest):
         self.assertIn("did you mean 'occupancy'", self.error("ocupancy"))
 
     def test_the_published_schema_is_current(self):
-        self.assertEqual(
-            json.loads(self.run_program("schema").stdout), json.loads(
-            (ROOT / "reports/report.schema.json").read_text()))
+        self.assertEqual(json.loads(self.run_program("schema").stdout),
+                         json.loads((ROOT / "reports/report.schema.json").read_text()))
