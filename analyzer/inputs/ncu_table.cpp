@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
+#include <set>
 
 #include "analyzer/inputs/csv_table.hpp"
 #include "analyzer/inputs/ncu_labels.hpp"
 #include "models/errors.hpp"
 #include "models/strings.hpp"
+#include "support/numbers.hpp"
 
 namespace warpbound {
 namespace {
@@ -77,12 +79,15 @@ class TableReader {
   }
 
   void read_line(std::string_view& text) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  // within the file, where exports were joined
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     if (const auto separator = separator_of_header(first_line(text))) {
       separator_ = *separator;
       header_ = take_csv_record(text, separator_);
       units_.assign(header_.size(), "");
       for (std::string& name : header_) name = lowercase(name);
       launch_of_id_.clear();
+      awaits_units_ = true;
     } else if (starts_like_row(first_line(text))) {
       read_row(take_csv_record(text, separator_));
     } else {
@@ -96,7 +101,7 @@ class TableReader {
     // A details page's metric rows are shorter than its header, and a spreadsheet may drop empty cells at the end.
     const std::size_t needed = is_details ? column("metric name") + 1 : header_.size();
     if (field(record, "id").empty()) {
-      std::copy_n(record.begin(), std::min(record.size(), units_.size()), units_.begin());
+      if (awaits_units_) read_units(record);
       return;
     }
     const bool quoted_output = field(record, "kernel name").empty() && record.size() < 3;
@@ -104,15 +109,40 @@ class TableReader {
     if (record.size() < needed)
       throw InputError(concat("the row has ", record.size(), " of ", needed, " fields: the file is cut short"));
 
+    refuse_split_numbers(record);
+
+    awaits_units_ = false;
+    if (!is_details) launch_of_id_.clear();  // On the raw page, every row is a launch.
     const std::size_t launch = launch_of(record);
     if (is_details) {
-      note(launch, metric_of_label(field(record, "metric name"), field(record, "metric unit")),
-           field(record, "metric unit"), field(record, "metric value"));
+      const std::string unit = field(record, "metric unit");
+      const std::string metric = metric_of_label(field(record, "metric name"), unit);
+      if (metric == "gpu__time_duration.sum" && !timed_.emplace(launch, field(record, "section name")).second)
+        throw InputError(
+            concat("launch ", field(record, "id"), " stands twice; where exports are joined, each needs its header"));
+      note(launch, metric, unit, field(record, "metric value"));
       return;
     }
     for (std::size_t index = 0; index < header_.size(); ++index) {
       if (contains(header_[index], "__")) note(launch, header_[index], units_[index], record[index]);
     }
+  }
+
+  // A title has no ID either, but nothing in the metrics' columns.
+  void read_units(const Record& record) {
+    for (std::size_t index = 0; index < std::min(record.size(), units_.size()); ++index) {
+      if (!record[index].empty()) units_[index] = record[index];
+    }
+  }
+
+  // An unquoted 355,81 spills into the next column, or past the last.
+  void refuse_split_numbers(const Record& record) const {
+    const std::size_t value = column("metric value");
+    const bool spills = value != kAbsent && value + 1 < record.size() && plain_number(record[value + 1]);
+    const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
+    if (spills ||
+        std::any_of(record.begin() + std::min(std::ssize(record), std::ssize(header_)), record.end(), is_filled))
+      throw InputError("the row has more fields than it should: numbers and names with commas need quotes");
   }
 
   std::size_t launch_of(const Record& record) {
@@ -145,7 +175,7 @@ class TableReader {
       return;
     const auto value = numbers_.read(text);
     if (!value || *value < 0) throw InputError(concat("'", cell.text, "' is not a count or a measurement"));
-    launches_[cell.launch].metrics.emplace(cell.metric, *value * unit_scale(cell.unit));
+    launches_[cell.launch].metrics.emplace(cell.metric, *value * unit_scale(cell.metric, cell.unit));
   }
 
   const std::function<bool(std::string_view)>& wanted_;
@@ -153,6 +183,8 @@ class TableReader {
   char separator_ = ',';
   Record header_;
   Record units_;
+  bool awaits_units_ = false;
+  std::set<std::pair<std::size_t, std::string>> timed_;  // launches, with the sections that gave their duration
   std::map<std::string, std::size_t> launch_of_id_;
   std::vector<NcuLaunch> launches_;
   std::vector<Cell> cells_;  // kept as text until the whole file has shown its locale

@@ -37,6 +37,26 @@ class NsightCompute(ProgramTest):
         for contents in (saved.getvalue().encode("utf-16"), noisy):
             self.assertEqual(self.kernels(self.write("e.csv", contents)), self.kernels(IMPORTS / "details.csv"))
 
+    def test_titles_between_rows_and_joined_exports_lose_nothing(self):
+        header, units, *rows = (IMPORTS / "raw_scaled.csv").read_text().splitlines(keepends=True)
+        title = ",More" + "," * 96 + "\n"
+        self.assertEqual(self.kernels(self.write("e.csv", "".join([header, units, title, rows[0], title, *rows[1:]]))),
+                         self.kernels(IMPORTS / "raw_scaled.csv"))
+        self.assertEqual(len(self.kernels(self.write("e.csv", "".join([header, units, *rows, *rows])))), 2 * len(rows))
+        details = (IMPORTS / "details.csv").read_text()
+        self.assertEqual(len(self.kernels(self.write("e.csv", 2 * details.encode("utf-8-sig")))),
+                         2 * len(self.kernels(IMPORTS / "details.csv")))
+
+    def test_what_would_be_misread_is_refused(self):
+        details = (IMPORTS / "details.csv").read_text()
+        header, _, *rows = (IMPORTS / "raw_scaled.csv").read_text().splitlines(keepends=True)
+        for contents, cause in (("".join([header, *rows]), "it has no unit"),
+                                (details.replace("Kbyte", "KB"), "unknown unit 'KB'"),
+                                (details.replace('"us"', '"\xb5s"').encode("cp1252"), "unknown unit"),
+                                (re.sub(r'"us","(\d+)\.(\d+)"', r'"us",\1,\2', details), "more fields"),
+                                (details + details.split("\n", 1)[1], "stands twice")):
+            self.assertRegex(self.error("analyze", self.write("e.csv", contents)), rf"line \d+: .*{cause}")
+
     def test_an_unknown_gpu_gets_a_profile_from_its_attributes_or_asks_for_one(self):
         other = self.write(
             "raw.csv", (IMPORTS / "raw_scaled.csv").read_text().replace("NVIDIA H100 80GB HBM3", "NVIDIA H800"))
