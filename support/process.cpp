@@ -58,7 +58,8 @@ std::string read_all(const Descriptor& pipe) {
 }
 
 // Runs between fork and exec, so it must not allocate. Returns only on failure, with errno set.
-void become(const Spawn& request, const std::vector<char*>& words, const std::vector<char*>& environment) {
+void become(const std::filesystem::path& program, const Spawn& request, const std::vector<char*>& words,
+            const std::vector<char*>& environment) {
   for (const auto& [ours, theirs] : request.descriptors) {
     if ((ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) < 0) return;
   }
@@ -66,14 +67,14 @@ void become(const Spawn& request, const std::vector<char*>& words, const std::ve
   // Ignored signals are inherited, and this program ignores these two.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_DFL);
-  execvpe(words[0], words.data(), environment.data());
+  execve(program.c_str(), words.data(), environment.data());  // execvp would hand unknown files to a shell.
 }
 
 }  // namespace
 
 std::optional<std::filesystem::path> find_program(const std::string& name,
                                                   const std::vector<std::filesystem::path>& more_folders) {
-  const std::string path = environment_variable("PATH").value_or("");
+  const std::string path = environment_variable("PATH").value_or("/bin:/usr/bin");
   std::vector<std::filesystem::path> folders;
   for (const std::string_view folder : split(path, ':')) folders.emplace_back(folder);
   folders.insert(folders.end(), more_folders.begin(), more_folders.end());
@@ -93,6 +94,8 @@ std::filesystem::path own_program() { return std::filesystem::read_symlink("/pro
 // Not posix_spawn, which cannot change the folder before glibc 2.29.
 pid_t spawn(const Spawn& request) {
   std::vector<std::string> words = request.words;
+  const auto program = contains(words.at(0), "/") ? std::filesystem::path(words[0]) : find_program(words[0]);
+  if (!program) throw InputError(concat("cannot run ", words[0], ": there is no such program on PATH"));
   std::vector<std::string> environment = environment_with(request.environment);
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
@@ -104,7 +107,7 @@ pid_t spawn(const Spawn& request) {
   const pid_t child = fork();
   if (child < 0) throw MachineError("cannot start a process: " + system_error_text());
   if (child == 0) {
-    become(request, word_pointers, environment_pointers);
+    become(*program, request, word_pointers, environment_pointers);
     const auto cause = static_cast<char>(errno);
     write_all(failure.writing.get(), {&cause, 1});
     _exit(EXIT_FAILURE);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "analyzer/compiler/backends.hpp"
 #include "models/errors.hpp"
@@ -40,6 +41,24 @@ class Sandbox {
   std::vector<fs::path> links_;
 };
 
+// Macros and folders leave the flags, and what stays must mean nothing to a shell.
+CompilerOptions safe_for_a_shell(CompilerOptions options) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter >= 0x80 ||
+           std::string_view("-_=+.,:/@%[] ").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  for (const std::string& flag : std::exchange(options.flags, {})) {
+    if (flag.size() > 2 && (flag.starts_with("-D") || flag.starts_with("-I"))) {
+      (flag[1] == 'D' ? options.defines : options.includes).push_back(flag.substr(2));
+    } else if (std::all_of(flag.begin(), flag.end(), is_plain)) {
+      options.flags.push_back(flag);
+    } else {
+      throw InputError(concat("the compiler flag '", flag, "' has characters that nvcc would hand to a shell"));
+    }
+  }
+  return options;
+}
+
 std::string wrapper_of(const Source& source, const CompilerOptions& options, Sandbox& sandbox) {
   std::string text;
   for (const std::string& define : options.defines) {
@@ -63,7 +82,8 @@ std::optional<fs::path> find_nvcc() {
   return environment_variable("WARPBOUND_COMPILER") == "nvrtc" ? std::nullopt : find_toolkit_program("nvcc");
 }
 
-CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Source& source, const CompilerOptions& options) {
+CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Source& source, const CompilerOptions& given) {
+  const CompilerOptions options = safe_for_a_shell(given);
   Sandbox sandbox;
   const std::string input = source.is_ptx ? "warpbound.ptx" : "warpbound.cu";
   write_file(sandbox.path() / input, source.is_ptx ? source.text : wrapper_of(source, options, sandbox));
@@ -72,11 +92,7 @@ CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Source& source, con
   if (!source.is_ptx && !source.path.empty())
     words.push_back("-I" + sandbox.link(fs::absolute(source.path).parent_path()));
   for (const std::string& folder : options.includes) words.push_back("-I" + sandbox.link(folder));
-  for (const std::string& flag : options.flags) {
-    if (flag.find_first_of("`$\\\"';&|<>\n") != std::string::npos) {
-      throw InputError(concat("the compiler flag '", flag, "' has characters that nvcc would hand to a shell"));
-    }
-  }
+
   const std::vector<std::string> flags = common_flags(options);
   words.insert(words.end(), flags.begin(), flags.end());
 

@@ -83,6 +83,12 @@ int main() { std::puts("host code"); }
         self.assertIn("argument 2 is a scalar of 8",
                       self.error(*self.words, "app::tile<int>", "--arg", "int[1]", "--arg", "long=1"))
 
+    def test_compiler_flags_mean_nothing_to_a_shell(self):
+        words = ("inspect", self.write("k.cu", "__global__ void k(int* out) { *out = N; }"), "--arch", "sm_90")
+        self.assertEqual(self.kernel(*words, "--compiler-flag=-DN=(1*2)")["demangled"], "k(int*)")
+        for flag in ("-Xcompiler=-DA=(1)", "-Xptxas=*", "-Xcompiler=-O1 #", "-Xcompiler=$HOME"):
+            self.assertIn("would hand to a shell", self.error(*words, f"--compiler-flag={flag}"))
+
     def test_a_compile_error_names_the_users_file_and_line(self):
         broken = self.write("broken.cu", "\n__global__ void k() { oops; }")
         self.assertIn(f"{broken}(2): error", self.error("analyze", broken, "--device", "h100"))
