@@ -15,6 +15,10 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE warpbound_workflows GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE WARPBOUND_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(unit_tests PRIVATE -O0)
+add_library(without_deep_binding OBJECT without_deep_binding.cpp)
+if(WARPBOUND_SANITIZE)
+  target_link_libraries(unit_tests PRIVATE without_deep_binding)
+endif()
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
 
 # scripts/fuzz links it; it is compiled here too, so that the warnings and the linter cover it.
