@@ -10,7 +10,7 @@ namespace warpbound {
 namespace {
 
 void require_positive(std::optional<double> value, const std::string& key) {
-  if (value && !(*value > 0)) throw InputError(concat("'", key, "' must be more than 0"));
+  if (value && !(*value > 0)) throw NotPositive(key);
 }
 
 void validate(const MemoryLevel& level, const std::string& key) {

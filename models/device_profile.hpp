@@ -7,6 +7,7 @@
 
 #include "models/architecture.hpp"
 #include "models/curve.hpp"
+#include "models/errors.hpp"
 #include "models/observation.hpp"
 
 namespace warpbound {
@@ -67,6 +68,11 @@ struct DeviceProfile {
 
   [[nodiscard]] const Architecture& limits() const;
   [[nodiscard]] const Curve* curve(std::string_view curve_name) const;
+};
+
+struct NotPositive : InputError {
+  explicit NotPositive(const std::string& figure) : InputError("'" + figure + "' must be more than 0"), key(figure) {}
+  std::string key;  // "dram.latency_cycles"
 };
 
 // Throws an InputError that names the first figure which the model cannot work with.

@@ -24,6 +24,17 @@ void validate(const Report& report, const KernelReport& kernel) {
   if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
 }
 
+// Follows "dram.latency_cycles" as far as the document has it.
+const Json& value_at(const Json& document, std::string_view keys) {
+  const Json* value = &document;
+  for (const std::string_view key : split(keys, '.')) {
+    const Json* member = Decoder(*value, UnknownKeys::ignore).take(std::string(key));
+    if (member == nullptr) break;
+    value = member;
+  }
+  return *value;
+}
+
 void validate_kernel_indices(const Report& report) {
   const auto require = [&](std::optional<int> index) {
     if (index && (*index < 0 || *index >= std::ssize(report.kernels)))
@@ -73,7 +84,11 @@ DeviceProfile read_profile(const Json& document) {
   DeviceProfile profile;
   fields(decoder, profile);
   decoder.finish();
-  validate(profile);
+  try {
+    validate(profile);
+  } catch (const NotPositive& error) {
+    throw JsonValueError(error, value_at(document, error.key));
+  }
   if (profile.architecture && profile.architecture->name.empty()) {
     profile.architecture->name = profile.arch.empty() ? "custom" : profile.arch;
   }

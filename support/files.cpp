@@ -1,10 +1,12 @@
 #include "support/files.hpp"
 
 #include <iconv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <system_error>
 
 #include "models/errors.hpp"
@@ -36,12 +38,27 @@ bool is_stream(const fs::path& path) {
   return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+// A reader that closed the pipe, as head does, has all that it wanted.
+bool write_to_reader(int descriptor, std::string_view bytes) { return write_all(descriptor, bytes) || errno == EPIPE; }
+
+// What pipes held, as files in memory.
+std::map<fs::path, Descriptor>& kept_pipes() {
+  static std::map<fs::path, Descriptor> kept;
+  return kept;
+}
+
+fs::path kept_or_own(const fs::path& path) {
+  const auto kept = kept_pipes().find(path);
+  return kept == kept_pipes().end() ? path : fs::path(concat("/proc/self/fd/", kept->second.get()));
+}
+
 }  // namespace
 
 std::string system_error_text() { return std::generic_category().message(errno); }
 
 std::string read_bytes(const fs::path& path, std::int64_t limit) {
-  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const fs::path source = kept_or_own(path);
+  const Descriptor file(source == "-" ? dup(STDIN_FILENO) : open(source.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) throw InputError(system_error_text());
   const auto check_size = [&](std::int64_t size) {
@@ -60,8 +77,23 @@ std::string read_bytes(const fs::path& path, std::int64_t limit) {
   return bytes;
 }
 
+fs::path rereadable(const fs::path& path) {
+  if ((path == "-" || is_stream(path)) && !kept_pipes().contains(path)) {
+    const std::string bytes = read_bytes(path);
+    Descriptor copy(memfd_create("warpbound-input", MFD_CLOEXEC));
+    if (!copy || !write_all(copy.get(), bytes)) fail_to_write("a copy of the pipe");
+    kept_pipes().emplace(path, std::move(copy));
+  }
+  return kept_or_own(path);
+}
+
 std::string decode_text(std::string bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.erase(0, 3);
+  // UTF-16 without its mark shows in the zeros beside its first two letters.
+  const auto zeros_from = [&](std::size_t at) {
+    return bytes.size() >= 4 && bytes[at] == '\0' && bytes[at + 2] == '\0' && bytes[1 - at] != '\0';
+  };
+  bytes.insert(0, zeros_from(1) ? "\xFF\xFE" : zeros_from(0) ? "\xFE\xFF" : "");
   if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1) throw MachineError("this system's iconv cannot read UTF-16");
@@ -80,7 +112,7 @@ std::string decode_text(std::string bytes) {
 void write_file(const fs::path& path, std::string_view contents) {
   if (is_stream(path)) {
     const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!stream || !write_all(stream.get(), contents)) fail_to_write(path);
+    if (!stream || !write_to_reader(stream.get(), contents)) fail_to_write(path);
     return;
   }
   const fs::path target = resolved(path);
@@ -105,8 +137,7 @@ void check_writable(const fs::path& path) {
 }
 
 void write_standard_output(std::string_view contents) {
-  // A reader that closed the pipe, as head does, has all that it wanted.
-  if (!write_all(STDOUT_FILENO, contents) && errno != EPIPE) fail_to_write("to standard output");
+  if (!write_to_reader(STDOUT_FILENO, contents)) fail_to_write("to standard output");
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -13,7 +13,11 @@ constexpr std::int64_t kLargestTextFile = std::int64_t{2} << 30;
 // "-" is standard input. Errors name the cause but not the path, which the caller adds once.
 std::string read_bytes(const std::filesystem::path& path, std::int64_t limit = kLargestTextFile);
 
-// UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one.
+// A path that gives the same bytes however often it is opened. A pipe is kept in memory, where read_bytes() finds it
+// under its old path too. Not while other threads read files.
+std::filesystem::path rereadable(const std::filesystem::path& path);
+
+// UTF-8 without a byte order mark, from UTF-8 or UTF-16.
 std::string decode_text(std::string bytes);
 
 // Whole or not at all: the old contents survive any failure.

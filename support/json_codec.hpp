@@ -136,7 +136,7 @@ class Decoder {
 template <class Number>
 Number decode_number(const Json& json) {
   if constexpr (std::is_floating_point_v<Number>) {
-    return json.is_number() ? json.get<Number>() : parse_quantity(scalar_text(json));
+    return json.is_number() ? json.get<Number>() : parse_measure(scalar_text(json));
   } else {
     constexpr auto most = std::numeric_limits<Number>::max();
     if (json.is_number_unsigned() && json.get<std::uint64_t>() <= most) return json.get<Number>();

@@ -25,6 +25,7 @@ class Screen {
     for (std::size_t values = 0; at_ < text_.size(); ++at_) {
       const char letter = text_[at_];
       if (letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t' || skip_comment()) continue;
+      refuse_common_slips(letter);
       if (begins_value(letter) && values++ == wanted) return line();
       if (letter == '{' || letter == '[') open_.push_back({.is_list = letter == '['});
       if (open_.size() > kDeepestNesting) fail(concat("nested more than ", kDeepestNesting, " deep"));
@@ -47,6 +48,14 @@ class Screen {
   [[nodiscard]] std::size_t line() const { return 1 + std::count(text_.data(), text_.data() + at_, '\n'); }
 
   [[noreturn]] void fail(const std::string& message) const { throw InputError(concat("line ", line(), ": ", message)); }
+
+  // The parser refuses these too, but in its own words.
+  void refuse_common_slips(char letter) const {
+    if (letter == '#') fail("a comment begins with //, not with #");
+    const auto is_digit = [&](std::size_t at) { return std::isdigit(static_cast<unsigned char>(text_[at])) != 0; };
+    if (letter == ',' && !open_.empty() && !open_.back().is_list && is_digit(at_ - 1) && is_digit(at_ + 1))
+      fail("write numbers with a decimal point and no thousands separator");
+  }
 
   [[nodiscard]] bool begins_value(char letter) const {
     if (open_.empty()) return true;
@@ -91,6 +100,7 @@ bool count_up_to(const Json& tree, const Json* value, std::size_t& count) {
 
 Json parse_screened(std::string& text) {
   if (trim(text).empty()) throw InputError("it is empty");
+  if (!contains(text, "\n")) std::replace(text.begin(), text.end(), '\r', '\n');
   Screen(text).run();
   try {
     return Json::parse(text, nullptr, true, true);

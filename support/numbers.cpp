@@ -48,7 +48,20 @@ std::optional<double> plain_number(std::string_view text) {
 
 double parse_size(std::string_view text) { return parse_scaled(text, 1024); }
 
-double parse_quantity(std::string_view text) { return parse_scaled(text, 1000); }
+double parse_quantity(std::string_view text) {
+  const std::string word = lowercase(trim(text));
+  if (word.ends_with('b') && plain_number(word.substr(0, word.size() - 1)))
+    throw InputError(concat("'", text, "' has an unknown suffix; a billion is G"));
+  return parse_scaled(text, 1000);
+}
+
+double parse_measure(std::string_view text) {
+  const double value = parse_quantity(text);
+  constexpr double implausible = 1e8;
+  if (!plain_number(text) && (trim(text).ends_with('m') || value >= implausible))
+    throw InputError(concat("'", text, "' has a suffix, but the unit is fixed; write a plain number"));
+  return value;
+}
 
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most) {
   const double value = parse_size(text);

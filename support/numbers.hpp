@@ -19,6 +19,8 @@ double parse_size(std::string_view text);
 // At least 0. K, M, G and T are powers of 1,000.
 double parse_quantity(std::string_view text);
 
+// The same for what has its unit in its name, which refuses such as 1150M megahertz and 1.5m microseconds.
+double parse_measure(std::string_view text);
 // A whole size within the bounds.
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
 int parse_int(std::string_view text, int least, int most);

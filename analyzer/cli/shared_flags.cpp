@@ -80,7 +80,7 @@ AnalyzeOptions analyze_options_from(const Arguments& arguments) {
   measure.cache = arguments.get("--cache", [](const auto& text) { return parse_enum<CacheState>(text, "state"); })
                       .value_or(measure.cache);
   measure.refill = arguments.has("--refill");
-  measure.timeout_s = arguments.get("--timeout", parse_quantity).value_or(measure.timeout_s);
+  measure.timeout_s = arguments.get("--timeout", parse_measure).value_or(measure.timeout_s);
   if (measure.timeout_s <= 0) throw InputError("--timeout must be more than 0");
   return options;
 }

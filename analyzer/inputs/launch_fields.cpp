@@ -76,7 +76,7 @@ const std::vector<LaunchField>& launch_fields() {
       {"bytes_in_flight", "--bytes-in-flight", "BYTES", "Reads that one thread has outstanding at a time", one,
        SETTER(launch.declared.bytes_in_flight = positive(parse_size(text)))},
       {"time_us", "--time-us", "T", "A time measured elsewhere; the kernel is then not run", one,
-       SETTER(launch.time_us = positive(parse_quantity(text)))},
+       SETTER(launch.time_us = positive(parse_measure(text)))},
   };
   return table;
 }

@@ -64,7 +64,7 @@ void finish_launch(Launch& launch) {
 }
 
 std::vector<Launch> read_launches(const Json& document, const std::filesystem::path& folder) {
-  if (!document.is_array()) return {read_launch(document, folder)};
+  if (!document.is_array()) return {blaming(document, [&] { return read_launch(document, folder); })};
   if (document.empty()) throw InputError("it holds no launch");
   std::vector<Launch> launches;
   for (const Json& json : document) {

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "models/strings.hpp"
-#include "support/files.hpp"
 
 namespace warpbound {
 namespace {
@@ -103,14 +102,6 @@ void visit_log_lines(std::string_view text, const std::function<void(const LogLi
       if (read_line(plain, line)) visit(line);
     }
   }
-}
-
-std::string decode_log(std::string_view bytes) {
-  const auto zeros_from = [&](std::size_t at) {
-    return bytes.size() >= 4 && bytes[at] == '\0' && bytes[at + 2] == '\0' && bytes[1 - at] != '\0';
-  };
-  const std::string_view mark = zeros_from(1) ? "\xFF\xFE" : zeros_from(0) ? "\xFE\xFF" : "";
-  return decode_text(concat(mark, bytes));
 }
 
 }  // namespace warpbound

@@ -18,7 +18,4 @@ struct LogLine {
 
 void visit_log_lines(std::string_view text, const std::function<void(const LogLine&)>& visit);
 
-// UTF-8, from UTF-8 or from UTF-16 with or without a byte order mark.
-std::string decode_log(std::string_view bytes);
-
 }  // namespace warpbound

@@ -123,7 +123,8 @@ Policy read_policy(const Json& document) {
   const auto entries = items_of(decoder.take("rules"));
   const auto exemptions = items_of(decoder.take("exemptions"));
   for (const std::string& name : names_of<Rule>()) {
-    if (document.contains(name)) throw InputError(concat("'", name, R"(' belongs inside "rules": [{...}])"));
+    if (document.contains(name))
+      throw JsonValueError(InputError(concat("'", name, R"(' belongs inside "rules": [{...}])")), document[name]);
   }
   decoder.finish();
   Policy policy;

@@ -30,6 +30,11 @@ bool begins_like_source(std::string_view text) {
 
 bool is_ptx(std::string_view text) { return after_comments(text).starts_with(".version"); }
 
+bool begins_like_json(std::string_view text) {
+  text = after_comments(text);
+  return (text.starts_with('[') ? after_comments(text.substr(1)) : text).starts_with('{');
+}
+
 TextKind kind_of_text(std::string_view text) {
   if (is_ptx(text)) return TextKind::ptx;
   if (begins_like_source(text)) return TextKind::cuda_source;

@@ -4,6 +4,7 @@
 
 #include "analyzer/traces/gzip_stream.hpp"
 #include "models/timeline.hpp"
+#include "support/files.hpp"
 #include "support/json_codec.hpp"
 
 namespace warpbound {
@@ -90,14 +91,15 @@ class TraceReader {
 
 bool is_pytorch_trace(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // Looking into a pipe would use it up.
+  const std::filesystem::path source = rereadable(path);
+  if (!std::filesystem::is_regular_file(source, ignored)) return false;
   std::string start(1 << 15, '\0');
-  start.resize(GzipBuffer(path).sgetn(start.data(), std::ssize(start)));
+  start.resize(GzipBuffer(source).sgetn(start.data(), std::ssize(start)));
   return contains(start, "\"traceEvents\"") || contains(start, "\"deviceProperties\"");
 }
 
 Trace read_pytorch_trace(const std::filesystem::path& path) {
-  GzipBuffer buffer(path);
+  GzipBuffer buffer(rereadable(path));
   std::istream stream(&buffer);
   TraceReader reader;
   try {

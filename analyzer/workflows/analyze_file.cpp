@@ -1,8 +1,10 @@
+#include <nlohmann/json.hpp>
 #include <variant>
 
 #include "analyzer/inputs/binary.hpp"
 #include "analyzer/inputs/launch_file.hpp"
 #include "analyzer/inputs/ncu_table.hpp"
+#include "analyzer/inputs/text_kind.hpp"
 #include "analyzer/traces/pytorch_trace.hpp"
 #include "analyzer/workflows/analyze.hpp"
 #include "analyzer/workflows/devices.hpp"
@@ -16,6 +18,15 @@
 namespace warpbound {
 namespace {
 
+// A comment may read like a table's header, and a program's output before a table may begin like JSON.
+bool is_json(const std::string& text) {
+  try {
+    return begins_like_json(text) && !parse_json(text).is_null();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 // Launches to make, or launches that were recorded.
 using Contents = std::variant<std::vector<Launch>, Report>;
 
@@ -23,8 +34,9 @@ Contents read_contents(const std::filesystem::path& path, const std::optional<De
   if (is_pytorch_trace(path)) return import_pytorch_trace(path);
   const bool is_ncu_report = path.extension() == ".ncu-rep" && std::filesystem::exists(path);
   std::string text = is_ncu_report ? export_with_ncu(path) : decode_text(read_bytes(path));
-  if (has_ncu_table(text)) return import_ncu_export(text, device);
-  if (!trim(text).empty() && !contains("{[/", trim(text).substr(0, 1))) {
+  if (has_ncu_table(text) && !is_json(text)) return import_ncu_export(text, device);
+  if (lowercase(path.extension().string()) != ".json" && !trim(text).empty() &&
+      !contains("{[/", trim(text).substr(0, 1))) {
     throw InputError("it is not a launch file, a report, or a CSV export of Nsight Compute (ncu --csv)");
   }
   Contents contents;

@@ -3,22 +3,25 @@
 #include <fstream>
 
 #include "analyzer/inputs/ncu_table.hpp"
+#include "analyzer/inputs/text_kind.hpp"
+#include "analyzer/traces/pytorch_trace.hpp"
 #include "analyzer/workflows/saved_reports.hpp"
 #include "models/strings.hpp"
 #include "reports/json_format.hpp"
+#include "support/files.hpp"
 
 namespace warpbound {
 namespace {
 
-// Without zero bytes, so that the ASCII in UTF-16 reads as ASCII. A pipe is left unread.
+// Without zero bytes and byte order marks, so that the ASCII in UTF-16 reads as ASCII.
 std::string start_of(const std::filesystem::path& path) {
   constexpr std::streamsize enough = 1 << 20;  // A program's own output may stand before an export's table.
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return "";
+
   std::string start(enough, '\0');
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(rereadable(path), std::ios::binary);
   start.resize(file.read(start.data(), enough).gcount());
   std::erase(start, '\0');
+  start.erase(0, start.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"));
   return start;
 }
 
@@ -27,16 +30,17 @@ std::string start_of(const std::filesystem::path& path) {
 InputKind kind_of_input(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored) || is_kernel_file(path)) return InputKind::build;
-  const std::string start = start_of(path);
-  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFE\xFF");
-  const bool is_object = first != std::string::npos && start[first] == '{';
-  if (is_object) return contains(start, concat("\"", kReportFormat, "\"")) ? InputKind::report : InputKind::run;
+  const std::string start = with_context(path, [&] { return start_of(path); });
+  if (begins_like_json(start))
+    return contains(start, concat("\"", kReportFormat, "\"")) ? InputKind::report : InputKind::run;
   const std::string name = lowercase(path.filename().string());
   for (const std::string_view extension : {".json", ".jsonc", ".json.gz", ".csv", ".ncu-rep"}) {
     if (name.ends_with(extension)) return InputKind::run;
   }
   const bool is_binary = start.starts_with("\177ELF") || start.starts_with("!<arch>");
-  return !is_binary && has_ncu_table(start) ? InputKind::run : InputKind::build;
+  const bool is_recording =
+      with_context(path, [&] { return !is_binary && (has_ncu_table(start) || is_pytorch_trace(path)); });
+  return is_recording ? InputKind::run : InputKind::build;
 }
 
 Outcome read_inputs(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {

@@ -140,7 +140,7 @@ class Collector {
   static std::string text_of(std::string_view bytes) {
     if (std::ssize(bytes) > kLargestTextFile)
       throw InputError(concat("it is larger than the limit of ", bytes_text(kLargestTextFile), " for text"));
-    return decode_log(bytes);
+    return decode_text(std::string(bytes));
   }
 
   Absence add_file(const fs::path& path, int depth = 0) {

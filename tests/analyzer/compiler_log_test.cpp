@@ -116,7 +116,7 @@ TEST(CompilerLogProperties, DecorationAndInterleavingChangeNothing) {
     for (const char letter : text) wide += {letter, '\0'};
 
     decltype(written) read;
-    for (const LoggedKernel& entry : read_compiler_log(decode_log(round % 2 == 0 ? text : wide)).records) {
+    for (const LoggedKernel& entry : read_compiler_log(decode_text(round % 2 == 0 ? text : wide)).records) {
       const Resources& resources = entry.kernel.resources;
       read.emplace(entry.kernel.symbol, *resources.registers, resources.spill_store_bytes.value_or(-1));
     }

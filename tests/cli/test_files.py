@@ -13,7 +13,8 @@ def as_people_save(document):
     text = json.dumps(document, indent=2)
     typed = "// mine\n" + text.replace("\n}", ", /* last */\n}")
     shouted = json.dumps({key.upper(): value for key, value in document.items()})
-    return [typed.replace("\n", "\r\n").encode("utf-8-sig"), typed.encode("utf-16"), f"\n\n{shouted}\n\n".encode()]
+    return [typed.replace("\n", "\r\n").encode("utf-8-sig"), typed.encode("utf-16"), typed.encode("utf-16-le"),
+            typed.encode("utf-16-be"), typed.replace("\n", "\r").encode(), f"\n\n{shouted}\n\n".encode()]
 
 
 class Inputs(ProgramTest):
@@ -53,8 +54,29 @@ class Inputs(ProgramTest):
                 (("analyze",), '[{},\n{"bytes": 1, "written_bytes": 2}]', "line 2: launch 2: the written bytes"),
                 (("devices",), '{"dram": {\n"bytes": 1,\n"read_gb_per_s": "1,5"}}', "line 3: dram: read_gb_per_s"),
                 (check, '{"rules": [{"max_registers": 1},\n{"arch": "sm_90",\n"min_occupancy": 50}]}', "line 3"),
+                (("devices",), '{"arch": "sm_90", "sm_clock_mhz": 1,\n"SM_count": 0}', "line 2: 'sm_count' must"),
+                (("devices",), '{\n"sm_clock_mhz": "1.15G"}', "line 2: sm_clock_mhz: '1.15G' has a suffix"),
+                (("analyze",), '{\n"time_us": "1.5m"}', "line 2: time_us: '1.5m' has a suffix"),
+                (("analyze",), '{\n"flops": "2B"}', "line 2: flops: '2B' has an unknown suffix"),
+                (("analyze",), '{"grid": [1,5],\n"time_us": 1,5}', "line 2: write numbers with a decimal point"),
+                (("analyze",), '# mine\n{}', "line 1: a comment begins with //"),
                 (check, '{"exemptions": [\n{"kernels": "k"}]}', "line 2: exemption 1: it needs")):
             self.assertIn(f"bad.json: {cause}", self.error(*words, self.write("bad.json", text)))
+
+    def test_a_comment_that_reads_like_a_table_is_still_a_comment(self):
+        launch = self.write("l.json", "// name, id, kernel name, grid\n" + json.dumps(LAUNCH))
+        self.assertEqual(self.kernel("analyze", launch)["resources"]["registers"], 32)
+
+    def test_every_kind_of_input_may_come_through_a_pipe(self):
+        for path in (DATA / "version_1/report.json", DATA / "version_1/launches.json", DATA / "imports/details.csv",
+                     DATA / "imports/pytorch_trace.json.gz"):
+            piped = subprocess.run([PROGRAM, "diff", path, "-"], input=path.read_bytes(), capture_output=True)
+            self.assertRegex(piped.stdout, rb"^No change in \d+ kernel", piped.stderr)
+
+    def test_a_file_that_is_no_program_is_not_given_to_a_shell(self):
+        self.write("text", "touch ran").chmod(0o755)
+        subprocess.run([PROGRAM, "profile", "--", "./text"], cwd=self.folder, capture_output=True)
+        self.assertFalse((self.folder / "ran").exists())
 
     def test_a_file_over_the_limit_is_refused_unread(self):
         os.truncate(self.write("huge.json", "{"), 3 << 30)
@@ -85,6 +107,8 @@ class Outputs(ProgramTest):
         os.close(reading)
         self.addCleanup(os.close, writing)
         self.assertEqual(self.into(writing, "devices"), (0, ""))
+        (self.folder / "pipe.json").symlink_to("/dev/stdout")
+        self.assertEqual(self.into(writing, "devices", "-o", self.folder / "pipe.json"), (0, ""))
         self.assertEqual(self.into(writing, "check", self.write("l.json", LAUNCH), "--max-registers", "1"), (1, ""))
 
     def test_an_output_is_written_whole_or_not_at_all(self):

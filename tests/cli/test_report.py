@@ -24,7 +24,7 @@ class Report(ProgramTest):
 
     def test_a_newer_format_is_refused(self):
         path = self.write("new.json", {**self.described("h100"), "version": 2})
-        self.assertIn("new.json: it has format version 2", self.error("report", path))
+        self.assertIn("new.json: line 1: it has format version 2", self.error("report", path))
 
     def test_an_index_that_points_nowhere_is_refused(self):
         saved = self.described("h100")

@@ -9,6 +9,7 @@
 #include "analyzer/inputs/log_lines.hpp"
 #include "analyzer/inputs/text_kind.hpp"
 #include "analyzer/inputs/triton_metadata.hpp"
+#include "support/files.hpp"
 
 // What must hold for any bytes: a parser refuses them with an Error, or returns something sane. A std::logic_error
 // says that it did neither. The fuzzers and the seeded tests share these.
@@ -53,7 +54,7 @@ inline void fatbin(std::string_view bytes) {
 inline void host(std::string_view bytes) { check_images(find_device_code(ByteView(bytes)), bytes); }
 
 inline void log(std::string_view bytes) {
-  const std::string text = decode_log(bytes);
+  const std::string text = decode_text(std::string(bytes));
   if (kind_of_text(text) == TextKind::ptx) require(contains(text, ptx_target(text)), "a target that is not there");
   for (const LoggedKernel& record : read_compiler_log(text).records) {
     require(record.kernel.resources.registers.has_value(), "a record without registers");
