@@ -89,7 +89,12 @@ std::optional<std::filesystem::path> find_program(const std::string& name,
   return std::nullopt;
 }
 
-std::filesystem::path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+std::filesystem::path own_program() {
+  std::error_code failure;
+  std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", failure);
+  if (failure) throw MachineError("/proc is not mounted, so this program cannot find its own files");
+  return path;
+}
 
 // Not posix_spawn, which cannot change the folder before glibc 2.29.
 pid_t spawn(const Spawn& request) {

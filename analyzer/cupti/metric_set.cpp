@@ -15,8 +15,9 @@ namespace {
 using Host = CUpti_Profiler_Host_Object;
 
 Host* open_host(const std::string& chip, const std::vector<std::uint8_t>& availability) {
+  // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_Profiler_Host_Initialize_Params request{
-      .structSize = CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE,
+      .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject),
       .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
       .pChipName = chip.c_str(),
       .pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data()};

@@ -18,8 +18,10 @@ Chip chip_of(CUcontext context, int device) {
   WARPBOUND_CUPTI(cuptiDeviceGetChipName, &name);
 
   Chip chip{.name = name.pChipName};
+  // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_Profiler_GetCounterAvailability_Params available{
-      .structSize = CUpti_Profiler_GetCounterAvailability_Params_STRUCT_SIZE, .ctx = context};
+      .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage),
+      .ctx = context};
   WARPBOUND_CUPTI(cuptiProfilerGetCounterAvailability, &available);
   chip.availability.resize(available.counterAvailabilityImageSize);
   available.pCounterAvailabilityImage = chip.availability.data();
