@@ -28,23 +28,32 @@ double work_relative_to_median(double counted_us, double median_us) {
   return same_work ? 1 : counted_us / median_us;
 }
 
-// Restates a pass for the median launch. The counted range is longer than its kernel, which dilutes every share.
+// Restates a pass for the median launch. A later pass replaces what an earlier one gave, having had warmer caches.
 void merge(const Readings& readings, double counted_us, Observation& observation) {
   const Counters& pass = readings.counters;
-  observation.extra_metrics.insert(readings.extra.begin(), readings.extra.end());
+  for (const auto& [name, value] : readings.extra) observation.extra_metrics[name] = value;
   if (!(pass[Counter::duration_us] > 0.0) || !(observation.time_us > 0.0) || counted_us <= 0) return;
   const double work = work_relative_to_median(counted_us, *observation.time_us);
-  const double length = *pass[Counter::duration_us] / *observation.time_us;
+  const Counters counters = restated(pass, *observation.time_us, work);
   for (const Counter counter : all_of<Counter>()) {
-    if (!pass.has(counter) || observation.counters.has(counter)) continue;
-    const bool is_length = counter == Counter::duration_us || counter == Counter::cycles;
-    const bool is_share = name_of(counter).ends_with("_busy");
-    observation.counters[counter] =
-        is_share ? std::min(1.0, *pass[counter] * length / work) : *pass[counter] / (is_length ? length : work);
+    if (counters.has(counter)) observation.counters[counter] = counters[counter];
   }
 }
 
 }  // namespace
+
+Counters restated(const Counters& range, double time_us, double work) {
+  const double length = *range[Counter::duration_us] / time_us;
+  Counters counters;
+  for (const Counter counter : all_of<Counter>()) {
+    if (!range.has(counter)) continue;
+    const bool is_length = counter == Counter::duration_us || counter == Counter::cycles;
+    const bool is_share = name_of(counter).ends_with("_busy");
+    counters[counter] =
+        is_share ? std::min(1.0, *range[counter] * length / work) : *range[counter] / (is_length ? length : work);
+  }
+  return counters;
+}
 
 GroupKey key_of(const LaunchRecord& launch) {
   GroupKey key = mixed(name_key(launch), launch.dynamic_shared_bytes);
@@ -135,10 +144,9 @@ std::vector<GroupedKernel> LaunchGroups::kernels(ProgramSummary& summary) const 
     if (group.sample_us.size() > 1 && median > 0)
       observation.timing.spread = (quantile(group.sample_us, 0.9) - quantile(group.sample_us, 0.1)) / median;
     if (const auto found = readings_.find(key); found != readings_.end()) {
-      // The latest first, since the first to give a counter wins and later launches are warmer.
-      for (auto pass = found->second.rbegin(); pass != found->second.rend(); ++pass) {
-        const auto time = group.counted_times_us.find(pass->first);
-        if (time != group.counted_times_us.end()) merge(pass->second, time->second, observation);
+      for (const auto& [counted_as, readings] : found->second) {
+        const auto time = group.counted_times_us.find(counted_as);
+        if (time != group.counted_times_us.end()) merge(readings, time->second, observation);
       }
     } else if (is_collective(observation.name)) {
       observation.notes.emplace_back("Not counted: it is a collective, which waits for other GPUs.");

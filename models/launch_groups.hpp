@@ -35,6 +35,10 @@ GroupKey key_of(const LaunchRecord& launch);
 // Collectives wait for other GPUs, so they must never be counted or made to run alone.
 bool is_collective(std::string_view kernel_name);
 
+// A counted range is longer than its kernel, which dilutes every share. This restates its counters, which must have a
+// duration, for a launch of `time_us`. The counted launch did `work` times that launch's work.
+Counters restated(const Counters& range, double time_us, double work = 1);
+
 struct GroupedKernel {
   int gpu = 0;
   Observation observation;

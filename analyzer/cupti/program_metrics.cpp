@@ -36,7 +36,8 @@ MetricSet program_metrics(const Chip& chip, bool replay, const std::vector<std::
   std::vector<MetricGroup> groups;
   for (const std::vector<Counter>& pass : single_passes()) groups.push_back({fit_into_one_pass(chip, pass)});
   // What the user asked for comes straight after the first pass, so that short programs get it too.
-  for (auto name = names.rbegin(); name != names.rend(); ++name) groups.insert(groups.begin() + 1, {.extra = {*name}});
+  auto place = groups.begin();
+  for (const std::string& name : names) place = groups.insert(place + 1, {.extra = {name}});
   return {chip, groups};
 }
 

@@ -1,11 +1,13 @@
 #include "analyzer/gpu/runner.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/gpu/proof.hpp"
 #include "analyzer/gpu/timing.hpp"
 #include "models/errors.hpp"
+#include "models/launch_groups.hpp"
 #include "models/strings.hpp"
 
 namespace warpbound {
@@ -44,24 +46,34 @@ void Runner::check_outputs(const LoadedKernel& kernel, JobResult& result) {
   }
 }
 
-Counters Runner::collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown) {
+std::optional<Counters> Runner::collect_range(LoadedKernel& kernel, const MetricSet& metrics, double slowdown) {
   constexpr int most_passes = 100;
-  if (!chip_) chip_ = chip_of(device_.context(), device_.handle());
-  const MetricSet& metrics = metric_sets_.try_emplace(tiers, *chip_, counters_of(tiers)).first->second;
   RangeProfiler profiler(device_.context());
-  profiler.configure(metrics, Ranges::each_kernel, 1);
+  profiler.configure(metrics, ranges_, 1);
   bool done = false;
   for (int pass = 0; pass < most_passes && !done; ++pass) {
     kernel.prepare(nullptr);
     kernel.finish(nullptr, 0);
     profiler.start();
+    if (ranges_ == Ranges::marked) profiler.push("launch");
     kernel.enqueue(nullptr);
     kernel.finish(nullptr, 1, slowdown);
+    if (ranges_ == Ranges::marked) profiler.pop();
     done = profiler.stop();
   }
   const std::vector<Readings> ranges = profiler.results();
-  if (!done || ranges.empty()) throw MachineError("CUPTI recorded nothing for the launch");
-  return ranges.front().counters;
+  return done && !ranges.empty() ? std::optional(ranges.front().counters) : std::nullopt;
+}
+
+Counters Runner::collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown) {
+  if (!chip_) chip_ = chip_of(device_.context(), device_.handle());
+  const MetricSet& metrics = metric_sets_.try_emplace(tiers, *chip_, counters_of(tiers)).first->second;
+  std::optional<Counters> counters = collect_range(kernel, metrics, slowdown);
+  // CUPTI 12.6 under driver 580 sees no kernel by itself, but counts a range that is marked for it.
+  if (!counters && std::exchange(ranges_, Ranges::marked) != Ranges::marked)
+    counters = collect_range(kernel, metrics, slowdown);
+  if (!counters) throw MachineError("CUPTI recorded nothing for the launch");
+  return *counters;
 }
 
 void Runner::count(LoadedKernel& kernel, Observation& observation) {
@@ -71,6 +83,11 @@ void Runner::count(LoadedKernel& kernel, Observation& observation) {
   if (refusal_) {
     observation.notes.push_back(concat("No counters: ", *refusal_, ". --prove needs none."));
     return;
+  }
+  if (ranges_ == Ranges::marked && observation.counters[Counter::duration_us] > 0.0) {
+    observation.counters = restated(observation.counters, *observation.time_us);
+    observation.notes.emplace_back(
+        "This CUPTI counts the wait around a launch too, so short launches' shares are rough.");
   }
   if (!full || observation.time_us > kLongestInstrumentedUs) return;
   const auto refusal = refusal_of([&] {

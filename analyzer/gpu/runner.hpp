@@ -19,6 +19,7 @@ class Runner {
   void check_outputs(const LoadedKernel& kernel, JobResult& result);
   void count(LoadedKernel& kernel, Observation& observation);
   Counters collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown);
+  std::optional<Counters> collect_range(LoadedKernel& kernel, const MetricSet& metrics, double slowdown);
   JobResult sample_lines(const Job& job, const std::string& image);
   Helpers& helpers();
 
@@ -27,6 +28,7 @@ class Runner {
   std::optional<Helpers> helpers_;
   std::vector<DeviceMemory> reference_;
   std::optional<Chip> chip_;
+  Ranges ranges_ = Ranges::each_kernel;
   std::map<std::vector<Tier>, MetricSet> metric_sets_;
   std::optional<std::string> refusal_;
 };

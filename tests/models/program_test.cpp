@@ -46,6 +46,23 @@ TEST(LaunchGroups, CountedLaunchesDoNotDistortTimesAndRangesAreScaledToTheKernel
   EXPECT_EQ(kernel.counters[Counter::dram_bytes_read], 1000);
 }
 
+TEST(LaunchGroups, APassCountedAgainReplacesThatOfTheColdLaunch) {
+  LaunchGroups groups;
+  for (const std::uint32_t call : {1, 2}) {
+    const LaunchRecord launch{.name = "kernel", .time_us = 100, .counted_as = call};
+    groups.add(launch);
+    Readings readings;
+    readings.counters[Counter::duration_us] = 100;
+    readings.counters[Counter::dram_bytes_read] = call == 1 ? 5000 : 1000;
+    if (call == 1) readings.counters[Counter::instructions] = 7;
+    groups.add_readings(key_of(launch), call, readings);
+  }
+  ProgramSummary summary;
+  const Counters counters = groups.kernels(summary).at(0).observation.counters;
+  EXPECT_EQ(counters[Counter::dram_bytes_read], 1000);
+  EXPECT_EQ(counters[Counter::instructions], 7);
+}
+
 TEST(LaunchGroups, StayBoundedWhenEveryLaunchHasANewShape) {
   LaunchGroups groups;
   for (int blocks = 1; blocks <= 10'000; ++blocks) groups.add({.name = "ragged", .grid = {blocks, 1, 1}, .time_us = 1});
