@@ -87,7 +87,7 @@ void Runner::count(LoadedKernel& kernel, Observation& observation) {
   if (ranges_ == Ranges::marked && observation.counters[Counter::duration_us] > 0.0) {
     observation.counters = restated(observation.counters, *observation.time_us);
     observation.notes.emplace_back(
-        "This CUPTI counts the wait around a launch too, so short launches' shares are rough.");
+        "This CUPTI counts the wait around a launch too, so short launches' shares and clock rates are rough.");
   }
   if (!full || observation.time_us > kLongestInstrumentedUs) return;
   const auto refusal = refusal_of([&] {
