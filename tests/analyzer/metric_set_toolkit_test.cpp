@@ -1,5 +1,6 @@
 #include "analyzer/cupti/metric_set.hpp"
 
+#include <cuda.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -11,7 +12,11 @@
 namespace warpbound {
 namespace {
 
-class EveryChip : public testing::TestWithParam<std::string> {};
+class EveryChip : public testing::TestWithParam<std::string> {
+  void SetUp() override {
+    if (CUDA_VERSION < 12080 && GetParam().starts_with("GB")) GTEST_SKIP() << "this toolkit predates Blackwell";
+  }
+};
 
 TEST_P(EveryChip, HasEveryMetricOfTheTable) {
   // These count parts that some chips lack.
@@ -20,6 +25,7 @@ TEST_P(EveryChip, HasEveryMetricOfTheTable) {
       MetricSet({GetParam()}, counters_of({Tier::essential, Tier::detailed, Tier::instrumented, Tier::rollup}))
           .counters();
   for (const Counter counter : all_of<Counter>()) {
+    if (CUDA_VERSION < 13000 && (counter == Counter::loads || counter == Counter::load_cycles)) continue;
     if (optional.contains(counter) && GetParam() != "GH100") continue;
     EXPECT_EQ(std::count(found.begin(), found.end(), counter), 1) << name_of(counter);
   }

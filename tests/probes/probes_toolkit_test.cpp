@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <gtest/gtest.h>
 
 #include <set>
@@ -15,6 +16,7 @@ class EveryProbe : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryProbe, CompilesTakesItsArgumentsAndCanLaunch) {
   const DeviceProfile device = load_device(GetParam());
+  if (CUDA_VERSION < 12080 && compute_capability(device.arch) >= 100) GTEST_SKIP() << "this toolkit predates Blackwell";
   const Probes probes(device);
   std::vector<ProbeLaunch> launches;
   for (const PlannedCurve& curve : calibration_plan(probes)) {
