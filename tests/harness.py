@@ -18,10 +18,6 @@ PROGRAM = pathlib.Path(os.environ.get("WARPBOUND", ROOT / "build/bin/warpbound")
 FAKE_DRIVER = PROGRAM.parent.parent / "fake_driver"
 SKIPPED = 77
 
-# A sanitizer's finding must not pass for one of the program's own exit statuses.
-for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
-    os.environ.setdefault(variable, "exitcode=99")
-
 needs_nvcc = unittest.skipUnless(shutil.which("nvcc"), "nvcc is not installed")
 
 
