@@ -1,6 +1,7 @@
 import subprocess
+import unittest
 
-from harness import EXAMPLES, ProgramTest, findings_of, needs_nvcc, verdict_of
+from harness import EXAMPLES, FAKE_DRIVER, ProgramTest, findings_of, needs_nvcc, verdict_of
 
 SHAPE = ("--device", "h100", "--grid", "512K", "--block", 256, "--registers", 16)
 
@@ -95,6 +96,7 @@ int main() { std::puts("host code"); }
         self.assertIn("did you mean 'scale'",
                       self.error("analyze", EXAMPLES / "kernels.cu", "--device", "h100", "--kernel", "scal"))
 
+    @unittest.skipUnless(FAKE_DRIVER.exists(), "built without the CUDA Toolkit")
     def test_nvrtc_and_binaries_give_what_nvcc_gives(self):
         words = ("--device", "h100", "--block", 256, "--kernel", "polynomial")
         expected = self.kernel("analyze", EXAMPLES / "kernels.cu", *words)["resources"]["registers"]
