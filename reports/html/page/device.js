@@ -64,15 +64,11 @@ function deviceCard(device, unfolded) {
     data_sheet: "from its data sheet",
     attributes: "from the driver's attributes",
   };
-  return html(
-    "section",
-    { class: "card" },
-    html(
-      "div",
-      { class: "headline" },
-      html("h2", {}, device.label),
+  return headedCard(
+    device.label,
+    [
       muted(`${device.arch} · ${source[device.source] ?? device.source}`),
-    ),
+    ],
     facts([
       ["SMs", numberText(device.sm_count)],
       ["clock", `${numberText(device.sm_clock_mhz)} MHz`],

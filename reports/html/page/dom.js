@@ -49,3 +49,8 @@ function followPointerWithTooltip() {
     tooltip.style.top = `${Math.max(0, Math.min(event.clientY + offset, innerHeight - height - offset))}px`;
   });
 }
+
+function headedCard(title, besideTitle, ...body) {
+  const headline = html("div", { class: "headline" }, html("h2", {}, title), ...besideTitle);
+  return html("section", { class: "card" }, headline, ...body);
+}

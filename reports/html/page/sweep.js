@@ -86,19 +86,15 @@ function sweepCard(sweep, points, kernels, open) {
       ),
     );
   draw();
-  return html(
-    "section",
-    { class: "card" },
-    html(
-      "div",
-      { class: "headline" },
-      html("h2", {}, `Sweep of ${points[0].label}`),
+  return headedCard(
+    `Sweep of ${points[0].label}`,
+    [
       best && pill("gain", `best: ${settingsText(best)}, ${timeText(best.time_us)}`),
       muted(
         "Stronger colour is faster.",
         sweep.noise !== undefined && ` Noise ${percentText(sweep.noise)}; ${sweep.ties.length} more within it.`,
       ),
-    ),
+    ],
     varied.length > 2 &&
       html(
         "div",
