@@ -15,7 +15,8 @@ ROOT = TESTS.parent
 DATA = TESTS / "data"
 EXAMPLES = ROOT / "examples"
 PROGRAM = pathlib.Path(os.environ.get("WARPBOUND", ROOT / "build/bin/warpbound")).resolve()
-FAKE_DRIVER = PROGRAM.parent.parent / "fake_driver"
+BUILD = PROGRAM.parent.parent
+FAKE_DRIVER = BUILD / "fake_driver"
 SKIPPED = 77
 
 needs_nvcc = unittest.skipUnless(shutil.which("nvcc"), "nvcc is not installed")
@@ -82,6 +83,27 @@ class ProgramTest(unittest.TestCase):
 
     def assert_near(self, value, expected, tolerance):
         self.assertLessEqual(abs(value / expected - 1), tolerance, f"{value} is not near {expected}")
+
+
+def build_settings():
+    return (BUILD / "CMakeCache.txt").read_text()
+
+
+class InstalledTest(ProgramTest):
+    def setUp(self):
+        if "WARPBOUND_SANITIZE:BOOL=ON" in build_settings():
+            self.skipTest("a sanitized build needs the sanitizers' runtime")
+        super().setUp()
+
+    def call(self, *words):
+        result = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def install(self):
+        """The prefix of an installation that has been moved."""
+        self.call("cmake", "--install", BUILD, "--prefix", self.folder / "first")
+        return (self.folder / "first").rename(self.folder / "moved here")
 
 
 class GpuTest(ProgramTest):
