@@ -4,6 +4,7 @@ project(warpbound VERSION 0.1.0 LANGUAGES CXX
 
 option(WARPBOUND_CUDA "Build the GPU commands if a CUDA Toolkit is found" ON)
 option(WARPBOUND_TESTS "Build the tests if GoogleTest is found" ON)
+option(WARPBOUND_UNITY "Compile the files of each folder as one, which is much faster" ON)
 option(WARPBOUND_WERROR "Treat warnings as errors" OFF)
 option(WARPBOUND_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -16,11 +17,13 @@ include(Targets)
 include(Embed)
 include(Toolkit)
 include(Static)
+include(ReleasedHeaders)
 
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(WARPBOUND_RAPIDJSON_INCLUDE rapidjson/encodedstream.h REQUIRED)
 
 add_subdirectory(models)
 add_subdirectory(support)

@@ -16,6 +16,8 @@ dependencies:
   - zstd-static
   - lz4-c
   - lz4-c-static
+  - pcre2-static
+  - rapidjson
   # For GPU work. The driver must support this major version of CUDA; 12.6 and later will do.
   - cuda-version >=13.0,<13.2 # 13.2's CUPTI crashes where there is no driver, which the tests would meet.
   - cuda-nvcc
@@ -26,5 +28,6 @@ dependencies:
   - libnvjitlink
   # For the tests.
   - gtest
+  - rapidcheck
   - python >=3.9
   - jsonschema

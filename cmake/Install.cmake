@@ -8,7 +8,11 @@ install(TARGETS warpbound warpbound_models EXPORT warpbound RUNTIME DESTINATION 
 if(WARPBOUND_HAS_CUDA)
   install(TARGETS warpbound_inject LIBRARY DESTINATION lib/warpbound)
 endif()
-install(DIRECTORY models DESTINATION include/warpbound FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY ${WARPBOUND_FORWARDING_FOLDER}/models DESTINATION include/warpbound)
+foreach(header IN LISTS WARPBOUND_NEEDED_HEADERS)
+  get_filename_component(folder ${header} DIRECTORY)
+  install(FILES ${header} DESTINATION include/warpbound/${folder})
+endforeach()
 install(DIRECTORY devices DESTINATION share/warpbound)
 install(FILES reports/report.schema.json DESTINATION share/warpbound)
 # Side by side as in the source tree, so that the manual's links and commands hold.

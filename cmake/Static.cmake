@@ -13,6 +13,7 @@ endfunction()
 warpbound_find_library(z zlib.h)
 warpbound_find_library(zstd zstd.h)
 warpbound_find_library(lz4 lz4.h)
+warpbound_find_library(pcre2-8 pcre2.h)
 
 set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++ -static-libgcc)
 check_cxx_source_compiles("#include <string>\nint main() { return std::stoi(\"0\"); }" WARPBOUND_HAS_STATIC_RUNTIME)

@@ -7,6 +7,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# So that the injected library keeps only the functions that it calls.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${WARPBOUND_WERROR}>:-Werror>)
 # Nothing here is limited by code that -O3 would improve, and it compiles much more slowly.
@@ -20,13 +24,35 @@ if(WARPBOUND_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# warpbound_library(NAME [USES target...]): every .cpp file in and below this folder as the target warpbound_NAME.
+# The compiler's time goes to parsing the same headers, and optimising the same inline code, for every small file. So
+# the files of a folder are compiled as one, and their local names must differ.
+function(warpbound_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPBOUND_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(REPLACE / _ group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# warpbound_library(NAME [USES target...] [EXCEPT regex]): the .cpp files in and below this folder as warpbound_NAME.
 function(warpbound_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "USES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
+  endif()
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_library(warpbound_${name} STATIC ${sources})
+  warpbound_compile_by_folder(warpbound_${name})
   target_include_directories(warpbound_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(warpbound_${name} PUBLIC cxx_std_20)
   target_link_libraries(warpbound_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# For files that run once and instantiate much: optimising them would take longer than it ever saves.
+function(warpbound_skip_optimising)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "models/arithmetic.hpp"
+#include "models/base/arithmetic.hpp"
 #include "probes/calibration.hpp"
 
 namespace warpbound {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "models/arithmetic.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/strings.hpp"
 #include "probes/calibration.hpp"
 
 namespace warpbound {

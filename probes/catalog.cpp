@@ -1,8 +1,8 @@
 #include "probes/catalog.hpp"
 
-#include "models/arithmetic.hpp"
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

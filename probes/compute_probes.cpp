@@ -1,5 +1,5 @@
-#include "models/arithmetic.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/strings.hpp"
 #include "probes/probe.hpp"
 
 namespace warpbound {
@@ -16,10 +16,22 @@ std::vector<Argument> arithmetic_arguments(std::int64_t steps) {
 }  // namespace
 
 ProbeLaunch Probes::arithmetic(ProbeShape shape, Pipe pipe, int chains) const {
-  constexpr EnumMap<Pipe, std::string_view> operations{{"Fp32", "Fp64", "Integer", "Special", "Tensor"}};
+  constexpr auto operations = enum_table<Pipe, std::string_view>({{Pipe::fp32, "Fp32"},
+                                                                  {Pipe::fp64, "Fp64"},
+                                                                  {Pipe::integer, "Integer"},
+                                                                  {Pipe::special, "Special"},
+                                                                  {Pipe::tensor, "Tensor"}});
   const Architecture& arch = device_.limits();
-  const EnumMap<Pipe, int> lanes{{arch.fp32_lanes, arch.fp64_lanes, 64, 16, 16}};
-  const EnumMap<Pipe, int> operations_per_step{{2, 2, 2, 1, 2 * 16 * 8 * tensor_depth() / kWarpSize}};
+  const auto lanes = enum_table<Pipe, int>({{Pipe::fp32, arch.fp32_lanes},
+                                            {Pipe::fp64, arch.fp64_lanes},
+                                            {Pipe::integer, 64},
+                                            {Pipe::special, 16},
+                                            {Pipe::tensor, 16}});
+  const auto operations_per_step = enum_table<Pipe, int>({{Pipe::fp32, 2},
+                                                          {Pipe::fp64, 2},
+                                                          {Pipe::integer, 2},
+                                                          {Pipe::special, 1},
+                                                          {Pipe::tensor, 2 * 16 * 8 * tensor_depth() / kWarpSize}});
   constexpr std::int64_t cycles = 2'000'000;
   const std::int64_t steps_when_full = cycles * lanes[pipe] / (std::int64_t{arch.warps_per_sm} * kWarpSize * chains);
   const std::int64_t steps = round_up(steps_for(shape, steps_when_full), kStepMultiple);

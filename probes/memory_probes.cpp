@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "models/arithmetic.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/strings.hpp"
 #include "probes/probe.hpp"
 
 namespace warpbound {
@@ -54,7 +54,8 @@ ProbeLaunch Probes::access(ProbeShape shape, const Access& access) const {
                                               : access.pattern == Pattern::strided ? std::max(8, 128 / access.stride)
                                                                                    : 16);
   const std::int64_t accesses = shape.threads() * steps * loads;
-  ProbeLaunch probe = begin("access.cu", shape, accesses, {concat("PATTERN=", static_cast<int>(access.pattern))},
+  const int pattern_in_source = atomic ? 2 : access.pattern == Pattern::random ? 1 : 0;
+  ProbeLaunch probe = begin("access.cu", shape, accesses, {concat("PATTERN=", pattern_in_source)},
                             {words(access.span_bytes, atomic ? Fill::zeros : Fill::iota), word(steps),
                              word(access.span_bytes / kWordBytes - 1), word(access.stride), word(access.offset)});
   if (atomic) probe.expected_sums[1] = accesses;
@@ -85,12 +86,14 @@ ProbeLaunch Probes::latency(Level level, std::int64_t span_bytes, int warps_per_
   const std::int64_t hops = loaded ? 512 : 4096;
   const std::int64_t load_cycles = loaded ? hops * 8192 : 0;
   const std::int64_t lines = span_bytes / kLineBytes;
-  const std::int64_t background_bytes = !loaded || level <= Level::l1 ? 4 * kKiB
-                                        : level == Level::l2          ? l2_span_bytes()
-                                                                      : dram_span_bytes();
+  const bool is_in_sm = level == Level::shared || level == Level::l1;
+  const int level_in_source = !is_in_sm ? 2 : level == Level::l1 ? 1 : 0;
+  const std::int64_t background_bytes = !loaded || is_in_sm  ? 4 * kKiB
+                                        : level == Level::l2 ? l2_span_bytes()
+                                                             : dram_span_bytes();
   const ProbeShape shape = loaded ? with_warps_per_sm(warps_per_sm) : ProbeShape{1, device_.limits().threads_per_block};
   ProbeLaunch probe =
-      begin("latency.cu", shape, 1, {concat("LEVEL=", std::min(2, static_cast<int>(level)))},
+      begin("latency.cu", shape, 1, {concat("LEVEL=", level_in_source)},
             {buffer_argument(ValueType::uint64, 1, Fill::zeros), words(span_bytes, Fill::iota), word(lines), word(hops),
              word(loaded && level == Level::dram ? 0 : lines), words(background_bytes, Fill::iota),
              word(background_bytes / 16 - 1), integer_argument(ValueType::int64, load_cycles)});

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "models/arithmetic.hpp"
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "support/embedded.hpp"
 
 namespace warpbound {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "models/device_profile.hpp"
-#include "models/launch.hpp"
+#include "models/data/device_profile.hpp"
+#include "models/data/launch.hpp"
 
 namespace warpbound {
 

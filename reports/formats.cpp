@@ -1,10 +1,10 @@
 #include "reports/formats.hpp"
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/html/html_report.hpp"
-#include "reports/json_format.hpp"
+#include "reports/json/format.hpp"
 #include "reports/text/text_report.hpp"
 
 namespace warpbound {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/report.hpp"
+#include "models/data/report.hpp"
 
 namespace warpbound {
 

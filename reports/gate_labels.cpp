@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "models/kernel_identity.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/demangle.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
-#include "support/demangle.hpp"
 
 namespace warpbound {
 namespace {

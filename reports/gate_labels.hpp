@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "models/report.hpp"
+#include "models/data/report.hpp"
 
 // How every format words a gate and a comparison.
 namespace warpbound {

@@ -1,15 +1,9 @@
 #include "reports/labels.hpp"
 
-#include "models/kernel_identity.hpp"
-#include "models/strings.hpp"
-#include "models/verdict.hpp"
-#include "support/demangle.hpp"
+#include "models/base/strings.hpp"
+#include "models/wording/labels.hpp"
 
 namespace warpbound {
-
-std::string kernel_label(const Observation& observation, std::size_t width) {
-  return short_name(stable_name(observation), width);
-}
 
 std::string device_label(const DeviceProfile& device) {
   std::string label = device.display_name;
@@ -30,10 +24,6 @@ std::string limiters_label(const Occupancy& occupancy) {
   labels.reserve(occupancy.limiters.size());
   for (const Resource resource : occupancy.limiters) labels.push_back(resource_label(resource));
   return join(labels, " and ");
-}
-
-std::string size_label(const Dim3& size) {
-  return concat(size[0], size[1] * size[2] > 1 ? concat("x", size[1]) : "", size[2] > 1 ? concat("x", size[2]) : "");
 }
 
 std::string parameters_label(const Observation& observation) {

@@ -3,18 +3,15 @@
 #include <optional>
 #include <string>
 
-#include "models/report.hpp"
+#include "models/data/report.hpp"
 
 // Words that every format for people uses alike.
 namespace warpbound {
 
-// A launch's own name where it has one, else the kernel's, shortened.
-std::string kernel_label(const Observation& observation, std::size_t width = 60);
 std::string device_label(const DeviceProfile& device);
 std::string verdict_label(const Bottleneck& bottleneck);
 std::string resource_label(Resource resource);
 std::string limiters_label(const Occupancy& occupancy);
-std::string size_label(const Dim3& size);  // 32x8
 std::string parameters_label(const Observation& observation);
 
 // `text(*value)`, or a dash for what is not known.

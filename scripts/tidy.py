@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pathlib
+import re
 import shlex
 import subprocess
 import sys
@@ -27,7 +28,8 @@ def fingerprint(entry: dict[str, str], settings: bytes) -> str:
 def is_accepted(build: str, entry: dict[str, str], settings: bytes) -> bool:
     stamp = ACCEPTED / fingerprint(entry, settings)
     if not stamp.exists():
-        result = subprocess.run(["clang-tidy", "-p", build, "--quiet", "--extra-arg=-w", entry["file"]],
+        result = subprocess.run(["clang-tidy", "-p", build, f"--config-file={ROOT}/.clang-tidy", "--quiet",
+                                 "--extra-arg=-w", entry["file"]],
                                 capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
@@ -36,17 +38,23 @@ def is_accepted(build: str, entry: dict[str, str], settings: bytes) -> bool:
     return True
 
 
+def sources_of(entry: dict[str, str]) -> list[str]:
+    """A folder's files are compiled, and so checked, as one."""
+    if "/Unity/" not in entry["file"]:
+        return [entry["file"]]
+    return re.findall(r'#include "(.*)"', pathlib.Path(entry["file"]).read_text())
+
+
 def main(build: str, files: list[str]) -> int:
     ACCEPTED.mkdir(parents=True, exist_ok=True)
     settings = (ROOT / ".clang-tidy").read_bytes() + subprocess.check_output(["clang-tidy", "--version"])
-    entries = {entry["file"]: entry for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text())}
-    paths = [str(pathlib.Path(file).resolve()) for file in files]
-    for path in paths:
-        if path not in entries:
-            print(f"not part of this build, so not checked: {path}")
+    entries = json.loads(pathlib.Path(build, "compile_commands.json").read_text())
+    paths = {str(pathlib.Path(file).resolve()) for file in files}
+    for path in sorted(paths.difference(*map(sources_of, entries))):
+        print(f"not part of this build, so not checked: {path}")
+    chosen = [entry for entry in entries if paths.intersection(sources_of(entry))]
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(lambda path: is_accepted(
-            build, entries[path], settings), entries.keys() & paths))) else 1
+        return 0 if all(list(pool.map(lambda entry: is_accepted(build, entry, settings), chosen))) else 1
 
 
 if __name__ == "__main__":

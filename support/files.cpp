@@ -1,6 +1,5 @@
 #include "support/files.hpp"
 
-#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -9,11 +8,12 @@
 #include <map>
 #include <system_error>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 #include "support/descriptor.hpp"
 #include "support/environment.hpp"
+#include "support/text_decoding.hpp"
 
 namespace warpbound {
 namespace {
@@ -56,26 +56,33 @@ fs::path kept_or_own(const fs::path& path) {
 
 std::string system_error_text() { return std::generic_category().message(errno); }
 
-std::string read_bytes(const fs::path& path, std::int64_t limit) {
-  const fs::path source = kept_or_own(path);
-  const Descriptor file(source == "-" ? dup(STDIN_FILENO) : open(source.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) throw InputError(system_error_text());
+std::string read_to_end(int descriptor, std::int64_t expected_size, std::int64_t limit) {
   const auto check_size = [&](std::int64_t size) {
     if (size > limit)
       throw InputError(concat("it is larger than the limit of ", bytes_text(static_cast<double>(limit))));
   };
-  check_size(status.st_size);
+  check_size(expected_size);
+
   std::string bytes;
-  bytes.reserve(status.st_size);
+  bytes.reserve(expected_size);
   std::array<char, 1 << 16> chunk{};
-  for (ssize_t count = 0; (count = read(file.get(), chunk.data(), chunk.size())) != 0;) {
+  for (ssize_t count = 0; (count = read(descriptor, chunk.data(), chunk.size())) != 0;) {
     if (count < 0 && errno != EINTR) throw InputError(system_error_text());
     if (count > 0) bytes.append(chunk.data(), count);
     check_size(std::ssize(bytes));
   }
   return bytes;
 }
+
+std::string read_bytes(const fs::path& path, std::int64_t limit) {
+  const fs::path source = kept_or_own(path);
+  const Descriptor file(source == "-" ? dup(STDIN_FILENO) : open(source.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw InputError(system_error_text());
+  return read_to_end(file.get(), status.st_size, limit);
+}
+
+std::string read_text(const fs::path& path) { return decode_text(read_bytes(path)); }
 
 fs::path rereadable(const fs::path& path) {
   if ((path == "-" || is_stream(path)) && !kept_pipes().contains(path)) {
@@ -85,28 +92,6 @@ fs::path rereadable(const fs::path& path) {
     kept_pipes().emplace(path, std::move(copy));
   }
   return kept_or_own(path);
-}
-
-std::string decode_text(std::string bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.erase(0, 3);
-  // UTF-16 without its mark shows in the zeros beside its first two letters.
-  const auto zeros_from = [&](std::size_t at) {
-    return bytes.size() >= 4 && bytes[at] == '\0' && bytes[at + 2] == '\0' && bytes[1 - at] != '\0';
-  };
-  bytes.insert(0, zeros_from(1) ? "\xFF\xFE" : zeros_from(0) ? "\xFE\xFF" : "");
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw MachineError("this system's iconv cannot read UTF-16");
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t from_left = bytes.size();
-  std::size_t to_left = text.size();
-  iconv(converter, &from, &from_left, &to, &to_left);
-  iconv_close(converter);
-  if (from_left != 0) throw InputError(concat("broken UTF-16 at byte ", bytes.size() - from_left));
-  text.resize(text.size() - to_left);
-  return text;
 }
 
 void write_file(const fs::path& path, std::string_view contents) {

@@ -13,12 +13,15 @@ constexpr std::int64_t kLargestTextFile = std::int64_t{2} << 30;
 // "-" is standard input. Errors name the cause but not the path, which the caller adds once.
 std::string read_bytes(const std::filesystem::path& path, std::int64_t limit = kLargestTextFile);
 
+// The same from a descriptor, until it ends.
+std::string read_to_end(int descriptor, std::int64_t expected_size = 0, std::int64_t limit = kLargestTextFile);
+
+// A file as UTF-8.
+std::string read_text(const std::filesystem::path& path);
+
 // A path that gives the same bytes however often it is opened. A pipe is kept in memory, where read_bytes() finds it
 // under its old path too. Not while other threads read files.
 std::filesystem::path rereadable(const std::filesystem::path& path);
-
-// UTF-8 without a byte order mark, from UTF-8 or UTF-16.
-std::string decode_text(std::string bytes);
 
 // Whole or not at all: the old contents survive any failure.
 void write_file(const std::filesystem::path& path, std::string_view contents);

@@ -9,9 +9,9 @@
 #include <optional>
 #include <vector>
 
-#include "models/errors.hpp"
-#include "models/named_enum.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/named_enum.hpp"
+#include "models/base/strings.hpp"
 #include "support/json_text.hpp"
 #include "support/numbers.hpp"
 
@@ -60,6 +60,11 @@ struct Encoder {
   template <class Value>
   void if_set(const std::string& key, const std::optional<Value>& value) {
     if (value) (*this)(key, value);
+  }
+
+  template <class Value>
+  void unless_usual(const std::string& key, const Value& value, const Value& usual) {
+    if (value != usual) (*this)(key, value);
   }
 };
 
@@ -111,6 +116,11 @@ class Decoder {
   }
   template <class Value>
   void if_set(const std::string& key, Value& value) {
+    (*this)(key, value);
+  }
+
+  template <class Value>
+  void unless_usual(const std::string& key, Value& value, const Value& /*usual*/) {
     (*this)(key, value);
   }
 

@@ -12,8 +12,7 @@ namespace warpbound {
 template <class Read>
 auto read_json_file(const std::filesystem::path& path, Read read) {
   std::invoke_result_t<Read, const Json&> result;
-  with_context(
-      path, [&] { read_json(decode_text(read_bytes(path)), [&](const Json& document) { result = read(document); }); });
+  with_context(path, [&] { read_json(read_text(path), [&](const Json& document) { result = read(document); }); });
   return result;
 }
 

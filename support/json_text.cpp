@@ -5,8 +5,8 @@
 #include <optional>
 #include <set>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
@@ -120,6 +120,14 @@ std::string json_error_text(const std::exception& error) {
 }
 
 Json parse_json(std::string text) { return parse_screened(text); }
+
+bool parses_as_json(std::string text) {
+  try {
+    return !parse_screened(text).is_discarded();
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 void read_json(std::string text, const std::function<void(const Json&)>& read) {
   const Json document = parse_screened(text);

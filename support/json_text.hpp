@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/errors.hpp"
+#include "models/base/errors.hpp"
 
 namespace warpbound {
 
@@ -14,6 +14,8 @@ using Json = nlohmann::ordered_json;
 
 // Allows comments and trailing commas; refuses repeated keys and deep nesting. Errors name the line.
 Json parse_json(std::string text);
+
+bool parses_as_json(std::string text);
 
 // An error that one value of a document is to blame for.
 struct JsonValueError : Error {

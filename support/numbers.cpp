@@ -3,9 +3,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/named_enum.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/observation.hpp"
+#include "models/base/arithmetic.hpp"
 
 // Numbers as people type them. Each function throws an InputError that quotes the text.
 namespace warpbound {

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "support/descriptor.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
@@ -44,17 +44,6 @@ PipeEnds open_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot open a pipe: " + system_error_text());
   return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-// Until the other end is closed.
-std::string read_all(const Descriptor& pipe) {
-  std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  for (ssize_t count = 0;
-       (count = read(pipe.get(), chunk.data(), chunk.size())) > 0 || (count < 0 && errno == EINTR);) {
-    if (count > 0) bytes.append(chunk.data(), count);
-  }
-  return bytes;
 }
 
 // Runs between fork and exec, so it must not allocate. Returns only on failure, with errno set.
@@ -118,7 +107,7 @@ pid_t spawn(const Spawn& request) {
     _exit(EXIT_FAILURE);
   }
   failure.writing = Descriptor();
-  const std::string cause = read_all(failure.reading);
+  const std::string cause = read_to_end(failure.reading.get());
   if (cause.empty()) return child;
   wait_for(child);
   errno = static_cast<unsigned char>(cause.front());
@@ -142,7 +131,7 @@ Finished run_program(Spawn request) {
   request.descriptors = {{output.writing.get(), STDOUT_FILENO}, {output.writing.get(), STDERR_FILENO}};
   const pid_t child = spawn(request);
   output.writing = Descriptor();
-  std::string text = read_all(output.reading);
+  std::string text = read_to_end(output.reading.get());
   return {.succeeded = wait_for(child) == 0, .output = std::move(text)};
 }
 

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "support/toolkit.hpp"
 
 namespace warpbound {

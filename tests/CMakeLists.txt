@@ -12,7 +12,8 @@ if(NOT WARPBOUND_HAS_CUDA)
   list(FILTER unit_sources EXCLUDE REGEX "_toolkit_test\\.cpp$")
 endif()
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE warpbound_workflows GTest::gtest_main)
+warpbound_compile_by_folder(unit_tests)
+target_link_libraries(unit_tests PRIVATE warpbound_workflows warpbound_reports GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE WARPBOUND_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(unit_tests PRIVATE -O0)
 add_library(without_deep_binding OBJECT without_deep_binding.cpp)
@@ -20,6 +21,12 @@ if(WARPBOUND_SANITIZE)
   target_link_libraries(unit_tests PRIVATE without_deep_binding)
 endif()
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
+
+# package/test_released.py builds it on an installation; this is for the linter.
+file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)
+add_library(released_program OBJECT EXCLUDE_FROM_ALL ${released_sources})
+warpbound_compile_by_folder(released_program)
+target_include_directories(released_program PRIVATE ${WARPBOUND_FORWARDING_FOLDER} ${PROJECT_SOURCE_DIR})
 
 # scripts/fuzz links it; it is compiled here too, so that the warnings and the linter cover it.
 add_library(fuzz_target OBJECT fuzz/target.cpp)

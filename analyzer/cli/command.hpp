@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/inputs/launch_fields.hpp"
-#include "models/errors.hpp"
+#include "analyzer/inputs/launch/launch_fields.hpp"
+#include "models/base/errors.hpp"
 
 // What a command declares and receives. Only command_line.cpp knows the parsing library.
 namespace warpbound {

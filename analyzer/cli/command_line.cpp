@@ -3,7 +3,7 @@
 
 #include "analyzer/cli/command.hpp"
 #include "analyzer/cli/console.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {

@@ -1,8 +1,8 @@
 #include "analyzer/cli/completion.hpp"
 
-#include "analyzer/workflows/devices.hpp"
-#include "models/inspection.hpp"
-#include "models/strings.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "models/base/strings.hpp"
+#include "models/summaries/inspection.hpp"
 #include "probes/catalog.hpp"
 #include "reports/formats.hpp"
 
@@ -109,8 +109,8 @@ std::string fish_script(const std::vector<Command>& commands) {
 }  // namespace
 
 std::string completion_script(Shell shell, const std::vector<Command>& commands) {
-  constexpr EnumMap<Shell, std::string (*)(const std::vector<Command>&)> writers{
-      {bash_script, zsh_script, fish_script}};
+  constexpr auto writers = enum_table<Shell, std::string (*)(const std::vector<Command>&)>(
+      {{Shell::bash, bash_script}, {Shell::zsh, zsh_script}, {Shell::fish, fish_script}});
   return writers[shell](commands);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/cli/command.hpp"
-#include "models/named_enum.hpp"
+#include "models/base/named_enum.hpp"
 
 namespace warpbound {
 

@@ -3,7 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ansicolor_sink.h>
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "reports/text/page.hpp"
 #include "support/descriptor.hpp"
 #include "support/environment.hpp"

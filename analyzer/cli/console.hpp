@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "analyzer/workflows/progress.hpp"
-#include "models/errors.hpp"
+#include "models/base/errors.hpp"
+#include "support/progress.hpp"
 
 // Everything that goes to standard error.
 namespace warpbound {

@@ -4,7 +4,7 @@
 
 #include "analyzer/cli/inspect_flags.hpp"
 #include "analyzer/cli/shared_flags.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 
@@ -18,9 +18,9 @@ std::vector<Flag> input_flags() {
                  measuring_flags()});
 }
 
-InputOptions input_options_from(const Arguments& arguments, const std::vector<std::string>& inputs) {
-  const auto builds = std::count_if(inputs.begin(), inputs.end(),
-                                    [](const std::string& input) { return kind_of_input(input) == InputKind::build; });
+InputOptions input_options_from(const Arguments& arguments, const std::vector<Input>& inputs) {
+  const auto builds =
+      std::count_if(inputs.begin(), inputs.end(), [](const Input& input) { return !input.holds_launches(); });
   for (const Flag& flag : inspect_flags()) {
     if (builds == 0 && flag.names != "--device" && arguments.has(flag.long_name()))
       throw InputError(concat(flag.long_name(), " is for binaries, logs and sources, and no input is one"));

@@ -9,6 +9,6 @@ namespace warpbound {
 std::vector<Flag> input_flags();
 
 // Refuses a flag that none of the inputs could heed.
-InputOptions input_options_from(const Arguments& arguments, const std::vector<std::string>& inputs);
+InputOptions input_options_from(const Arguments& arguments, const std::vector<Input>& inputs);
 
 }  // namespace warpbound

@@ -4,7 +4,7 @@
 
 #include "analyzer/cli/console.hpp"
 #include "analyzer/cli/shared_flags.hpp"
-#include "analyzer/workflows/devices.hpp"
+#include "analyzer/devices/profiles.hpp"
 
 namespace warpbound {
 
@@ -25,16 +25,17 @@ InspectOptions inspect_options_from(const Arguments& arguments) {
   Launch launch;
   apply_launch_flags(of_launch, launch);
 
-  InspectOptions options{.block = launch.block,
-                         .kernel_pattern = arguments.get("--kernel", [](const std::string& text) { return text; }),
-                         .device = arguments.get("--device", load_device),
-                         .compiler = launch.compiler,
-                         .progress = progress_bar()};
+  InspectOptions options{.inventory = {.device = arguments.get("--device", load_device),
+                                       .compiler = launch.compiler,
+                                       .progress = progress_bar()},
+                         .block = launch.block,
+                         .kernel_pattern = arguments.get("--kernel", [](const std::string& text) { return text; })};
+  std::vector<std::string>& archs = options.inventory.archs;
   if (arguments.has("--dynamic-shared")) options.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   for (const std::string& list : arguments.all("--arch")) {
     for (const std::string_view spelling : split(list, ',')) {
       const std::string arch = with_context("--arch", [&] { return compiler_target(spelling); });
-      if (std::count(options.archs.begin(), options.archs.end(), arch) == 0) options.archs.push_back(arch);
+      if (std::count(archs.begin(), archs.end(), arch) == 0) archs.push_back(arch);
     }
   }
   return options;

@@ -2,7 +2,8 @@
 #include <string>
 
 #include "analyzer/cli/command.hpp"
-#include "analyzer/workflows/worker.hpp"
+#include "analyzer/worker/protocol.hpp"
+#include "analyzer/worker/serve.hpp"
 
 int main(int argc, char** argv) {
   // A closed pipe and a full quota are then ordinary errors of write().

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/cli/console.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {

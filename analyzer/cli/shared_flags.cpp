@@ -1,10 +1,11 @@
 #include "analyzer/cli/shared_flags.hpp"
 
 #include "analyzer/cli/console.hpp"
-#include "analyzer/inputs/launch_file.hpp"
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/selection.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/launch/launch_file.hpp"
+#include "models/summaries/selection.hpp"
 #include "support/numbers.hpp"
+#include "support/process.hpp"
 
 namespace warpbound {
 namespace {
@@ -48,7 +49,7 @@ bool apply_launch_flags(const Arguments& arguments, Launch& launch) {
 std::vector<Launch> launches_from(const Arguments& arguments) {
   const std::string input = arguments.operands.empty() ? "" : arguments.operands.front();
   std::vector<Launch> launches =
-      input.empty() || is_kernel_file(input) ? std::vector{Launch{.source = input}} : read_launch_file(input);
+      input.empty() || recognise(input).holds_code() ? std::vector{Launch{.source = input}} : read_launch_file(input);
   select_launches(launches, arguments.all("--only"));
   for (Launch& launch : launches) apply_launch_flags(arguments, launch);
   return launches;
@@ -58,8 +59,8 @@ Flag device_flag() { return {"--device", "DEVICE", "A built-in profile (see: war
 
 Flag gpu_flag() { return {"--gpu", "INDEX", "The GPU to run on (default 0)", Arity::one, "Measuring"}; }
 
-int gpu_from(const Arguments& arguments) {
-  return arguments.get("--gpu", [](const auto& text) { return parse_int(text, 0, 1023); }).value_or(0);
+WorkerSetup worker_from(const Arguments& arguments) {
+  return {own_program(), arguments.get("--gpu", [](const auto& text) { return parse_int(text, 0, 1023); }).value_or(0)};
 }
 
 std::vector<Flag> measuring_flags() {
@@ -72,7 +73,7 @@ std::vector<Flag> measuring_flags() {
 
 AnalyzeOptions analyze_options_from(const Arguments& arguments) {
   AnalyzeOptions options{.device = arguments.get("--device", load_device),
-                         .gpu = gpu_from(arguments),
+                         .worker = worker_from(arguments),
                          .prefer_gpu = arguments.has("--gpu"),
                          .progress = progress_bar()};
   MeasureOptions& measure = options.measure;

@@ -19,7 +19,7 @@ std::vector<Launch> launches_from(const Arguments& arguments);
 
 Flag device_flag();
 Flag gpu_flag();
-int gpu_from(const Arguments& arguments);
+WorkerSetup worker_from(const Arguments& arguments);
 
 std::vector<Flag> measuring_flags();
 AnalyzeOptions analyze_options_from(const Arguments& arguments);

@@ -1,1 +1,1 @@
-warpbound_library(compiler USES warpbound_inputs warpbound_toolkit)
+warpbound_library(compiler USES warpbound_inputs warpbound_probes warpbound_toolkit)

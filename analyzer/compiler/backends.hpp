@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/launch.hpp"
+#include "models/data/launch.hpp"
 
 namespace warpbound {
 

@@ -5,9 +5,7 @@
 #include "analyzer/compiler/backends.hpp"
 #include "analyzer/compiler/kernel_lookup.hpp"
 #include "analyzer/compiler/prebuilt.hpp"
-#include "analyzer/inputs/binary.hpp"
-#include "analyzer/inputs/compiler_log.hpp"
-#include "analyzer/inputs/text_kind.hpp"
+#include "analyzer/inputs/logs/compiler_log.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
@@ -28,19 +26,15 @@ void add_log(std::string_view text, Module& module) {
   }
 }
 
-CompilerOutput compile(Source source, const CompilerOptions& options) {
-  if (is_cubin(source.text)) return {.image = std::move(source.text)};
-  source.text = decode_text(std::move(source.text));
-  source.is_ptx = is_ptx(source.text) || lowercase(source.path.extension().string()) == ".ptx";
-  if (lowercase(source.path.extension().string()) == ".cubin") throw InputError("it is not a cubin");
+CompilerOutput compile(const Source& source, const CompilerOptions& options) {
   // NVRTC starts far sooner, but takes no host code.
   if (source.path.empty() && has_nvrtc()) return compile_with_nvrtc(source, options);
   if (const auto nvcc = find_nvcc()) return compile_with_nvcc(*nvcc, source, options);
   return source.is_ptx ? assemble_with_jit_link(source, options) : compile_with_nvrtc(source, options);
 }
 
-Module compiled_module(Source source, const CompilerOptions& options) {
-  CompilerOutput output = compile(std::move(source), options);
+Module compiled_module(const Source& source, const CompilerOptions& options) {
+  CompilerOutput output = compile(source, options);
   Module module{.image = std::move(output.image)};
   module.contents = read_cubin(ByteView(module.image));
   add_log(output.log, module);
@@ -91,13 +85,11 @@ std::shared_ptr<const Module> Compiler::module_of(const Key& key) {
       if (known == key) return built;
     }
   }
-  const bool in_file = key.text.empty() && !key.path.empty();
   const auto built = std::make_shared<const Module>(
-      in_file && is_binary_file(key.path)
-          ? prebuilt_module(key.path, key.instance, key.options.arch)
-          : compiled_module(
-                {.path = key.path, .text = in_file ? read_bytes(key.path) : key.text, .instance = key.instance},
-                key.options));
+      key.kind == InputKind::binary ? prebuilt_module(key.path, key.instance, key.options.arch)
+                                    : compiled_module({key.path, key.path.empty() ? key.text : read_text(key.path),
+                                                       key.kind == InputKind::ptx, key.instance},
+                                                      key.options));
   const std::lock_guard lock(mutex_);
   return modules_.emplace_back(key, built).second;
 }
@@ -106,25 +98,21 @@ std::shared_ptr<const Module> Compiler::build_text(const std::string& text, cons
   return module_of({.text = text, .options = options});
 }
 
-std::shared_ptr<const Module> Compiler::build_source(const std::string& path, const std::string& text,
-                                                     const CompilerOptions& options) {
-  return module_of({.path = path, .text = text, .options = options});
+std::shared_ptr<const Module> Compiler::build_source(const Input& input, const CompilerOptions& options) {
+  return module_of({.path = input.path, .kind = input.kind, .options = options});
 }
 
 BuiltKernel Compiler::build(const Launch& launch) {
+  const Input input = recognise(launch.source);
   return with_context(launch.source, [&]() -> BuiltKernel {
-    if (is_binary_file(launch.source)) {
-      const auto holder = module_of({.path = launch.source, .instance = launch.kernel, .options = launch.compiler});
-      return {holder, kernel_named(holder->contents, launch.kernel)};
-    }
-    const auto plain = module_of({.path = launch.source, .options = launch.compiler});
-    const std::string extension = lowercase(std::filesystem::path(launch.source).extension().string());
-    const bool may_instantiate = contains(launch.kernel, "<") && extension != ".ptx";
+    const Key for_kernel{.path = input.path, .instance = launch.kernel, .kind = input.kind, .options = launch.compiler};
+    const auto plain = input.kind == InputKind::binary ? module_of(for_kernel) : build_source(input, launch.compiler);
+    const bool may_instantiate =
+        contains(launch.kernel, "<") && input.kind != InputKind::binary && input.kind != InputKind::ptx;
     if (!may_instantiate || !kernels_named(plain->contents, launch.kernel).empty()) {
       return {plain, kernel_named(plain->contents, launch.kernel)};
     }
-    const auto with_instance =
-        module_of({.path = launch.source, .instance = launch.kernel, .options = launch.compiler});
+    const auto with_instance = module_of(for_kernel);
     return {with_instance, instantiated_kernel(plain->contents, with_instance->contents, launch.kernel)};
   });
 }

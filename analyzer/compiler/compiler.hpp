@@ -5,8 +5,9 @@
 #include <mutex>
 #include <string>
 
-#include "analyzer/inputs/cubin.hpp"
-#include "models/launch.hpp"
+#include "analyzer/inputs/binary/cubin.hpp"
+#include "analyzer/inputs/readers.hpp"
+#include "models/data/launch.hpp"
 
 namespace warpbound {
 
@@ -33,13 +34,13 @@ class Compiler {
   // Source text that includes nothing, as the probes are.
   std::shared_ptr<const Module> build_text(const std::string& text, const CompilerOptions& options);
 
-  // A .cu or .ptx file that has been read already, as a pipe can be only once.
-  std::shared_ptr<const Module> build_source(const std::string& path, const std::string& text,
-                                             const CompilerOptions& options);
+  // All the kernels of a source or of PTX.
+  std::shared_ptr<const Module> build_source(const Input& input, const CompilerOptions& options);
 
  private:
   struct Key {
     std::string path, text, instance;
+    InputKind kind = InputKind::source;
     CompilerOptions options;
     bool operator==(const Key&) const = default;
   };

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "analyzer/compiler/backends.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "support/shared_library.hpp"
 
 namespace warpbound {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/demangle.hpp"
+#include "models/base/demangle.hpp"
 
 namespace warpbound {
 namespace {
@@ -12,8 +12,6 @@ std::string squeezed(std::string text) {
   return text;
 }
 
-std::string without_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
-
 // 0: the symbol; 1: the signature or full name; 2: without namespaces; 3: without template arguments.
 std::optional<int> distance(const CompiledKernel& kernel, const std::string& name) {
   if (kernel.symbol == name || name.empty()) return 0;
@@ -22,7 +20,7 @@ std::optional<int> distance(const CompiledKernel& kernel, const std::string& nam
   const std::string full = squeezed(function_name(demangled));
   if (full == wanted || (contains(name, "(") && squeezed(demangled).ends_with(wanted))) return 1;
   if (full.ends_with("::" + wanted)) return 2;
-  return ("::" + without_arguments(full)).ends_with("::" + wanted) ? std::optional(3) : std::nullopt;
+  return concat("::", without_template_arguments(full)).ends_with("::" + wanted) ? std::optional(3) : std::nullopt;
 }
 
 }  // namespace
@@ -57,12 +55,13 @@ const CompiledKernel& kernel_named(const Cubin& cubin, const std::string& name) 
 }
 
 const CompiledKernel& instantiated_kernel(const Cubin& before, const Cubin& after, const std::string& name) {
+  const std::string template_name(without_template_arguments(name));
   if (const auto exact = kernels_named(after, name); exact.size() == 1) return *exact.front();
-  for (const CompiledKernel* kernel : kernels_named(after, without_arguments(name))) {
+  for (const CompiledKernel* kernel : kernels_named(after, template_name)) {
     const auto is_same = [&](const CompiledKernel& old) { return demangle(old.symbol) == demangle(kernel->symbol); };
     if (std::none_of(before.kernels.begin(), before.kernels.end(), is_same)) return *kernel;
   }
-  return kernel_named(after, without_arguments(name));
+  return kernel_named(after, template_name);
 }
 
 }  // namespace warpbound

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/inputs/cubin.hpp"
+#include "analyzer/inputs/binary/cubin.hpp"
 
 namespace warpbound {
 

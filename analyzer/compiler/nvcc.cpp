@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "analyzer/compiler/backends.hpp"
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"

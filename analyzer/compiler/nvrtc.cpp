@@ -1,5 +1,5 @@
 #include "analyzer/compiler/backends.hpp"
-#include "models/errors.hpp"
+#include "models/base/errors.hpp"
 #include "support/toolkit.hpp"
 
 #if WARPBOUND_HAS_CUDA
@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "support/shared_library.hpp"
 
 #define NVRTC(function) WARPBOUND_LOADED(nvrtc(), function)

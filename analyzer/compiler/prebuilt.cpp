@@ -5,11 +5,10 @@
 #include <set>
 
 #include "analyzer/compiler/kernel_lookup.hpp"
-#include "analyzer/inputs/binary.hpp"
-#include "analyzer/inputs/cubin_batch.hpp"
-#include "analyzer/inputs/inflater.hpp"
-#include "analyzer/inputs/input_file.hpp"
-#include "models/inspection.hpp"
+#include "analyzer/inputs/binary/binary.hpp"
+#include "analyzer/inputs/binary/cubin_batch.hpp"
+#include "analyzer/inputs/binary/inflater.hpp"
+#include "support/mapped_file.hpp"
 
 namespace warpbound {
 namespace {
@@ -43,12 +42,13 @@ std::vector<std::size_t> best_first(const std::vector<Cubin>& cubins) {
 
 Module prebuilt_module(const std::filesystem::path& path, const std::string& kernel,
                        const std::optional<std::string>& arch) {
-  const InputFile file(path);
-  DeviceCode code = find_device_code(file.view());
+  const MappedFile file(path);
+  DeviceCode code = find_device_code(ByteView(file.bytes()));
+  if (!is_binary(file.bytes())) throw InputError("it is not a cubin");
   if (!code.thin_members.empty()) throw InputError("it is a thin archive: name the object that holds the kernel");
   if (code.cubins.empty()) throw InputError(why_no_kernel(code));
   if (arch) keep_code_for(*arch, code.cubins);
-  std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release_before(stored); });
+  std::vector<Cubin> cubins = read_cubins(code.cubins, [&](ByteView stored) { file.release_before(stored.bytes()); });
 
   Cubin all;
   std::map<std::string, std::size_t> holders;

@@ -1,6 +1,6 @@
 #include "analyzer/cupti/cupti.hpp"
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 

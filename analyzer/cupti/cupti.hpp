@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "models/errors.hpp"
+#include "models/base/errors.hpp"
 #include "support/shared_library.hpp"
 
 #define WARPBOUND_CUPTI_RESULT(function, ...) WARPBOUND_LOADED(::warpbound::cupti(), function)(__VA_ARGS__)

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "analyzer/cupti/cupti.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

@@ -1,6 +1,6 @@
 #include "analyzer/cupti/pass_cycle.hpp"
 
-#include "models/errors.hpp"
+#include "models/base/errors.hpp"
 
 namespace warpbound {
 

@@ -11,7 +11,7 @@
 
 #include "analyzer/cupti/cupti.hpp"
 #include "analyzer/metrics/metric_table.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/observation.hpp"
+#include "models/data/observation.hpp"
 
 namespace warpbound {
 

@@ -1,7 +1,7 @@
 #include "analyzer/cupti/program_metrics.hpp"
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {

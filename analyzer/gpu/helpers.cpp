@@ -1,9 +1,13 @@
 #include "analyzer/gpu/helpers.hpp"
 
 #include "analyzer/compiler/compiler.hpp"
-#include "models/arithmetic.hpp"
+#include "models/base/arithmetic.hpp"
+#include "support/embedded.hpp"
 
 namespace warpbound {
+
+EmbeddedFiles helper_sources();
+
 namespace {
 
 constexpr unsigned kThreads = 256;
@@ -25,11 +29,20 @@ Contents contents_of(const Argument& buffer, std::uint64_t seed) {
 }
 
 Owner<CUmodule> build_helpers(const Device& device) {
-  const CompilerOptions options{.arch = concat("sm_", device.attributes().capability)};
-  return load_module(Compiler().build_text(std::string(helper_sources().front().text), options)->image);
+  return load_module(
+      Compiler().build_text(helper_source(), {.arch = concat("sm_", device.attributes().capability)})->image);
 }
 
 }  // namespace
+
+std::string helper_source() {
+  std::string text;
+  for (const ValueType type : all_of<ValueType>())
+    text += concat("#define TYPE_", name_of(type), " ", static_cast<int>(type), "\n");
+  for (const Fill fill : all_of<Fill>())
+    text += concat("#define FILL_", name_of(fill), " ", static_cast<int>(fill), "\n");
+  return concat(text, helper_sources().front().text);
+}
 
 Helpers::Helpers(const Device& device) : device_(device), module_(build_helpers(device)), scratch_(kScratchBytes) {}
 

@@ -1,9 +1,10 @@
 // The kernels that prepare and inspect a launch. Compiled at run time for the GPU at hand.
 using u64 = unsigned long long;
 
-// In the order of ValueType and Fill in models/launch.hpp.
-enum Type { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64 };
-enum Fill { zeros, random_values, iota, permutation };
+// helpers.cpp defines TYPE_NAME and FILL_NAME for each ValueType and Fill.
+__device__ bool is_floating(int type) {
+  return type == TYPE_half || type == TYPE_bfloat16 || type == TYPE_float32 || type == TYPE_float64;
+}
 
 struct Contents {
   u64 elements;
@@ -36,32 +37,32 @@ __device__ u64 shuffle(u64 x, u64 count, u64 seed, bool backwards) {
 }
 
 __device__ u64 encode(int type, double value) {
-  if (type == float64) return __double_as_longlong(value);
+  if (type == TYPE_float64) return __double_as_longlong(value);
   const float single = __double2float_rz(value);  // Towards zero, so that a random value stays below 1.
-  if (type == float32) return __float_as_uint(single);
-  if (type == bfloat16) return __float_as_uint(single) >> 16;
+  if (type == TYPE_float32) return __float_as_uint(single);
+  if (type == TYPE_bfloat16) return __float_as_uint(single) >> 16;
   unsigned short bits;
   asm("cvt.rz.f16.f32 %0, %1;" : "=h"(bits) : "f"(single));
   return bits;
 }
 
 __device__ double decode(int type, u64 bits) {
-  if (type == float64) return __longlong_as_double(bits);
-  if (type != float16) return __uint_as_float(type == bfloat16 ? bits << 16 : bits);
+  if (type == TYPE_float64) return __longlong_as_double(bits);
+  if (type != TYPE_half) return __uint_as_float(type == TYPE_bfloat16 ? bits << 16 : bits);
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));
   return value;
 }
 
 __device__ u64 initial_bits(const Contents& contents, u64 index) {
-  const bool floating = contents.type >= float16;
+  const bool floating = is_floating(contents.type);
   u64 bits = 0;
-  if (contents.fill == iota) bits = floating ? encode(contents.type, static_cast<double>(index)) : index;
-  if (contents.fill == random_values) {
+  if (contents.fill == FILL_iota) bits = floating ? encode(contents.type, static_cast<double>(index)) : index;
+  if (contents.fill == FILL_random) {
     bits = mix(index * 0x9e3779b97f4a7c15ULL + mix(contents.seed));
     if (floating) bits = encode(contents.type, static_cast<double>(bits >> 11) / 9007199254740992.0);
   }
-  if (contents.fill == permutation) {
+  if (contents.fill == FILL_permutation) {
     // Each element points to its successor in a shuffled order, which makes one cycle.
     const u64 place = shuffle(index, contents.elements, contents.seed, true) + 1;
     bits = shuffle(place == contents.elements ? 0 : place, contents.elements, contents.seed, false);
@@ -99,7 +100,7 @@ extern "C" __global__ void compare(const void* data, const void* other, Contents
     counts[2] += bits;
     if (bits == expected) continue;
     bool close = false;
-    if (contents.type >= float16) {
+    if (is_floating(contents.type)) {
       const double value = decode(contents.type, bits);
       const double wanted = decode(contents.type, expected);
       counts[1] += !isfinite(value);

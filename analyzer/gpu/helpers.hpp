@@ -2,13 +2,13 @@
 
 #include <optional>
 
-#include "analyzer/gpu/device.hpp"
-#include "models/launch.hpp"
-#include "support/embedded.hpp"
+#include "analyzer/driver/device.hpp"
+#include "models/data/launch.hpp"
 
 namespace warpbound {
 
-EmbeddedFiles helper_sources();
+// helpers.cu, after the numbers that this side gives the types and fills.
+std::string helper_source();
 
 struct BufferTotals {
   std::uint64_t different = 0;

@@ -1,8 +1,8 @@
 #include "analyzer/gpu/loaded_kernel.hpp"
 
-#include "models/errors.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {

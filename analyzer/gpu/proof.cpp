@@ -1,9 +1,10 @@
 #include "analyzer/gpu/proof.hpp"
 
 #include "analyzer/gpu/timing.hpp"
-#include "models/arithmetic.hpp"
-#include "models/errors.hpp"
-#include "models/strings.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+#include "models/occupancy/calculator.hpp"
 
 namespace warpbound {
 namespace {

@@ -6,9 +6,9 @@
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/gpu/proof.hpp"
 #include "analyzer/gpu/timing.hpp"
-#include "models/errors.hpp"
-#include "models/launch_groups.hpp"
-#include "models/strings.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+#include "models/program/launch_groups.hpp"
 
 namespace warpbound {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/arithmetic.hpp"
+#include "models/base/arithmetic.hpp"
 
 namespace warpbound {
 namespace {

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <span>
 
-#include "analyzer/gpu/driver.hpp"
-#include "models/arithmetic.hpp"
-#include "models/errors.hpp"
+#include "analyzer/driver/driver.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/errors.hpp"
 
 namespace warpbound {
 namespace {

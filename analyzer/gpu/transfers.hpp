@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/curve.hpp"
+#include "models/data/curve.hpp"
 
 namespace warpbound {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "analyzer/cupti/cupti.hpp"
-#include "models/arithmetic.hpp"
+#include "models/base/arithmetic.hpp"
 
 namespace warpbound {
 namespace {
@@ -100,12 +100,6 @@ void stop_activity() {
 
 void flush_activity(bool all) {
   WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-}
-
-std::int64_t activity_clock_ns() {
-  std::uint64_t now = 0;
-  WARPBOUND_CUPTI_RESULT(cuptiGetTimestamp, &now);
-  return static_cast<std::int64_t>(now);
 }
 
 }  // namespace warpbound

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/inject/ledger.hpp"
+#include "analyzer/recorder/ledger.hpp"
 
 namespace warpbound {
 
@@ -10,7 +10,5 @@ void stop_activity();
 
 // Delivers the records of finished work; with `all`, also those in buffers that hold unfinished work.
 void flush_activity(bool all);
-
-std::int64_t activity_clock_ns();
 
 }  // namespace warpbound

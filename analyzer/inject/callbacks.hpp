@@ -1,41 +1,23 @@
 #pragma once
 
-#include <cupti.h>
-
-#include <atomic>
-
-#include "analyzer/inject/context_counter.hpp"
+#include "analyzer/recorder/recorder.hpp"
 
 namespace warpbound {
 
-// Watches the program's calls into the driver and NVTX, to choose and count launches. Never lets an error reach it.
-class Callbacks {
- public:
-  // Both must outlive the process's use of CUDA, as must this.
-  Callbacks(const ProfileSettings& settings, Ledger& ledger);
+// From now on, the program's calls into the driver and NVTX go to `recorder`, which must never be destroyed.
+void watch_calls(Recorder& recorder, bool with_nvtx);
+void stop_watching_calls();
 
-  // Collects the open passes; nothing is counted afterwards.
-  void finish();
-  void unsubscribe();
-  [[nodiscard]] std::int64_t launches() const { return launches_; }
+// While it lives, this thread's calls are taken for the profiler's own.
+class OwnCalls {
+ public:
+  OwnCalls();
+  ~OwnCalls();
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
 
  private:
-  static void on_call(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
-  void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
-  void on_nvtx_call(CUpti_CallbackId id, const CUpti_NvtxData& call);
-  void on_launch(CUpti_CallbackId id, const CUpti_CallbackData& call, bool in_window);
-  void close_passes(CUcontext only);
-
-  const ProfileSettings& settings_;
-  Ledger& ledger_;
-  CUpti_SubscriberHandle subscriber_ = nullptr;
-  std::atomic<bool> counting_;
-  std::atomic<std::int64_t> launches_ = 0;
-  std::atomic<int> captures_ = 0;
-  std::atomic<int> open_ranges_ = 0;
-  std::mutex mutex_;  // held from before a counted launch until after it, so that other threads' launches stay out
-  std::map<CUcontext, ContextCounter> counters_;
-  std::unordered_map<std::size_t, bool> collectives_;
+  bool were_own_;
 };
 
 }  // namespace warpbound

@@ -8,43 +8,28 @@
 #include <thread>
 
 #include "analyzer/cupti/cupti.hpp"
-#include "analyzer/gpu/device.hpp"
+#include "analyzer/driver/device.hpp"
 #include "analyzer/inject/activity.hpp"
 #include "analyzer/inject/callbacks.hpp"
 #include "analyzer/inject/import_redirect.hpp"
-#include "analyzer/workflows/devices.hpp"
-#include "models/errors.hpp"
-#include "models/strings.hpp"
-#include "reports/json_format.hpp"
+#include "analyzer/instruments/live_machine.hpp"
+#include "analyzer/recorder/process_file.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
 #include "support/descriptor.hpp"
 #include "support/environment.hpp"
-#include "support/files.hpp"
-#include "support/numbers.hpp"
 
 namespace warpbound {
 namespace {
 
-std::optional<int> launcher_rank() {
-  for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    const auto rank = plain_number(environment_variable(variable).value_or(""));
-    if (rank >= 0.0 && rank < 1e9) return static_cast<int>(*rank);
-  }
-  return std::nullopt;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 class Injection {
  public:
-  explicit Injection(ProfileSettings settings) : settings_(std::move(settings)), ledger_(settings_) {
+  explicit Injection(ProfileSettings settings) : settings_(std::move(settings)) {
     try {
       record_activity(ledger_);
       is_recording_ = true;
-      if (settings_.counters || settings_.skip > 0 || settings_.nvtx_range) callbacks_.emplace(settings_, ledger_);
+      if (settings_.counters || settings_.skip > 0 || settings_.nvtx_range)
+        watch_calls(recorder_, settings_.nvtx_range.has_value());
     } catch (const std::exception& error) {
       ledger_.add_note(concat(is_recording_ ? "No counters: " : "Nothing can be recorded: ", error.what(), "."));
     }
@@ -63,7 +48,8 @@ class Injection {
 
   void finish() {
     if (getpid() != process_) return;  // A forked child inherits the exit handler, but neither CUDA nor our thread.
-    if (callbacks_) callbacks_->finish();
+    const OwnCalls own;
+    recorder_.finish();
     save(true);
   }
 
@@ -72,7 +58,7 @@ class Injection {
     if (has_stepped_aside_.exchange(true) || getpid() != process_) return;
     ledger_.add_note("The program started a profiler of its own, so this report ends there.");
     finish();
-    if (callbacks_) callbacks_->unsubscribe();
+    stop_watching_calls();
     stop_activity();
   }
 
@@ -83,7 +69,7 @@ class Injection {
     try {
       if (is_recording_) flush_activity(last);
       if (last) note_missing_records();
-      if (std::optional<Report> report = ledger_.snapshot(last)) write(*report);
+      if (std::optional<Report> report = ledger_.snapshot(last)) file_.write(std::move(*report));
     } catch (const std::exception& error) {
       if (last) write_all(STDERR_FILENO, concat("warpbound: warning: ", error.what(), "\n"));
     }
@@ -91,53 +77,22 @@ class Injection {
   }
 
   void note_missing_records() {
-    const std::int64_t missing = callbacks_ ? callbacks_->launches() - ledger_.records() : 0;
+    const std::int64_t missing = recorder_.missing_records();
     if (missing <= 0) return;
     ledger_.add_note(concat(
         missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
   }
 
-  void write(Report& report) {
-    Run& run = report.runs.front();
-    if (report.kernels.empty() && run.notes.empty()) return;
-    run.input = settings_.command;
-    run.host = host_name();
-    run.rank = rank_;
-    run.program->process = process_;
-    for (KernelReport& kernel : report.kernels) {
-      const auto [place, is_new] = device_of_gpu_.try_emplace(*kernel.device);
-      if (is_new) place->second = add_device(*kernel.device);
-      kernel.device = place->second;
-      if (kernel.device) kernel.observation.arch = devices_[*kernel.device].arch;
-    }
-    report.devices = devices_;
-    const std::string name = concat("warpbound-", *run.host, rank_ ? concat("-rank", *rank_) : "", "-", process_, "-",
-                                    settings_.run_tag, ".json");
-    write_file(std::filesystem::path(settings_.folder) / name, report_json(report));
-  }
-
-  std::optional<int> add_device(int gpu) {
-    std::vector<std::string> notes;
-    try {
-      devices_.push_back(profile_for(attributes_of(gpu), notes));
-      return static_cast<int>(devices_.size()) - 1;
-    } catch (const Error& error) {
-      ledger_.add_note(concat("GPU ", gpu, " has no profile: ", error.what(), "."));
-      return std::nullopt;
-    }
-  }
-
   const ProfileSettings settings_;
   const pid_t process_ = getpid();
-  const std::optional<int> rank_ = launcher_rank();
-  Ledger ledger_;
-  std::optional<Callbacks> callbacks_;
+  LiveMachine machine_{settings_};
+  Recorder recorder_{settings_, machine_};
+  Ledger& ledger_ = recorder_.ledger();
+  ProcessFile file_{settings_, [](int gpu) { return attributes_of(gpu); }};
   bool is_recording_ = false;
   std::mutex saving_;
   bool has_finished_ = false;
   std::atomic<bool> has_stepped_aside_ = false;
-  std::vector<DeviceProfile> devices_;
-  std::map<int, std::optional<int>> device_of_gpu_;
 };
 
 // Never destroyed: CUPTI and the saving thread use it until the process is gone.

@@ -1,1 +1,1 @@
-warpbound_library(inputs USES warpbound_support warpbound_metrics warpbound_zstd warpbound_lz4 Threads::Threads)
+warpbound_library(inputs USES warpbound_devices warpbound_metrics warpbound_z warpbound_zstd warpbound_lz4 Threads::Threads)

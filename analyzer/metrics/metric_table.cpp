@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
@@ -117,12 +117,24 @@ const std::vector<std::vector<Counter>>& single_passes() {
 }
 
 std::string_view vendor_stall_name(Counter stall) {
-  constexpr auto first = static_cast<std::size_t>(stall_memory);
-  constexpr std::array<std::string_view, count_of<Counter>() - first> names{
-      "long_scoreboard", "short_scoreboard", "wait",     "selected", "not_selected", "math_pipe_throttle",
-      "mio_throttle",    "lg_throttle",      "barrier",  "membar",   "drain",        "branch_resolving",
-      "dispatch_stall",  "no_instruction",   "imc_miss", "sleeping", "gmma"};
-  return names.at(static_cast<std::size_t>(stall) - first);
+  static const std::map<Counter, std::string_view> names{{stall_memory, "long_scoreboard"},
+                                                         {stall_short_memory, "short_scoreboard"},
+                                                         {stall_dependency, "wait"},
+                                                         {stall_issuing, "selected"},
+                                                         {stall_not_selected, "not_selected"},
+                                                         {stall_pipe_full, "math_pipe_throttle"},
+                                                         {stall_shared_queue, "mio_throttle"},
+                                                         {stall_global_queue, "lg_throttle"},
+                                                         {stall_barrier, "barrier"},
+                                                         {stall_memory_barrier, "membar"},
+                                                         {stall_drain, "drain"},
+                                                         {stall_branch, "branch_resolving"},
+                                                         {stall_dispatch, "dispatch_stall"},
+                                                         {stall_no_instruction, "no_instruction"},
+                                                         {stall_constant, "imc_miss"},
+                                                         {stall_sleeping, "sleeping"},
+                                                         {stall_warpgroup, "gmma"}};
+  return names.at(stall);
 }
 
 }  // namespace warpbound

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/counters.hpp"
+#include "models/data/counters.hpp"
 
 // The one place that knows NVIDIA's names for the counters.
 namespace warpbound {

@@ -1,6 +1,1 @@
-warpbound_library(workflows USES warpbound_compiler warpbound_probes warpbound_reports warpbound_traces Threads::Threads)
-if(WARPBOUND_HAS_CUDA)
-  target_link_libraries(warpbound_workflows PUBLIC warpbound_gpu)
-endif()
-file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/devices/*.json)
-warpbound_embed(warpbound_workflows builtin_profile_files ${profiles})
+warpbound_library(workflows USES warpbound_inventory warpbound_worker warpbound_recorder)

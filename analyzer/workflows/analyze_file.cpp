@@ -1,50 +1,15 @@
 #include <nlohmann/json.hpp>
-#include <variant>
 
-#include "analyzer/inputs/binary.hpp"
-#include "analyzer/inputs/launch_file.hpp"
-#include "analyzer/inputs/ncu_table.hpp"
-#include "analyzer/inputs/text_kind.hpp"
-#include "analyzer/traces/pytorch_trace.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/launch/launch_file.hpp"
 #include "analyzer/workflows/analyze.hpp"
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/imports.hpp"
-#include "analyzer/workflows/program_findings.hpp"
-#include "analyzer/workflows/selection.hpp"
-#include "models/strings.hpp"
-#include "reports/json_format.hpp"
-#include "support/json_file.hpp"
+#include "models/base/strings.hpp"
+#include "models/summaries/assess_all.hpp"
+#include "models/summaries/program_findings.hpp"
+#include "models/summaries/selection.hpp"
 
 namespace warpbound {
 namespace {
-
-// A comment may read like a table's header, and a program's output before a table may begin like JSON.
-bool is_json(const std::string& text) {
-  try {
-    return begins_like_json(text) && !parse_json(text).is_null();
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-// Launches to make, or launches that were recorded.
-using Contents = std::variant<std::vector<Launch>, Report>;
-
-Contents read_contents(const std::filesystem::path& path, const std::optional<DeviceProfile>& device) {
-  if (is_pytorch_trace(path)) return import_pytorch_trace(path);
-  const bool is_ncu_report = path.extension() == ".ncu-rep" && std::filesystem::exists(path);
-  std::string text = is_ncu_report ? export_with_ncu(path) : decode_text(read_bytes(path));
-  if (has_ncu_table(text) && !is_json(text)) return import_ncu_export(text, device);
-  if (lowercase(path.extension().string()) != ".json" && !trim(text).empty() &&
-      !contains("{[/", trim(text).substr(0, 1))) {
-    throw InputError("it is not a launch file, a report, or a CSV export of Nsight Compute (ncu --csv)");
-  }
-  Contents contents;
-  read_json(std::move(text), [&](const Json& document) {
-    contents = is_report(document) ? Contents(read_report(document)) : read_launches(document, path.parent_path());
-  });
-  return contents;
-}
 
 void apply_device(Report& report, const DeviceProfile& device) {
   report.devices = {device};
@@ -79,21 +44,12 @@ Outcome reassess(Report report, const std::filesystem::path& path, const Analyze
 
 }  // namespace
 
-bool is_kernel_file(const std::filesystem::path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  return extension == ".cu" || extension == ".cuh" || extension == ".ptx" || extension == ".cubin" ||
-         is_binary_file(path);
-}
-
-std::vector<Launch> read_launch_file(const std::filesystem::path& path) {
-  return read_json_file(path, [&](const Json& document) { return read_launches(document, path.parent_path()); });
-}
-
-Outcome analyze_file(const std::filesystem::path& path, const AnalyzeOptions& options) {
-  Contents contents = with_context(path, [&] { return read_contents(path, options.device); });
-  if (auto* launches = std::get_if<std::vector<Launch>>(&contents))
-    return analyze_launches(std::move(*launches), options);
-  return with_context(path, [&] { return reassess(std::get<Report>(std::move(contents)), path, options); });
+Outcome analyze_file(const Input& input, const AnalyzeOptions& options) {
+  if (input.kind == InputKind::launches) return analyze_launches(read_launch_file(input.path), options);
+  return with_context(input.path, [&] {
+    if (input.read == nullptr) refuse_as_run(input.path);
+    return reassess(input.read(input.path, options.device), input.path, options);
+  });
 }
 
 }  // namespace warpbound

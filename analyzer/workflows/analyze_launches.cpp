@@ -1,8 +1,9 @@
 #include <algorithm>
 
+#include "analyzer/devices/profiles.hpp"
 #include "analyzer/workflows/analyze.hpp"
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/selection.hpp"
+#include "models/summaries/assess_all.hpp"
+#include "models/summaries/selection.hpp"
 
 namespace warpbound {
 namespace {
@@ -49,7 +50,7 @@ class Analysis {
       throw InputError("--prove, --lines and --gpu need a kernel to run on a GPU");
     if (!has_kernel || !options_.use_gpu || (options_.device && !needs_gpu)) return;
     try {
-      worker_.emplace(options_.gpu);
+      worker_.emplace(options_.worker);
     } catch (const Error& error) {
       const bool has_description = std::any_of(launches.begin(), launches.end(), describes_its_work);
       if (needs_gpu) throw;

@@ -1,9 +1,9 @@
 #include "analyzer/workflows/calibrate.hpp"
 
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/launches.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "analyzer/worker/measurement.hpp"
 #include "probes/calibration.hpp"
-#include "reports/json_format.hpp"
+#include "reports/json/format.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
@@ -37,8 +37,8 @@ std::string store(const DeviceProfile& profile, const DeviceAttributes& gpu) {
 
 }  // namespace
 
-Report calibrate(int gpu, const Progress& progress) {
-  Worker worker(gpu);
+Report calibrate(const WorkerSetup& setup, const Progress& progress) {
+  Worker worker(setup);
   Compiler compiler;
   DeviceProfile profile = profile_from(worker.device());
   const std::vector<PlannedCurve> plan = calibration_plan(Probes(profile));

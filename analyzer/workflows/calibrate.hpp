@@ -1,11 +1,12 @@
 #pragma once
 
-#include "analyzer/workflows/progress.hpp"
-#include "models/report.hpp"
+#include "analyzer/worker/worker.hpp"
+#include "models/data/report.hpp"
+#include "support/progress.hpp"
 
 namespace warpbound {
 
 // Measures the GPU and caches its profile, which is the report's only device.
-Report calibrate(int gpu, const Progress& progress);
+Report calibrate(const WorkerSetup& setup, const Progress& progress);
 
 }  // namespace warpbound

@@ -1,9 +1,7 @@
 #include "analyzer/workflows/check.hpp"
 
-#include "analyzer/inputs/policy_file.hpp"
-#include "models/kernel_identity.hpp"
-#include "support/demangle.hpp"
-#include "support/json_file.hpp"
+#include "models/base/demangle.hpp"
+#include "models/gates/kernel_identity.hpp"
 
 namespace warpbound {
 namespace {
@@ -12,14 +10,17 @@ namespace {
 std::vector<std::string> spellings_of(const KernelReport& kernel) {
   const std::string whole = stable_name(kernel.observation);
   const std::string name = function_name(whole);
-  const std::string head = name.substr(0, name.find('<'));
-  const std::size_t unqualified = head.rfind(':') + 1;
-  return {head.substr(unqualified), name.substr(unqualified), head, name, whole, kernel.observation.name, kernel.key};
+  const std::string head(without_template_arguments(name));
+  return {std::string(without_namespaces(head)),
+          std::string(without_namespaces(name)),
+          head,
+          name,
+          whole,
+          kernel.observation.name,
+          kernel.key};
 }
 
 }  // namespace
-
-Policy load_policy(const std::filesystem::path& path) { return read_json_file(path, read_policy); }
 
 void check(Outcome& outcome, const Policy& policy, const Report* baseline) {
   apply_policy(outcome.report, policy, baseline, spellings_of);

@@ -3,11 +3,9 @@
 #include <filesystem>
 
 #include "analyzer/workflows/analyze.hpp"
-#include "models/gate.hpp"
+#include "models/gates/gate.hpp"
 
 namespace warpbound {
-
-Policy load_policy(const std::filesystem::path& path);
 
 // Gives the outcome's report its gate. An impossible launch becomes the gate's business; any other failure stays, and
 // fails the gate too, since part of the input went unchecked.

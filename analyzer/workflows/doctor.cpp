@@ -1,8 +1,10 @@
 #include "analyzer/workflows/doctor.hpp"
 
 #include "analyzer/compiler/backends.hpp"
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/sweep.hpp"
+#include "analyzer/compiler/probe_builder.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "analyzer/worker/measurement.hpp"
+#include "probes/probe.hpp"
 #include "support/shared_library.hpp"
 
 #if WARPBOUND_HAS_CUDA
@@ -53,7 +55,7 @@ std::string check_profile(const DeviceAttributes& gpu) {
 
 }  // namespace
 
-Diagnosis diagnose(int gpu) {
+Diagnosis diagnose(const WorkerSetup& setup) {
   Diagnosis diagnosis{.report = {.runs = {{.command = "doctor"}}}};
   const auto check = [&](std::string_view part, bool can_try, const auto& work) {
     std::vector<std::string>& lines = diagnosis.report.runs.front().notes;
@@ -74,7 +76,7 @@ Diagnosis diagnose(int gpu) {
   });
   check("GPU", true, [&] {
     const DeviceAttributes& device =
-        with_context("check nvidia-smi and CUDA_VISIBLE_DEVICES", [&] { return &worker.emplace(gpu); })->device();
+        with_context("check nvidia-smi and CUDA_VISIBLE_DEVICES", [&] { return &worker.emplace(setup); })->device();
     const int version = device.driver_version.value_or(0);
     return concat(device.display_name, ", sm_", device.capability, ", driver for CUDA ", version / 1000, ".",
                   version % 1000 / 10);

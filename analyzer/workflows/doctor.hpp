@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "models/report.hpp"
+#include "analyzer/worker/worker.hpp"
+#include "models/data/report.hpp"
 
 namespace warpbound {
 
@@ -14,6 +15,6 @@ struct Diagnosis {
   bool healthy = true;
 };
 
-Diagnosis diagnose(int gpu);
+Diagnosis diagnose(const WorkerSetup& setup);
 
 }  // namespace warpbound

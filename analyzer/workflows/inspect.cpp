@@ -1,8 +1,10 @@
 #include "analyzer/workflows/inspect.hpp"
 
-#include "analyzer/workflows/kernel_choice.hpp"
-#include "models/wording.hpp"
-#include "reports/labels.hpp"
+#include "analyzer/inventory/kernel_choice.hpp"
+#include "models/assess.hpp"
+#include "models/base/number_text.hpp"
+#include "models/steps.hpp"
+#include "models/summaries/assess_all.hpp"
 #include "support/huge_pages.hpp"
 #include "support/parallel_for.hpp"
 
@@ -79,7 +81,8 @@ void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& opt
   parallel_for(all.size(), [&](std::size_t index) {
     KernelReport& kernel = report.kernels[index];
     add_figures(all[index], options, kernel.observation);
-    if (options.device && runs_on(all[index].group->cubin.arch, options.device->arch)) kernel.device = 0;
+    if (options.inventory.device && runs_on(all[index].group->cubin.arch, options.inventory.device->arch))
+      kernel.device = 0;
   });
   assess_alike_once(report);
 }
@@ -95,7 +98,7 @@ Error why_nothing_is_left(Inventory inventory, const InspectOptions& options) {
     inventory.failures.push_back(InputError(concat("no kernel matches '", options.kernel_pattern.value_or(""), "'")));
   } else if (!inventory.other_archs.empty()) {
     inventory.failures.push_back(
-        InputError(concat("there is no kernel for ", join(options.archs, " or "), "; there is code for ",
+        InputError(concat("there is no kernel for ", join(options.inventory.archs, " or "), "; there is code for ",
                           join({inventory.other_archs.begin(), inventory.other_archs.end()}, ", "))));
   } else {
     for (const std::string& note : inventory.notes) inventory.failures.push_back(InputError(note));
@@ -105,14 +108,14 @@ Error why_nothing_is_left(Inventory inventory, const InspectOptions& options) {
 
 }  // namespace
 
-Outcome inspect_files(const std::vector<std::filesystem::path>& inputs, const InspectOptions& options) {
+Outcome inspect_files(const std::vector<Input>& inputs, const InspectOptions& options) {
   std::optional<KernelFilter> filter;
   if (options.kernel_pattern) filter.emplace(*options.kernel_pattern);
-  Inventory inventory = take_inventory(inputs, options);
+  Inventory inventory = take_inventory(inputs, options.inventory);
 
   Outcome outcome{.report = {.runs = {{.command = "inspect", .notes = inventory.notes}}}};
   Report& report = outcome.report;
-  if (options.device) report.devices.push_back(*options.device);
+  if (options.inventory.device) report.devices.push_back(*options.inventory.device);
   std::vector<ChosenKernel> chosen = choose_kernels(inventory, filter);
   if (options.only_for_summary && std::ssize(chosen) > kMostKernelsListed) chosen = fold_alike(chosen);
   add_kernels(chosen, options, report);
@@ -120,12 +123,14 @@ Outcome inspect_files(const std::vector<std::filesystem::path>& inputs, const In
   if (options.order) sort_kernels(report.kernels, *options.order);
 
   Run& run = report.runs.front();
-  run.input = join({inputs.begin(), inputs.end()}, " ");
+  std::vector<std::string> paths;
+  for (const Input& input : inputs) paths.push_back(input.path);
+  run.input = join(paths, " ");
   std::int64_t elsewhere = 0;
   for (const KernelReport& kernel : report.kernels) elsewhere += kernel.device ? 0 : kernels_alike(kernel.observation);
-  if (options.device && elsewhere > 0) {
-    run.notes.push_back(concat("Judged without the device, for having no code that runs on ", options.device->arch,
-                               ": ", plural(elsewhere, "kernel"), "."));
+  if (options.inventory.device && elsewhere > 0) {
+    run.notes.push_back(concat("Judged without the device, for having no code that runs on ",
+                               options.inventory.device->arch, ": ", plural(elsewhere, "kernel"), "."));
   }
   if (!inventory.failures.empty()) {
     outcome.failure = all_failures(inventory.failures);

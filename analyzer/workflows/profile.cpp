@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <random>
-#include <regex>
 
-#include "analyzer/workflows/devices.hpp"
-#include "analyzer/workflows/program_findings.hpp"
-#include "analyzer/workflows/saved_reports.hpp"
-#include "models/errors.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "models/base/errors.hpp"
+#include "models/summaries/program_findings.hpp"
+#include "reports/json/saved_reports.hpp"
 
-#include "models/strings.hpp"
-#include "reports/json_format.hpp"
-#include "support/demangle.hpp"
+#include "models/base/demangle.hpp"
+#include "models/base/strings.hpp"
+#include "models/summaries/assess_all.hpp"
+#include "reports/json/format.hpp"
 #include "support/files.hpp"
+#include "support/kernel_filter.hpp"
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
@@ -25,9 +26,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings& settings) {
+std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings& settings,
+                                         [[maybe_unused]] const fs::path& warpbound) {
 #if WARPBOUND_HAS_CUDA
-  const fs::path library = own_program().parent_path().parent_path() / "lib/warpbound/libwarpbound_inject.so";
+  const fs::path library = warpbound.parent_path().parent_path() / "lib/warpbound/libwarpbound_inject.so";
   if (!fs::exists(library)) throw MachineError(concat("this installation lacks ", library.string()));
   std::vector<std::string> environment{"CUDA_INJECTION64_PATH=" + library.string(),
                                        concat(kSettingsVariable, "=", settings_text(settings))};
@@ -44,11 +46,7 @@ void validate(const ProfileSettings& settings) {
   if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
   if (!settings.counters && (settings.replay || !settings.metrics.empty()))
     throw InputError("--timing-only leaves nothing to replay or count");
-  try {
-    if (settings.kernel) std::regex{*settings.kernel};  // NOLINT(bugprone-unused-raii)
-  } catch (const std::regex_error& error) {
-    throw InputError(concat("--kernel: '", *settings.kernel, "' is no regular expression: ", error.what()));
-  }
+  if (settings.kernel) KernelFilter{*settings.kernel};  // NOLINT(bugprone-unused-raii): it throws for a bad pattern
 }
 
 // Listed before any is written again, which on some file systems would list it twice.
@@ -76,7 +74,7 @@ Report finish_process(const fs::path& file) {
 
 }  // namespace
 
-Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings) {
+Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings, const fs::path& warpbound) {
   validate(settings);
   std::optional<TemporaryFolder> temporary;
   const fs::path folder = settings.folder.empty() ? temporary.emplace().path() : fs::absolute(settings.folder);
@@ -88,7 +86,8 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   settings.command = join(words, " ").substr(0, longest_command);
   settings.run_tag = std::to_string(std::random_device()());
 
-  Profiled profiled{.wait_status = run_passing_signals({.words = words, .environment = environment_for(settings)})};
+  Profiled profiled{.wait_status =
+                        run_passing_signals({.words = words, .environment = environment_for(settings, warpbound)})};
   std::vector<Report> reports;
   for (const fs::path& file : files_of_run(settings)) {
     Report& report = reports.emplace_back(finish_process(file));

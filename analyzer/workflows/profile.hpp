@@ -1,7 +1,9 @@
 #pragma once
 
-#include "analyzer/workflows/profile_settings.hpp"
-#include "models/report.hpp"
+#include <filesystem>
+
+#include "analyzer/recorder/profile_settings.hpp"
+#include "models/data/report.hpp"
 
 namespace warpbound {
 
@@ -10,7 +12,9 @@ struct Profiled {
   int wait_status = 0;
 };
 
-// Runs the program with the injected library. `settings.folder`, if set, keeps a report for each process.
-Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings);
+// Runs the program with the injected library that lies beside the program `warpbound`.
+// `settings.folder`, if set, keeps a report for each process.
+Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings,
+                         const std::filesystem::path& warpbound);
 
 }  // namespace warpbound

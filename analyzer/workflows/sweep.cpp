@@ -1,10 +1,12 @@
 #include "analyzer/workflows/sweep.hpp"
 
-#include "analyzer/workflows/devices.hpp"
-#include "models/arithmetic.hpp"
-#include "models/wording.hpp"
+#include "analyzer/compiler/probe_builder.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/number_text.hpp"
+#include "models/summaries/assess_all.hpp"
+#include "models/summaries/sweep_summary.hpp"
 #include "probes/catalog.hpp"
-#include "reports/labels.hpp"
 
 namespace warpbound {
 namespace {
@@ -51,7 +53,7 @@ std::vector<Point> points_of(const SweepAxes& axes) {
 
 class Sweep {
  public:
-  explicit Sweep(const AnalyzeOptions& options) : options_(options), worker_(options.gpu) {
+  explicit Sweep(const AnalyzeOptions& options) : options_(options), worker_(options.worker) {
     report_.runs.push_back({.command = "sweep"});
     report_.devices.push_back(options.device ? *options.device
                                              : profile_for(worker_.device(), report_.runs.front().notes));
@@ -102,26 +104,6 @@ Launch with_block(Launch launch, const Dim3& block) {
   return launch;
 }
 
-BuiltKernel build_with_registers(Compiler& compiler, const ProbeLaunch& probe, std::optional<int> registers) {
-  // The ballast's path needs a few registers of its own, so its size is corrected until the count is right.
-  constexpr int attempts = 4;
-  constexpr int usual_overhead = 6;
-  BuiltKernel built;
-  int ballast = registers.value_or(0) - usual_overhead;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    CompilerOptions options = probe.launch.compiler;
-    options.max_registers = registers;
-    if (ballast > 0) options.defines.push_back(concat("BALLAST=", ballast));
-    built.module = compiler.build_text(probe_source(probe.file), options);
-    built.kernel = built.module->contents.kernels.at(0);
-    const int missing = registers.value_or(0) - built.kernel.resources.registers.value_or(0);
-    const bool spills = built.kernel.resources.spill_store_bytes > 0;
-    if (ballast <= 0 || (missing <= 0 && !spills)) break;
-    ballast += spills ? -2 : missing;
-  }
-  return built;
-}
-
 Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options) {
   constexpr int usual_block = 256;
   choose(name, sweep_probe_names(), "probe");
@@ -145,8 +127,8 @@ Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const 
 Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options) {
   if (launch.source.empty()) throw InputError("a sweep needs a kernel's source, or --probe");
   const bool recompiles = !axes.registers.empty() || !axes.defines.empty();
-  if (recompiles && launch.source.ends_with(".cubin"))
-    throw InputError("a cubin cannot be compiled again with other registers or macros");
+  if (recompiles && is_of_kind(launch.source, InputKind::binary))
+    throw InputError("a cubin or other binary cannot be compiled again with other registers or macros");
   const std::vector<Point> points = points_of(axes);
   Sweep sweep(options);
   Compiler compiler;

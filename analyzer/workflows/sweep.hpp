@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/workflows/analyze.hpp"
-#include "probes/probe.hpp"
 
 namespace warpbound {
 
@@ -18,8 +17,5 @@ Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const 
 
 // The launch with another block size and as many threads in all, or as near as whole blocks allow.
 Launch with_block(Launch launch, const Dim3& block);
-
-// The probe, compiled so that it is given `registers` per thread, or as near as the compiler allows.
-BuiltKernel build_with_registers(Compiler& compiler, const ProbeLaunch& probe, std::optional<int> registers);
 
 }  // namespace warpbound

@@ -1,4 +1,5 @@
-#include "models/strings.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/exports/series.hpp"

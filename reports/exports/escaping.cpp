@@ -4,7 +4,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "reports/text/page.hpp"
 #include "support/json_text.hpp"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "models/kernel_figures.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_figures.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/gate_labels.hpp"

@@ -2,9 +2,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "models/kernel_figures.hpp"
-#include "models/rules.hpp"
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_figures.hpp"
+#include "models/gates/rules.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/gate_labels.hpp"
@@ -25,7 +25,8 @@ struct Result {
 
 // A gate's results are what it found; without one, the kernels' findings.
 std::vector<Result> results_of(const Report& report) {
-  constexpr EnumMap<Severity, std::string_view> levels{{"note", "warning", "error"}};
+  constexpr auto levels = enum_table<Severity, std::string_view>(
+      {{Severity::info, "note"}, {Severity::warning, "warning"}, {Severity::error, "error"}});
   std::vector<Result> results;
   if (report.gate) {
     for (const Violation& violation : report.gate->violations) {

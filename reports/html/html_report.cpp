@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/strings.hpp"
+#include "models/base/strings.hpp"
 #include "reports/html/page_data.hpp"
 #include "support/embedded.hpp"
 

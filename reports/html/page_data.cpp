@@ -2,10 +2,12 @@
 
 #include <utility>
 
-#include "models/kernel_figures.hpp"
-#include "models/littles_law.hpp"
+#include "models/gates/kernel_figures.hpp"
+#include "models/gates/kernel_identity.hpp"
+#include "models/occupancy/cliffs.hpp"
+#include "models/queueing/littles_law.hpp"
 #include "reports/gate_labels.hpp"
-#include "reports/json_parts.hpp"
+#include "reports/json/parts.hpp"
 #include "reports/labels.hpp"
 #include "support/json_codec.hpp"
 
@@ -64,9 +66,7 @@ std::optional<std::size_t> PageData::curves_index(const KernelReport& kernel) {
   const Architecture* arch = device != nullptr ? &device->limits() : find_architecture(observation.arch.value_or(""));
   const double threads = block_size_of(kernel).value_or(0);
   if (arch == nullptr || threads < 1) return std::nullopt;
-  Observation shape{.resources = observation.resources, .launch = observation.launch};
-  shape.launch.block = Dim3{static_cast<std::int64_t>(threads), 1, 1};
-  BlockNeeds needs = *block_needs(shape, *arch);
+  BlockNeeds needs = block_needs(observation, *arch, static_cast<std::int64_t>(threads));
   // The driver would choose a carveout anew for each point, unless it was pinned to one that costs blocks.
   const std::optional<int> carveout = std::exchange(needs.carveout_percent, std::nullopt);
   if (residency(*arch, needs).blocks != kernel.assessment.occupancy.blocks_per_sm) needs.carveout_percent = carveout;

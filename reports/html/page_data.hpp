@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/report.hpp"
+#include "models/data/report.hpp"
 #include "support/json_text.hpp"
 
 namespace warpbound {

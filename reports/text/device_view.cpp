@@ -1,5 +1,5 @@
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 

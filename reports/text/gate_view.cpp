@@ -1,7 +1,7 @@
 #include <map>
 
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 #include "reports/gate_labels.hpp"
 #include "reports/text/text_report.hpp"
 
@@ -9,7 +9,8 @@ namespace warpbound {
 
 // Messages are not wrapped, so that a search of a CI log finds them whole.
 void write_gate(Page& page, const Report& report, bool verbose) {
-  constexpr EnumMap<Ruling, Ink> inks{{Ink::red, Ink::yellow, Ink::dim}};
+  constexpr auto inks = enum_table<Ruling, Ink>(
+      {{Ruling::failed, Ink::red}, {Ruling::undecided, Ink::yellow}, {Ruling::exempt, Ink::dim}});
   constexpr int usual_repeats = 5;
   const Gate& gate = *report.gate;
   page.gap();
@@ -41,7 +42,11 @@ void write_gate(Page& page, const Report& report, bool verbose) {
 }
 
 void write_comparison(Page& page, const Report& report) {
-  constexpr EnumMap<ChangeKind, Ink> inks{{Ink::red, Ink::green, Ink::plain, Ink::blue, Ink::dim}};
+  constexpr auto inks = enum_table<ChangeKind, Ink>({{ChangeKind::worse, Ink::red},
+                                                     {ChangeKind::better, Ink::green},
+                                                     {ChangeKind::changed, Ink::plain},
+                                                     {ChangeKind::added, Ink::blue},
+                                                     {ChangeKind::removed, Ink::dim}});
   page.gap();
   page.line({{comparison_headline(*report.comparison), Ink::bold}});
   page.gap();

@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "models/inspection.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_identity.hpp"
+#include "models/summaries/inspection.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 

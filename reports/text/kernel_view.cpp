@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 
@@ -12,7 +13,12 @@ namespace {
 constexpr std::size_t kUsualRows = 3;
 
 void write_headline(Page& page, const KernelReport& kernel, const DeviceProfile* device) {
-  constexpr EnumMap<Basis, std::string_view> bases{{"a description", "timing", "counters", "experiments"}};
+  constexpr auto bases = enum_table<Basis, std::string_view>({{Basis::description, "a description"},
+                                                              {Basis::timing, "timing"},
+                                                              {Basis::counters, "counters"},
+                                                              {Basis::experiment, "experiments"},
+                                                              {Basis::sampling, "sampling"},
+                                                              {Basis::simulation, "a simulation"}});
   const Observation& observation = kernel.observation;
   const Bottleneck& bottleneck = kernel.assessment.bottleneck;
   std::string when = observation.time_us ? time_text(*observation.time_us) + " " : "";
@@ -29,8 +35,16 @@ void write_headline(Page& page, const KernelReport& kernel, const DeviceProfile*
 }
 
 void add_unit_rows(std::vector<Row>& rows, const Assessment& assessment, bool verbose) {
-  constexpr EnumMap<Unit, std::string_view> labels{
-      {"DRAM", "L2", "L1/shared", "FP32", "FP64", "Integer", "Special", "Tensor", "Issue", "Block starts"}};
+  constexpr auto labels = enum_table<Unit, std::string_view>({{Unit::dram, "DRAM"},
+                                                              {Unit::l2, "L2"},
+                                                              {Unit::l1_shared, "L1/shared"},
+                                                              {Unit::fp32, "FP32"},
+                                                              {Unit::fp64, "FP64"},
+                                                              {Unit::integer, "Integer"},
+                                                              {Unit::special, "Special"},
+                                                              {Unit::tensor, "Tensor"},
+                                                              {Unit::issue, "Issue"},
+                                                              {Unit::block_start, "Block starts"}});
   constexpr double worth_showing = 0.05;
   const auto& shares = assessment.utilization;
   auto units = all_of<Unit>();

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/occupancy/calculator.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 

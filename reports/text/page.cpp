@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
@@ -48,11 +48,17 @@ std::string bar(double fraction, int width) {
 }
 
 void Page::line(const Row& spans) {
-  constexpr std::array<std::string_view, 8> codes{"", "1", "2", "1;31", "1;32", "1;33", "1;34", "1;35"};
+  constexpr auto codes = enum_table<Ink, std::string_view>({{Ink::plain, ""},
+                                                            {Ink::bold, "1"},
+                                                            {Ink::dim, "2"},
+                                                            {Ink::red, "1;31"},
+                                                            {Ink::green, "1;32"},
+                                                            {Ink::yellow, "1;33"},
+                                                            {Ink::blue, "1;34"},
+                                                            {Ink::magenta, "1;35"}});
   for (const Span& span : spans) {
     const bool inked = colour_ && span.ink != Ink::plain && !span.text.empty();
-    text_ += inked ? concat("\x1b[", codes[static_cast<int>(span.ink)], "m", printable(span.text), "\x1b[0m")
-                   : printable(span.text);
+    text_ += inked ? concat("\x1b[", codes[span.ink], "m", printable(span.text), "\x1b[0m") : printable(span.text);
   }
   while (text_.ends_with(' ')) text_.pop_back();
   text_ += '\n';

@@ -4,11 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "models/curve.hpp"
+#include "models/base/named_enum.hpp"
+#include "models/data/curve.hpp"
 
 namespace warpbound {
 
-enum class Ink { plain, bold, dim, red, green, yellow, blue, magenta };
+WARPBOUND_NAMED_ENUM(Ink, plain, bold, dim, red, green, yellow, blue, magenta)
 
 struct Span {
   std::string text;

@@ -1,15 +1,16 @@
 #include <algorithm>
 #include <map>
 
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 
 namespace warpbound {
 namespace {
 
-constexpr std::size_t kNameWidth = 52;
+constexpr std::size_t kRankedNameWidth = 52;
 
 std::string process_label(const Run& run) {
   return concat(run.rank ? concat("rank ", *run.rank, " ") : "", run.host ? concat("on ", *run.host, " ") : "",
@@ -47,9 +48,9 @@ void write_top_kernels(Page& page, const ProgramSummary& program, const std::vec
   for (std::size_t index = 0; index < std::min(most_rows, kernels.size()); ++index) {
     const KernelReport& kernel = *kernels[index];
     const Observation& observation = kernel.observation;
-    const bool counted = kernel.assessment.bottleneck.basis == Basis::counters;
+    const bool counted = has_counters(kernel.assessment.bottleneck.basis);
     rows.push_back({percent_text(observation.timing.total_us.value_or(0) / std::max(program.kernel_time_us, 1e-9)),
-                    {kernel_label(observation, kNameWidth), Ink::bold},
+                    {kernel_label(observation, kRankedNameWidth), Ink::bold},
                     or_dash(observation.timing.launch_count, count_text),
                     or_dash(observation.time_us, time_text),
                     or_dash(kernel.assessment.occupancy.theoretical, percent_text),
@@ -99,7 +100,7 @@ void write_ranks(Page& page, const Report& report) {
   // The slowest rank sets a job's pace, so the kernels that differ most between ranks are worth a look.
   std::map<std::string, std::map<int, double>> by_kernel;
   for (const KernelReport& kernel : report.kernels) {
-    by_kernel[kernel_label(kernel.observation, kNameWidth)][kernel.run] +=
+    by_kernel[kernel_label(kernel.observation, kRankedNameWidth)][kernel.run] +=
         kernel.observation.timing.total_us.value_or(0);
   }
   std::multimap<double, Row, std::greater<>> by_gap;

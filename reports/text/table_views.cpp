@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "models/kernel_figures.hpp"
-#include "models/strings.hpp"
-#include "models/wording.hpp"
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_figures.hpp"
+#include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 

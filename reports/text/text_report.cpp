@@ -50,7 +50,10 @@ void write_runs(Page& page, const Report& report, bool verbose) {
 }  // namespace
 
 Span verdict_span(const KernelReport& kernel) {
-  constexpr EnumMap<Verdict, Ink> inks{{Ink::bold, Ink::blue, Ink::magenta, Ink::yellow}};
+  constexpr auto inks = enum_table<Verdict, Ink>({{Verdict::unknown, Ink::bold},
+                                                  {Verdict::bandwidth, Ink::blue},
+                                                  {Verdict::compute, Ink::magenta},
+                                                  {Verdict::latency, Ink::yellow}});
   const Assessment& assessment = kernel.assessment;
   if (!assessment.occupancy.problems.empty()) return {"cannot launch", Ink::red};
   if (kernel.observation.error) return {"failed", Ink::red};

@@ -8,13 +8,15 @@ find_package(nlohmann_json 3.10 REQUIRED)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-set(sources archive binary compiler_log cubin elf_file fatbin inflater log_lines text_kind triton_metadata)
+set(sources binary/archive binary/binary binary/cubin binary/elf_file binary/fatbin binary/inflater
+    binary/triton_metadata logs/compiler_log logs/log_lines text_signs)
 list(TRANSFORM sources PREPEND analyzer/inputs/)
-list(APPEND sources models/architecture models/gpu_names models/named_enum models/strings models/wording support/files
-     support/json_text support/numbers)
+list(APPEND sources models/base/named_enum models/base/number_text models/base/strings models/data/architecture
+     models/data/gpu_names support/json_text support/numbers support/text_decoding)
 list(TRANSFORM sources REPLACE "(.+)" "${root}/\\1.cpp")
 add_library(parsers STATIC ${sources})
-target_include_directories(parsers PUBLIC ${root})
+file(WRITE ${PROJECT_BINARY_DIR}/profiled_gpus.inc "") # No parser looks for a GPU by its name.
+target_include_directories(parsers PUBLIC ${root} ${PROJECT_BINARY_DIR})
 target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json zstd lz4)
 
 foreach(parser cubin fatbin host log triton)

@@ -2,14 +2,14 @@
 
 #include <stdexcept>
 
-#include "analyzer/inputs/binary.hpp"
-#include "analyzer/inputs/compiler_log.hpp"
-#include "analyzer/inputs/fatbin.hpp"
-#include "analyzer/inputs/inflater.hpp"
-#include "analyzer/inputs/log_lines.hpp"
-#include "analyzer/inputs/text_kind.hpp"
-#include "analyzer/inputs/triton_metadata.hpp"
-#include "support/files.hpp"
+#include "analyzer/inputs/binary/binary.hpp"
+#include "analyzer/inputs/binary/fatbin.hpp"
+#include "analyzer/inputs/binary/inflater.hpp"
+#include "analyzer/inputs/binary/triton_metadata.hpp"
+#include "analyzer/inputs/logs/compiler_log.hpp"
+#include "analyzer/inputs/logs/log_lines.hpp"
+#include "analyzer/inputs/text_signs.hpp"
+#include "support/text_decoding.hpp"
 
 // What must hold for any bytes: a parser refuses them with an Error, or returns something sane. A std::logic_error
 // says that it did neither. The fuzzers and the seeded tests share these.
@@ -55,7 +55,7 @@ inline void host(std::string_view bytes) { check_images(find_device_code(ByteVie
 
 inline void log(std::string_view bytes) {
   const std::string text = decode_text(std::string(bytes));
-  if (kind_of_text(text) == TextKind::ptx) require(contains(text, ptx_target(text)), "a target that is not there");
+  if (is_ptx(text)) require(contains(text, ptx_target(text)), "a target that is not there");
   for (const LoggedKernel& record : read_compiler_log(text).records) {
     require(record.kernel.resources.registers.has_value(), "a record without registers");
     check_kernel(record.kernel);

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "analyzer/workflows/devices.hpp"
-#include "models/errors.hpp"
+#include "analyzer/devices/profiles.hpp"
+#include "models/base/errors.hpp"
 
 namespace warpbound {
 namespace {

@@ -3,8 +3,9 @@
 
 #include <set>
 
+#include "analyzer/compiler/probe_builder.hpp"
+#include "analyzer/devices/profiles.hpp"
 #include "analyzer/gpu/helpers.hpp"
-#include "analyzer/workflows/devices.hpp"
 #include "analyzer/workflows/sweep.hpp"
 #include "probes/calibration.hpp"
 #include "probes/catalog.hpp"
@@ -37,7 +38,7 @@ TEST_P(EveryProbe, CompilesTakesItsArgumentsAndCanLaunch) {
     files.insert(probe.file);
   }
   EXPECT_EQ(files.size(), probes.has_wgmma() ? 8U : 7U);
-  const auto helpers = compiler.build_text(std::string(helper_sources().front().text), {.arch = device.arch});
+  const auto helpers = compiler.build_text(helper_source(), {.arch = device.arch});
   EXPECT_EQ(helpers->contents.kernels.size(), 5U);
 }
 

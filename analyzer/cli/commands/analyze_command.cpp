@@ -1,0 +1,60 @@
+#include "analyzer/cli/console.hpp"
+#include "analyzer/cli/output.hpp"
+#include "analyzer/cli/shared_flags.hpp"
+
+namespace warpbound {
+namespace {
+
+Outcome analyze(const Arguments& arguments) {
+  AnalyzeOptions options = analyze_options_from(arguments);
+  options.use_gpu = !arguments.has("--no-gpu");
+  options.measure.prove = arguments.has("--prove");
+  options.measure.lines = arguments.has("--lines");
+
+  Launch unused;
+  const bool has_launch_flags = apply_launch_flags(arguments, unused);
+  if (arguments.operands.empty() && !has_launch_flags)
+    throw InputError("analyze needs a file, or a launch described by flags; see analyze --help");
+  const Input input = has_launch_flags ? Input{} : recognise(arguments.operands.front());
+  if (has_launch_flags || input.holds_code()) return analyze_launches(launches_from(arguments), options);
+  options.only = arguments.all("--only");
+  return analyze_file(input, options);
+}
+
+int run_analyze(const Arguments& arguments) {
+  const Output output(arguments);
+  const Outcome outcome = analyze(arguments);
+  output.write(outcome.report);
+  return outcome.failure ? report_failure(*outcome.failure) : launch_status(outcome.report);
+}
+
+}  // namespace
+
+Command analyze_command() {
+  return {.name = "analyze",
+          .summary = "Find what limits a kernel, why, and what a change would gain",
+          .examples =
+              "  warpbound analyze examples/launches.json --only copy_float\n"
+              "  warpbound analyze saxpy.cu --kernel saxpy --grid 64K --block 256 --prove \\\n"
+              "      --arg float=2 --arg 'float[16M]:random' --arg 'float[16M]:random'\n"
+              "  warpbound analyze ncu-export.csv\n"
+              "  warpbound analyze --device h100 --grid 512K --block 256 --registers 16 --bytes 1G --flops 0 "
+              "--bytes-in-flight 4",
+          .operands = Flag{"input", "",
+                           "A launch file, a source or binary, an Nsight Compute export, a PyTorch trace or a report"},
+          .flags =
+              joined({{device_flag(),
+                       {"--only", "NAME", "Only the launch or kernel of this name; repeatable", Arity::many},
+                       {"--prove", "", "Confirm the verdict by running on fewer blocks and fewer SMs", Arity::none},
+                       {"--lines", "", "Show the source lines where warps stall", Arity::none},
+                       {"--no-gpu", "", "Run nothing, even if there is a GPU", Arity::none}},
+                      launch_flags("kernel name grid block args dynamic_shared carveout cluster cooperative", "Launch"),
+                      launch_flags("arch defines includes compiler_flags max_registers", "Compiling"),
+                      launch_flags("registers shared barriers bytes written_bytes flops pipe bytes_in_flight time_us",
+                                   "Description"),
+                      measuring_flags(),
+                      output_flags()}),
+          .run = run_analyze};
+}
+
+}  // namespace warpbound

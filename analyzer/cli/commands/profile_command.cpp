@@ -1,0 +1,73 @@
+#include "analyzer/cli/console.hpp"
+#include "analyzer/cli/output.hpp"
+#include "analyzer/cli/shared_flags.hpp"
+#include "analyzer/workflows/profile.hpp"
+#include "support/numbers.hpp"
+#include "support/signals.hpp"
+
+namespace warpbound {
+namespace {
+
+ProfileSettings settings_from(const Arguments& arguments) {
+  const auto text = [](const std::string& value) { return value; };
+  ProfileSettings settings{
+      .folder = arguments.get("--output-dir", text).value_or(""),
+      .counters = !arguments.has("--timing-only"),
+      .replay = arguments.has("--replay"),
+      .kernel = arguments.get("--kernel", text),
+      .skip = arguments.get("--skip", [](const auto& value) { return parse_count(value, 0, std::int64_t{1} << 40); })
+                  .value_or(0),
+      .nvtx_range = arguments.get("--nvtx", text)};
+  for (const std::string& list : arguments.all("--metric")) {
+    for (const std::string_view metric : split(list, ',')) settings.metrics.emplace_back(trim(metric));
+  }
+  return settings;
+}
+
+Error nothing_captured(const Report& report, const ProfileSettings& settings) {
+  for (const Run& run : report.runs) {
+    if (!run.notes.empty()) return MachineError("no kernel was captured. " + join(run.notes, " "));
+  }
+  const bool filters = settings.kernel || settings.nvtx_range || settings.skip > 0;
+  return InputError(concat("no kernel was captured: the program launched none",
+                           filters ? " that --kernel, --nvtx and --skip let through" : "",
+                           ", or it found no GPU; warpbound doctor checks this machine"));
+}
+
+int run_profile(const Arguments& arguments) {
+  if (arguments.operands.empty()) throw InputError("profile needs a program: warpbound profile -- PROGRAM ARGS...");
+  const Output output(arguments);
+  const ProfileSettings settings = settings_from(arguments);
+  const Profiled profiled = profile_program(arguments.operands, settings, own_program());
+  int status = 0;
+  try {
+    if (profiled.report.kernels.empty()) throw nothing_captured(profiled.report, settings);
+    output.write(profiled.report);
+  } catch (const Error& error) {
+    status = report_failure(error);
+  }
+  return profiled.wait_status != 0 ? end_like(profiled.wait_status) : status;
+}
+
+}  // namespace
+
+Command profile_command() {
+  return {.name = "profile",
+          .summary = "Rank an unmodified program's kernels by GPU time, and give each a verdict",
+          .examples =
+              "  warpbound profile -- python train.py\n"
+              "  warpbound profile --nvtx step --kernel gemm -o step.json -- ./app --size 4096\n"
+              "  srun warpbound profile --output-dir ranks -- ./app && warpbound report ranks/*.json",
+          .operands = Flag{"program", "", "The program and its arguments, after --", Arity::many},
+          .flags = joined({{{"--timing-only", "", "Time every launch, and count nothing", Arity::none},
+                            {"--replay", "", "Repeat each kernel's first launch until all is counted", Arity::none},
+                            {"--kernel", "REGEX", "Only kernels whose mangled or demangled name has a match"},
+                            {"--skip", "N", "Leave out the first N launches of each process"},
+                            {"--nvtx", "NAME", "Only launches made while an NVTX range of this name is open"},
+                            {"--metric", "NAME", "Also count this CUPTI metric; repeatable", Arity::many},
+                            {"--output-dir", "FOLDER", "Keep a report for each process here, named by host and rank"}},
+                           output_flags()}),
+          .run = run_profile};
+}
+
+}  // namespace warpbound

@@ -1,0 +1,1 @@
+warpbound_library(driver USES warpbound_support warpbound_toolkit)

@@ -1,0 +1,190 @@
+#include "analyzer/inputs/binary/cubin.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "analyzer/inputs/binary/elf_file.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr int kAbi8 = 0x41;
+constexpr int kEntryPoint = 0x10;
+constexpr std::uint32_t kUnknownAmount = 0xffffffff;
+
+enum Attribute {
+  kMaxThreads = 0x05,
+  kArchSpecific = 0x09,  // in .nv.compat
+  kRequiredThreads = 0x10,
+  kOwnFrame = 0x11,
+  kTotalStack = 0x12,
+  kParameter = 0x17,
+  kRegisters = 0x2f,
+  kClusterSize = 0x3d,
+  kLargeParameter = 0x45,
+  kBarriers = 0x4c,
+  kAnnotations = 0x55,
+};
+
+using Section = ElfFile::Section;
+
+// Calls visit(id, value, payload) for each attribute of the section, if there is one.
+template <class Visit>
+void visit_attributes(ElfFile& elf, const Section* section, Visit visit) {
+  struct Head {
+    std::uint8_t format, id;
+    std::uint16_t value;
+  };
+  constexpr int has_payload = 4;
+  if (section == nullptr) return;
+  const ByteView bytes = elf.contents(*section);
+  for (std::uint64_t at = 0; at < bytes.size();) {
+    const auto head = bytes.read<Head>(at, "an attribute");
+    const ByteView payload = bytes.slice(at + sizeof head, head.format == has_payload ? head.value : 0, "an attribute");
+    visit(head.id, head.value, payload);
+    at += sizeof head + payload.size();
+  }
+}
+
+std::uint32_t word(ByteView payload, std::uint64_t index) {
+  return payload.read<std::uint32_t>(4 * index, "an attribute's value");
+}
+
+Dim3 dimensions(ByteView payload) {
+  const auto axis = [&](int index) { return std::clamp<std::int64_t>(word(payload, index), 1, 0xffff); };
+  return {axis(0), axis(1), axis(2)};
+}
+
+// An annotation is a kind and an instruction's offset. Other kinds than a spill have other lengths.
+int count_spills(ByteView annotations) {
+  constexpr std::uint32_t spill = 1;
+  std::uint64_t count = 0;
+  while (8 * count + 8 <= annotations.size() && word(annotations, 2 * count) == spill) ++count;
+  return static_cast<int>(count);
+}
+
+void read_kernel_attributes(ElfFile& elf, const Section* section, CompiledKernel& kernel) {
+  visit_attributes(elf, section, [&](int id, int value, ByteView payload) {
+    if (id == kBarriers) kernel.resources.barriers = value & 0xff;
+    if (id == kMaxThreads)
+      kernel.resources.max_threads = static_cast<int>(std::min<std::int64_t>(volume(dimensions(payload)), 1 << 20));
+    if (id == kRequiredThreads) kernel.required_block = dimensions(payload);
+    if (id == kClusterSize) kernel.cluster = dimensions(payload);
+    if (id == kAnnotations) kernel.spill_instructions += count_spills(payload);
+    if (id == kParameter || id == kLargeParameter) {
+      const std::size_t ordinal = word(payload, 1) & 0xffff;
+      // Every parameter has an attribute like this one.
+      if (ordinal * payload.size() > section->header.sh_size)
+        throw InputError(concat("corrupt: the parameter at byte ", payload.origin(), " has the number ", ordinal));
+      if (ordinal >= kernel.parameter_bytes.size()) kernel.parameter_bytes.resize(ordinal + 1);
+      kernel.parameter_bytes[ordinal] =
+          static_cast<int>(id == kParameter ? word(payload, 2) >> 18 : word(payload, 2) & 0xffff);
+    }
+  });
+}
+
+// The sections that are named after a kernel.
+struct OwnSections {
+  const Section* attributes = nullptr;
+  const Section* shared = nullptr;
+};
+
+std::unordered_map<std::string_view, OwnSections> sections_by_kernel(const ElfFile& elf) {
+  constexpr std::string_view attributes = ".nv.info.";
+  constexpr std::string_view shared = ".nv.shared.";
+  std::unordered_map<std::string_view, OwnSections> found;
+  for (const Section& section : elf.sections()) {
+    if (section.name.starts_with(attributes)) found[section.name.substr(attributes.size())].attributes = &section;
+    if (section.name.starts_with(shared)) found[section.name.substr(shared.size())].shared = &section;
+  }
+  return found;
+}
+
+bool is_abi8(const ElfFile& elf) { return elf.header().e_ident[EI_OSABI] == kAbi8; }
+
+int capability_of(const ElfFile& elf) {
+  return static_cast<int>(elf.header().e_flags >> (is_abi8(elf) ? 8 : 0) & 0xff);
+}
+
+bool is_arch_specific(ElfFile& elf) {
+  bool specific = (elf.header().e_flags & (is_abi8(elf) ? 0x8 : 0x800)) != 0;
+  visit_attributes(elf, elf.find(".nv.compat"), [&](int id, int value, ByteView /*payload*/) {
+    if (id == kArchSpecific) specific = (value & 0xff) == 1;
+  });
+  return specific && capability_of(elf) >= 90;
+}
+
+// `symbols` has each kernel's index in the symbol table, in rising order.
+void read_registers_and_stacks(ElfFile& elf, const std::vector<std::uint64_t>& symbols, Cubin& cubin) {
+  std::vector<bool> has_total(symbols.size());
+  visit_attributes(elf, elf.find(".nv.info"), [&](int id, int /*value*/, ByteView payload) {
+    if (id != kRegisters && id != kOwnFrame && id != kTotalStack) return;
+    const std::size_t index = std::lower_bound(symbols.begin(), symbols.end(), word(payload, 0)) - symbols.begin();
+    if (index == symbols.size() || symbols[index] != word(payload, 0)) return;
+    Resources& resources = cubin.kernels[index].resources;
+    const std::uint32_t amount = word(payload, 1);
+    if (id == kRegisters) {
+      resources.registers = amount & 0xffff;
+    } else if (id == kTotalStack || !has_total[index]) {
+      resources.stack_bytes = amount == kUnknownAmount ? std::nullopt : std::optional<std::int64_t>(amount);
+      has_total[index] = id == kTotalStack;
+    }
+  });
+}
+
+// Null where the index is too large for a symbol, and stands in a table of its own.
+const Section* code_of(const ElfFile& elf, const Elf64_Sym& symbol) {
+  return symbol.st_shndx == SHN_XINDEX ? nullptr : &elf.at(symbol.st_shndx);
+}
+
+}  // namespace
+
+std::int64_t without_reserved_shared(std::int64_t linked_bytes, int capability) {
+  constexpr int reserved_bytes = 1024;
+  return capability >= 90 && linked_bytes >= reserved_bytes ? linked_bytes - reserved_bytes : linked_bytes;
+}
+
+bool is_cubin(std::string_view bytes) {
+  constexpr std::size_t machine_at = offsetof(Elf64_Ehdr, e_machine);
+  return bytes.starts_with(ELFMAG) && bytes.size() >= machine_at + 2 &&
+         ByteView(bytes).read<std::uint16_t>(machine_at, "") == EM_CUDA;
+}
+
+Cubin read_cubin(ByteView file) {
+  if (!is_cubin(file.bytes())) throw InputError("it is not a cubin");
+  if (!ElfFile::can_read(file.bytes())) throw InputError("it is not a 64-bit cubin");
+  ElfFile elf(file);
+  const int capability = capability_of(elf);
+  Cubin cubin{.arch = concat("sm_", capability, is_arch_specific(elf) ? "a" : ""),
+              .linked = elf.header().e_type == ET_EXEC};
+
+  const Section* symbol_section = elf.find(".symtab");
+  if (symbol_section == nullptr) return cubin;
+  const ByteView symbols = elf.contents(*symbol_section);
+  const ByteView names = elf.contents(elf.at(symbol_section->header.sh_link));
+  auto own_sections = sections_by_kernel(elf);
+  cubin.kernels.reserve(own_sections.size());
+  std::vector<std::uint64_t> kernel_symbols;
+  for (std::uint64_t index = 0; index < symbols.size() / sizeof(Elf64_Sym); ++index) {
+    const auto symbol = symbols.read<Elf64_Sym>(index * sizeof(Elf64_Sym), "a symbol");
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || (symbol.st_other & kEntryPoint) == 0 ||
+        symbol.st_shndx == SHN_UNDEF)
+      continue;
+    const std::string_view name = elf.name_at(names, symbol.st_name);
+    const OwnSections own = own_sections[name];
+    CompiledKernel kernel{.symbol = std::string(name), .resources = {.barriers = 0}};
+    if (const Section* code = code_of(elf, symbol)) {
+      if (code->header.sh_info >> 24 != 0) kernel.resources.registers = code->header.sh_info >> 24;
+      if (!is_abi8(elf)) kernel.resources.barriers = code->header.sh_flags >> 20 & 0x1f;
+    }
+    const auto shared = static_cast<std::int64_t>(own.shared != nullptr ? own.shared->header.sh_size & 0xffffffff : 0);
+    kernel.resources.static_shared_bytes = cubin.linked ? without_reserved_shared(shared, capability) : shared;
+    read_kernel_attributes(elf, own.attributes, kernel);
+    kernel_symbols.push_back(index);
+    cubin.kernels.push_back(std::move(kernel));
+  }
+  read_registers_and_stacks(elf, kernel_symbols, cubin);
+  return cubin;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,50 @@
+#include "analyzer/inputs/binary/triton_metadata.hpp"
+
+#include "models/data/architecture.hpp"
+#include "support/json_codec.hpp"
+
+namespace warpbound {
+namespace {
+
+struct Metadata {
+  std::optional<int> num_warps, num_stages, num_ctas, shared;
+  std::optional<std::array<int, 3>> cluster_dims;
+};
+
+void fields(auto& field, Metadata& metadata) {
+  field("num_warps", metadata.num_warps);
+  field("num_stages", metadata.num_stages);
+  field("num_ctas", metadata.num_ctas);
+  field("shared", metadata.shared);
+  field("cluster_dims", metadata.cluster_dims);
+}
+
+std::int64_t within(std::optional<int> value, std::string_view key, int least, int most) {
+  if (value < least || value > most) throw InputError(concat(key, " must be from ", least, " to ", most));
+  return *value;
+}
+
+}  // namespace
+
+std::optional<TritonLaunch> read_triton_metadata(std::string text) {
+  constexpr int most_count = 1024;
+  if (!contains(text, "\"num_warps\"")) return std::nullopt;
+  const Json document = parse_json(std::move(text));
+  if (!document.contains("num_warps")) return std::nullopt;
+  const auto metadata = decoded<Metadata>(document);
+
+  TritonLaunch launch;
+  const std::int64_t warps = within(metadata.num_warps, "num_warps", 1, most_count);
+  launch.shape.block = {warps * kWarpSize, 1, 1};
+  launch.parameters["num_warps"] = std::to_string(warps);
+  if (metadata.num_stages) launch.parameters["num_stages"] = std::to_string(*metadata.num_stages);
+  if (metadata.shared) launch.shape.dynamic_shared_bytes = within(metadata.shared, "shared", 0, 1 << 30);
+  Dim3 cluster{1, 1, 1};
+  for (std::size_t axis = 0; metadata.cluster_dims && axis < cluster.size(); ++axis)
+    cluster[axis] = within((*metadata.cluster_dims)[axis], "cluster_dims", 1, most_count);
+  if (volume(cluster) == 1 && metadata.num_ctas) cluster[0] = within(metadata.num_ctas, "num_ctas", 1, most_count);
+  if (volume(cluster) > 1) launch.shape.cluster = cluster;
+  return launch;
+}
+
+}  // namespace warpbound

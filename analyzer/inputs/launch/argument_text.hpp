@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "models/data/launch.hpp"
+
+namespace warpbound {
+
+// "int=4096", "float[1M]:random", "null", or a structure: "{int=3, float[64]:zeros}". A file fill's path is relative
+// to `folder`.
+Argument parse_argument(std::string_view text, const std::filesystem::path& folder);
+
+// A member that reads "align=16" raises the structure's alignment instead of being a member.
+Argument make_structure(std::vector<Argument> members);
+
+}  // namespace warpbound

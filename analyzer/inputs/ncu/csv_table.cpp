@@ -1,0 +1,84 @@
+#include "analyzer/inputs/ncu/csv_table.hpp"
+
+#include <algorithm>
+
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+#include "support/numbers.hpp"
+
+namespace warpbound {
+namespace {
+
+// Without the thousands separators that can be nothing else. Empty for text that is no number.
+std::string digits_and_marks(std::string_view cell) {
+  std::string text(trim(cell));
+  if (text.find_first_not_of("0123456789.,") != std::string::npos) {
+    for (const std::string_view mark : {" ", "'", "\u00a0", "\u202f", "\u2019", "\xa0"})
+      text = replace_all(text, mark, "");
+  }
+  return text.find_first_not_of("0123456789.,+-eE") == std::string::npos ? text : "";
+}
+
+// The decimal mark that the number implies by itself; 0 if it has no mark, '?' if it reads both ways, as 1,024 does.
+char implied_decimal_mark(std::string_view text) {
+  const std::size_t last = text.find_last_of(".,");
+  if (last == std::string_view::npos) return 0;
+  const char mark = text[last];
+  const char other = mark == '.' ? ',' : '.';
+  if (text.find(mark) != last) return other;
+  const bool could_group = text.size() - last == 4 && last >= 1 && last <= 3 && text[0] != '0' &&
+                           text.find_first_of("eE") == std::string_view::npos &&
+                           text.find(other) == std::string_view::npos;
+  return could_group ? '?' : mark;
+}
+
+}  // namespace
+
+std::vector<std::string> take_csv_record(std::string_view& text, char separator) {
+  std::vector<std::string> fields(1);
+  bool quoted = false;
+  std::size_t at = 0;
+  for (; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"' && quoted && text.substr(at + 1).starts_with('"')) {
+      fields.back() += text[++at];
+    } else if (letter == '"' && (quoted || trim(fields.back()).empty())) {
+      quoted = !quoted;
+    } else if (!quoted && letter == separator) {
+      fields.emplace_back();
+    } else if (!quoted && (letter == '\n' || letter == '\r')) {
+      break;
+    } else {
+      fields.back() += letter;
+    }
+  }
+  if (quoted) throw InputError("a quoted field never ends: the file is cut short");
+  text.remove_prefix(std::min(text.size(), at + (text.substr(at).starts_with("\r\n") ? 2 : 1)));
+  for (std::string& field : fields) {
+    if (trim(field).size() != field.size()) field = std::string(trim(field));
+  }
+  return fields;
+}
+
+void LocaleNumbers::learn_from(std::string_view cell) {
+  const char mark = implied_decimal_mark(digits_and_marks(cell));
+  has_decimal_points_ = has_decimal_points_ || mark == '.';
+  has_decimal_commas_ = has_decimal_commas_ || mark == ',';
+}
+
+std::optional<double> LocaleNumbers::read(std::string_view cell) const {
+  std::string text = digits_and_marks(cell);
+  char mark = implied_decimal_mark(text);
+  if (mark == '?' && has_decimal_points_ && has_decimal_commas_) {
+    throw InputError(concat("'", cell,
+                            "' could be a fraction or thousands, because the file mixes decimal points and "
+                            "commas. Export it again, and do not save it from a spreadsheet"));
+  }
+  // With nothing to go by, three digits are a group: Nsight Compute prints fractions with two or six.
+  if (mark == '?') mark = has_decimal_points_ ? '.' : has_decimal_commas_ ? ',' : contains(text, ",") ? '.' : ',';
+  std::erase(text, mark == ',' ? '.' : ',');
+  std::replace(text.begin(), text.end(), ',', '.');
+  return plain_number(text);
+}
+
+}  // namespace warpbound

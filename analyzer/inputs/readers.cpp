@@ -1,0 +1,158 @@
+#include "analyzer/inputs/readers.hpp"
+
+#include <algorithm>
+
+#include "analyzer/inputs/binary/binary.hpp"
+#include "analyzer/inputs/binary/fatbin.hpp"
+#include "analyzer/inputs/ncu/ncu_import.hpp"
+#include "analyzer/inputs/ncu/ncu_table.hpp"
+#include "analyzer/inputs/text_signs.hpp"
+#include "analyzer/inputs/traces/pytorch_trace.hpp"
+#include "analyzer/inputs/traces/trace_import.hpp"
+#include "reports/json/format.hpp"
+#include "support/json_file.hpp"
+#include "support/mapped_file.hpp"
+#include "support/text_decoding.hpp"
+
+namespace warpbound {
+namespace {
+
+using Path = std::filesystem::path;
+using GivenDevice = const std::optional<DeviceProfile>&;
+
+// A file under examination, which is read only as far as the questions need. What cannot be read looks empty.
+class Specimen {
+ public:
+  explicit Specimen(const Path& path) : path_(path), source_(with_context(path, [&] { return rereadable(path); })) {}
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+  [[nodiscard]] bool is_folder() const {
+    std::error_code ignored;
+    return std::filesystem::is_directory(source_, ignored);
+  }
+
+  [[nodiscard]] bool ends_with(std::initializer_list<std::string_view> endings) const {
+    const std::string name = lowercase(path_.filename().string());
+    return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) { return name.ends_with(ending); });
+  }
+
+  std::string_view bytes() { return (file_ ? *file_ : file_.emplace(source_)).bytes(); }
+
+  const std::string& text() {
+    if (text_) return *text_;
+    text_.emplace();
+    if (std::ssize(bytes()) <= kLargestTextFile) text_ = decode_text(std::string(bytes()));
+    return *text_;
+  }
+
+ private:
+  Path path_;
+  Path source_;
+  std::optional<MappedFile> file_;
+  std::optional<std::string> text_;
+};
+
+struct Reader {
+  InputKind kind;
+  bool (*recognises)(Specimen& file);
+  decltype(Input::read) read = nullptr;
+
+  bool takes(Specimen& file) const {
+    try {
+      return recognises(file);
+    } catch (const Error&) {
+      return false;
+    }
+  }
+};
+
+// The first row that takes a file has it. Signs that are sure come first: a log may quote source code, a source or a
+// launch file may quote a log, and a program's output before a table may be anything.
+const std::vector<Reader>& readers() {
+  using enum InputKind;
+  static const std::vector<Reader> table{
+      {folder, [](Specimen& file) { return file.is_folder(); }},
+      {binary,
+       [](Specimen& file) {
+         return file.ends_with({".cubin", ".fatbin"}) || is_binary(file.bytes());
+       }},
+      {recording, [](Specimen& file) { return file.ends_with({".ncu-rep"}) && !file.bytes().empty(); },
+       [](const Path& path, GivenDevice device) { return import_ncu_export(export_with_ncu(path), device); }},
+      {ptx, [](Specimen& file) { return file.ends_with({".ptx"}); }},
+      {ptx, [](Specimen& file) { return file.ends_with({".cu"}) && is_ptx(file.text()); }},
+      {source,
+       [](Specimen& file) {
+         return file.ends_with({".cu", ".cuh"});
+       }},
+      {recording, [](Specimen& file) { return is_pytorch_trace(file.path()); },
+       [](const Path& path, GivenDevice) { return import_pytorch_trace(path); }},
+      {container,
+       [](Specimen& file) {
+         return !file.ends_with({".json", ".csv"}) && holds_fatbin(file.bytes());
+       }},
+      {ptx, [](Specimen& file) { return is_ptx(file.text()); }},
+      {report,
+       [](Specimen& file) {
+         return begins_like_json(file.text()) && contains(file.text(), concat("\"", kReportFormat, "\""));
+       },
+       [](const Path& path, GivenDevice) {
+         Report saved;
+         read_json(read_text(path), [&](const Json& document) { saved = read_report(document); });
+         return saved;
+       }},
+      {recording, [](Specimen& file) { return has_ncu_table(file.text()) && !is_json(file.text()); },
+       [](const Path& path, GivenDevice device) { return import_ncu_export(read_text(path), device); }},
+      // A notebook is JSON too, and may hold a log.
+      {launches,
+       [](Specimen& file) { return is_json(file.text()) && !contains(file.text(), "Compiling entry function"); }},
+      {source, [](Specimen& file) { return begins_like_source(file.text()); }},
+      {launches,
+       [](Specimen& file) {
+         return file.ends_with({".json", ".jsonc"});
+       }},
+      {InputKind::log, [](Specimen& file) { return has_log_line(file.text()); }},
+      {launches, [](Specimen& file) { return begins_like_json(file.text()); }},
+      {recording,
+       [](Specimen& file) {
+         return file.ends_with({".csv", ".json.gz", ".ncu-rep"});
+       },
+       [](const Path& path, GivenDevice) -> Report { refuse_as_run(path); }},
+      {source, [](Specimen& file) { return contains(file.text(), "__global__"); }},
+  };
+  return table;
+}
+
+Input input_of(Specimen& file) {
+  for (const Reader& reader : readers()) {
+    if (reader.takes(file)) return {file.path(), reader.kind, reader.read};
+  }
+  return {file.path()};
+}
+
+}  // namespace
+
+Input recognise(const Path& path) {
+  Specimen file(path);
+  return input_of(file);
+}
+
+std::vector<Input> recognise_all(const std::vector<std::string>& paths) {
+  std::vector<Input> inputs;
+  for (const std::string& path : paths) inputs.push_back(recognise(path));
+  return inputs;
+}
+
+bool is_of_kind(const Path& path, InputKind kind) {
+  Specimen file(path);
+  const auto claims = [&](const Reader& reader) { return reader.kind == kind && reader.takes(file); };
+  return std::any_of(readers().begin(), readers().end(), claims) && input_of(file).kind == kind;
+}
+
+void refuse_as_run(const Path& path) {
+  throw InputError(trim(read_text(path)).empty()
+                       ? "it is empty"
+                       : "it is not a launch file, a report, or a CSV export of Nsight Compute (ncu --csv)");
+}
+
+}  // namespace warpbound

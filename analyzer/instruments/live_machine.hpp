@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analyzer/recorder/instruments.hpp"
+#include "analyzer/recorder/profile_settings.hpp"
+
+namespace warpbound {
+
+// The GPUs of this process, through the driver and CUPTI.
+class LiveMachine : public Machine {
+ public:
+  explicit LiveMachine(const ProfileSettings& settings) : settings_(settings) {}
+
+  std::int64_t now_ns() override;
+  std::unique_ptr<Instruments> instruments_for(Handle context) override;
+  void within(Handle context, const std::function<void()>& work) override;
+
+ private:
+  const ProfileSettings& settings_;
+};
+
+}  // namespace warpbound

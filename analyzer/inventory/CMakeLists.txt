@@ -1,0 +1,1 @@
+warpbound_library(inventory USES warpbound_compiler)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "analyzer/inputs/binary/cubin.hpp"
+#include "analyzer/inputs/binary/triton_metadata.hpp"
+#include "analyzer/inputs/readers.hpp"
+#include "models/data/launch.hpp"
+#include "support/progress.hpp"
+
+namespace warpbound {
+
+// Kernels that were compiled together.
+struct KernelGroup {
+  std::string origin;
+  Cubin cubin;  // Its architecture is empty where a log names none.
+  std::optional<TritonLaunch> triton;
+};
+
+struct InventoryOptions {
+  std::vector<std::string> archs;  // to keep, and to compile sources for; sm_90 keeps sm_90a too
+  std::optional<DeviceProfile> device;
+  CompilerOptions compiler;
+  Progress progress = [](std::size_t, std::size_t, const std::string&) {};
+};
+
+// What the inputs of an inspection hold.
+struct Inventory {
+  std::vector<KernelGroup> groups;    // of the architectures that were asked for
+  std::set<std::string> other_archs;  // that were passed over
+  std::vector<std::string> notes;
+  std::vector<Error> failures;
+};
+
+Inventory take_inventory(const std::vector<Input>& inputs, const InventoryOptions& options);
+
+}  // namespace warpbound

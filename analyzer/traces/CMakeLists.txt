@@ -1,1 +1,0 @@
-warpbound_library(traces USES warpbound_support warpbound_z)

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace warpbound {
+
+// The worker process's main function.
+int serve_as_worker(int gpu);
+
+}  // namespace warpbound

@@ -1,0 +1,16 @@
+#include "analyzer/workflows/diff.hpp"
+
+#include "models/gates/comparison.hpp"
+#include "models/gates/pairing.hpp"
+
+namespace warpbound {
+
+Outcome diff(const Input& before, const Input& after, const InputOptions& options) {
+  const Report baseline = read_baseline(before, options);
+  Outcome outcome = read_inputs({after}, options);
+  outcome.report.comparison = compare(baseline, outcome.report, pair_kernels(baseline, outcome.report));
+  if (outcome.failure && outcome.failure->failure() == Failure::rejected) outcome.failure.reset();
+  return outcome;
+}
+
+}  // namespace warpbound

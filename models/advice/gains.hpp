@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/advice/treatment.hpp"
+
+namespace warpbound {
+
+struct Gain {
+  double speedup = 1;
+  Severity severity = Severity::info;
+  const LineStalls* line = nullptr;  // where PC sampling found the fault's stall most
+};
+
+// The solver's gain, so the next limit caps it. Unset where it is too small to be worth naming.
+std::optional<Gain> gain_of(const Patient& patient, const Treatment& treatment);
+
+}  // namespace warpbound

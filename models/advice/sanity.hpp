@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/queueing/reduction.hpp"
+
+namespace warpbound {
+
+// Reasons to doubt the benchmark itself. Each returns the figures that show it, or nothing.
+struct Discrepancy {
+  double expected, found;
+};
+
+// In billions per second: the hardware's peak, and what the declared work would take.
+std::optional<Discrepancy> find_bytes_above_peak(const Subject& subject);
+std::optional<Discrepancy> find_flops_above_peak(const Subject& subject);
+
+// What was declared, and what was counted.
+std::optional<Discrepancy> find_misdeclared_flops(const Subject& subject);
+std::optional<Discrepancy> find_misdeclared_bytes(const Subject& subject);
+
+// In MHz: the device's clock, and the launch's.
+std::optional<Discrepancy> find_throttling(const Subject& subject);
+
+std::vector<BufferCheck> find_non_finite_outputs(const Subject& subject);
+bool leaves_buffers_untouched(const Subject& subject);
+
+// Whether it matters to the verdict that the buffers stay in L2 between launches.
+bool is_flattered_by_l2(const Subject& subject, const Bottleneck& bottleneck);
+
+bool is_too_short(const Subject& subject);
+
+}  // namespace warpbound

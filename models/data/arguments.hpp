@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/base/named_enum.hpp"
+
+namespace warpbound {
+
+WARPBOUND_NAMED_ENUM(ValueType, int8, uint8, int16, uint16, int32, uint32, int64, uint64, half, bfloat16, float32,
+                     float64)
+WARPBOUND_NAMED_ENUM(Fill, zeros, random, iota, permutation, file)
+WARPBOUND_NAMED_ENUM(ArgumentKind, scalar, buffer, structure)
+
+int size_of(ValueType type);
+constexpr bool is_floating(ValueType type) {
+  return type == ValueType::half || type == ValueType::bfloat16 || type == ValueType::float32 ||
+         type == ValueType::float64;
+}
+
+struct Argument {
+  ArgumentKind kind = ArgumentKind::scalar;
+  ValueType type = ValueType::int32;
+  std::uint64_t bits = 0;     // a scalar's value as it lies in memory
+  std::int64_t elements = 0;  // of a buffer
+  Fill fill = Fill::zeros;
+  std::string file;
+  std::vector<Argument> members;  // of a structure
+  int alignment = 0;              // of a structure, where it is more than its members'
+};
+
+Argument buffer_argument(ValueType type, std::int64_t elements, Fill fill);
+Argument integer_argument(ValueType type, std::int64_t value);
+Argument floating_argument(ValueType type, double value);
+
+// The value of one element as it lies in memory.
+double decode_value(ValueType type, std::uint64_t bits);
+
+// An argument as the kernel receives it, laid out by the C rules.
+struct PackedArgument {
+  struct Pointer {
+    std::size_t offset;
+    const Argument* buffer;
+  };
+  std::vector<std::uint8_t> bytes;
+  std::vector<Pointer> pointers;  // where the buffers' addresses belong
+};
+
+PackedArgument pack(const Argument& argument);
+
+// Throws an InputError that names the first argument whose count or size does not suit the kernel.
+void check_arguments(const std::vector<Argument>& arguments, const std::vector<int>& parameter_bytes,
+                     const std::string& signature);
+
+}  // namespace warpbound

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/data/device_profile.hpp"
+
+namespace warpbound {
+
+struct Waves {
+  double count = 0;
+  std::int64_t blocks_per_wave = 0;
+  std::int64_t tail_blocks = 0;  // in the last wave, when that is not full
+  double efficiency = 0;         // the share of the waves' places that hold a block
+};
+
+struct Occupancy {
+  std::optional<int> blocks_per_sm;
+  std::optional<int> warps_per_sm;
+  std::optional<double> theoretical;
+  std::optional<double> achieved;
+  std::vector<Resource> limiters;
+  BlockLimits limits;
+  std::optional<int> assumed_block_size;  // the best one, where the launch's is not known
+  std::optional<Allocation> allocation;
+  std::optional<Waves> waves;
+  std::optional<std::int64_t> active_clusters;  // the driver's count, or else an upper bound
+  std::vector<Cliff> cliffs;
+  std::vector<int> best_block_sizes;
+  std::vector<std::string> problems;  // why it cannot launch
+  std::vector<std::string> notes;
+  std::vector<Curve> curves;
+};
+
+struct LittlesLaw {
+  std::optional<double> latency_cycles;
+  std::optional<double> idle_latency_cycles;
+  std::optional<double> bytes_in_flight_per_sm;
+  std::optional<double> ideal_bytes_per_sm;
+  std::optional<double> bytes_needed_per_sm;
+  std::optional<double> warps_needed_per_sm;
+  std::optional<double> bytes_needed_per_thread;  // at this occupancy
+};
+
+WARPBOUND_NAMED_ENUM(Verdict, unknown, bandwidth, compute, latency)
+
+WARPBOUND_NAMED_ENUM(Limiter, dram, l2, l1_shared, fp32, fp64, integer, special, tensor, issue, block_launch,
+                     memory_latency, execution_latency, barrier, small_grid)
+
+WARPBOUND_NAMED_ENUM(Basis, description, timing, counters, experiment, sampling, simulation)
+
+constexpr Basis basis_of(CounterSource source) {
+  constexpr auto bases = enum_table<CounterSource, Basis>({{CounterSource::counted, Basis::counters},
+                                                           {CounterSource::sampled, Basis::sampling},
+                                                           {CounterSource::simulated, Basis::simulation}});
+  return bases[source];
+}
+
+// Whether it says how busy each unit was.
+constexpr bool has_counters(Basis basis) {
+  return basis == Basis::counters || basis == Basis::sampling || basis == Basis::simulation;
+}
+
+WARPBOUND_NAMED_ENUM(Confidence, low, medium, high)
+
+constexpr Confidence lesser(Confidence a, Confidence b) {
+  constexpr auto ranks = enum_ranks({Confidence::low, Confidence::medium, Confidence::high});
+  return ranks[a] < ranks[b] ? a : b;
+}
+
+struct Bottleneck {
+  Verdict verdict = Verdict::unknown;
+  std::optional<Limiter> limiter;
+  Basis basis = Basis::description;
+  std::optional<Confidence> confidence;
+  std::vector<std::string> evidence;
+};
+
+struct Roofline {
+  std::optional<double> dram_gb_per_s;
+  std::optional<double> dram_ceiling_gb_per_s;
+  std::optional<double> gflop_per_s;
+  std::optional<double> ceiling_gflop_per_s;
+  std::optional<double> flops_per_byte;
+  std::optional<double> ridge_flops_per_byte;
+  std::optional<double> share_of_roof;
+};
+
+struct WhatIf {
+  struct AtOccupancy {
+    int blocks_per_sm = 0;
+    double time_us = 0;
+  };
+  struct OnDevice {
+    std::string device;
+    std::optional<double> time_us;  // null where it cannot launch or lacks a unit
+    ProfileSource source = ProfileSource::custom;
+  };
+  std::vector<AtOccupancy> occupancy;
+  std::vector<OnDevice> devices;
+  std::optional<std::string> advice;
+};
+
+WARPBOUND_NAMED_ENUM(Severity, info, warning, error)
+
+struct Finding {
+  std::string id;
+  Severity severity = Severity::info;
+  std::string message;
+  std::optional<double> speedup;
+  std::optional<std::string> location;  // file:line, from PC sampling
+};
+
+// Everything that the models conclude from one Observation. Its sentences are those of models/wording/.
+struct Assessment {
+  std::optional<double> predicted_time_us;
+  Occupancy occupancy;
+  EnumMap<Unit, std::optional<double>> utilization;  // each unit's share of its ceiling
+  Roofline roofline;
+  LittlesLaw littles_law;
+  Bottleneck bottleneck;
+  WhatIf what_if;
+  std::vector<Finding> findings;
+};
+
+}  // namespace warpbound

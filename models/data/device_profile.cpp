@@ -1,0 +1,102 @@
+#include "models/data/device_profile.hpp"
+
+#include <cmath>
+
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+#include "models/data/gpu_names.hpp"
+
+namespace warpbound {
+namespace {
+
+void require_positive(std::optional<double> value, const std::string& key) {
+  if (value && !(*value > 0)) throw NotPositive(key);
+}
+
+void validate(const MemoryLevel& level, const std::string& key) {
+  require_positive(level.peak_gb_per_s, key + ".peak_gb_per_s");
+  require_positive(level.read_gb_per_s, key + ".read_gb_per_s");
+  require_positive(level.write_gb_per_s, key + ".write_gb_per_s");
+  require_positive(level.copy_gb_per_s, key + ".copy_gb_per_s");
+  require_positive(level.latency_cycles, key + ".latency_cycles");
+}
+
+void validate(const Architecture& arch) {
+  const std::initializer_list<std::pair<int, std::string_view>> counts{
+      {arch.warps_per_sm, "warps_per_sm"},
+      {arch.blocks_per_sm, "blocks_per_sm"},
+      {arch.threads_per_block, "threads_per_block"},
+      {arch.registers_per_sm, "registers_per_sm"},
+      {arch.register_allocation_unit, "register_allocation_unit"},
+      {arch.register_partitions, "register_partitions"},
+      {arch.launch_check_partitions, "launch_check_partitions"},
+      {arch.shared_bytes_per_sm, "shared_bytes_per_sm"},
+      {arch.shared_allocation_unit, "shared_allocation_unit"},
+      {arch.fp32_lanes, "fp32_lanes"},
+      {arch.fp64_lanes, "fp64_lanes"}};
+  for (const auto& [value, key] : counts) require_positive(value, concat("architecture.", key));
+  if (arch.blocks_per_sm > kMostBlocksPerSm || arch.threads_per_block > kMostWarpsPerBlock * kWarpSize) {
+    throw InputError("'architecture' allows more than 1,024 blocks per SM or 1,024 warps per block");
+  }
+}
+
+}  // namespace
+
+const Architecture& DeviceProfile::limits() const { return architecture ? *architecture : architecture_named(arch); }
+
+const Curve* DeviceProfile::curve(std::string_view curve_name) const {
+  for (const Curve& candidate : curves) {
+    if (candidate.name == curve_name) return &candidate;
+  }
+  return nullptr;
+}
+
+void validate(const DeviceProfile& profile) {
+  if (profile.arch.empty() && !profile.architecture)
+    throw InputError("a device profile needs 'arch' or 'architecture'");
+  validate(profile.limits());
+  require_positive(profile.sm_count, "sm_count");
+  require_positive(profile.sm_clock_mhz, "sm_clock_mhz");
+  require_positive(profile.block_starts_per_us, "block_starts_per_us");
+  validate(profile.dram, "dram");
+  validate(profile.l2, "l2");
+  validate(profile.l1, "l1");
+  for (const Pipe pipe : all_of<Pipe>()) {
+    require_positive(profile.pipes[pipe].peak_gops, concat("pipes.", name_of(pipe), ".peak_gops"));
+    require_positive(profile.pipes[pipe].measured_gops, concat("pipes.", name_of(pipe), ".measured_gops"));
+  }
+  if (!profile.dram.peak_gb_per_s && !profile.dram.read_gb_per_s) {
+    throw InputError("a device profile needs 'dram.peak_gb_per_s' or 'dram.read_gb_per_s'");
+  }
+}
+
+DeviceProfile profile_from(const DeviceAttributes& attributes) {
+  const std::string model = gpu_model(attributes.display_name);
+  DeviceProfile profile{.name = model.empty() ? "gpu" : model,
+                        .display_name = attributes.display_name,
+                        .source = ProfileSource::attributes,
+                        .arch = concat("sm_", attributes.capability),
+                        .sm_count = attributes.sm_count,
+                        .sm_clock_mhz = attributes.sm_clock_mhz,
+                        .memory_clock_mhz = attributes.memory_clock_mhz,
+                        .dram = {.bytes = attributes.memory_bytes},
+                        .l2 = {.bytes = attributes.l2_bytes}};
+  if (attributes.memory_clock_mhz && attributes.memory_bus_bits) {
+    profile.dram.peak_gb_per_s = 2 * *attributes.memory_clock_mhz * *attributes.memory_bus_bits / 8 / 1000;
+  }
+  const double lane_gops = 2 * attributes.sm_count * attributes.sm_clock_mhz / 1000;
+  profile.pipes[Pipe::fp32].peak_gops = lane_gops * profile.limits().fp32_lanes;
+  profile.pipes[Pipe::fp64].peak_gops = lane_gops * profile.limits().fp64_lanes;
+  return profile;
+}
+
+bool describes(const DeviceProfile& profile, const DeviceAttributes& attributes) {
+  constexpr double clock_tolerance = 0.03;  // Exports print a sampled memory clock, to three digits.
+  const bool same_memory = profile.memory_clock_mhz && attributes.memory_clock_mhz &&
+                           std::abs(*attributes.memory_clock_mhz / *profile.memory_clock_mhz - 1) < clock_tolerance;
+  const bool same_model = attributes.display_name.empty() || gpu_model(attributes.display_name) == profile.name;
+  return same_memory && same_model && compute_capability(profile.arch) == attributes.capability &&
+         profile.sm_count == attributes.sm_count;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/named_enum.hpp"
+
+// What `check` and `diff` add to a report.
+namespace warpbound {
+
+WARPBOUND_NAMED_ENUM(Rule, launchable, min_occupancy, min_blocks_per_sm, max_registers, max_shared_bytes,
+                     max_stack_bytes, max_spill_bytes, verdicts, min_share_of_peak, max_lost_blocks,
+                     max_new_spill_bytes, max_slowdown)
+
+// `undecided`: the rule could not be applied, which fails the gate as well.
+WARPBOUND_NAMED_ENUM(Ruling, failed, undecided, exempt)
+
+constexpr auto kRulingRanks = enum_ranks({Ruling::failed, Ruling::undecided, Ruling::exempt});
+
+struct Violation {
+  std::optional<int> kernel;  // an index into the report's kernels; unset where the input as a whole is at fault
+  std::optional<Rule> rule;
+  Ruling ruling = Ruling::failed;
+  std::string message;
+  std::optional<std::string> reason;  // of the exemption
+};
+
+struct Gate {
+  bool passed = true;
+  std::vector<Rule> rules;  // those that were applied to at least one kernel
+  std::vector<Violation> violations;
+  std::vector<std::string> notes;
+};
+
+WARPBOUND_NAMED_ENUM(ChangeKind, worse, better, changed, added, removed)
+
+constexpr auto kChangeRanks =
+    enum_ranks({ChangeKind::worse, ChangeKind::better, ChangeKind::changed, ChangeKind::added, ChangeKind::removed});
+
+struct FigureChange {
+  std::string name;
+  double before = 0;
+  double after = 0;
+};
+
+struct Change {
+  std::optional<int> kernel;  // unset for one that was removed
+  std::optional<std::string> baseline_key;
+  ChangeKind kind = ChangeKind::changed;
+  std::string summary;  // "registers 64 to 72: 4 blocks to 3, latency-bound, 18% slower"
+  std::vector<FigureChange> figures;
+};
+
+struct Comparison {
+  std::int64_t unchanged = 0;
+  std::vector<Change> changes;  // in the order of kChangeRanks
+};
+
+}  // namespace warpbound

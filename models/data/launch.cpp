@@ -1,0 +1,25 @@
+#include "models/data/launch.hpp"
+
+namespace warpbound {
+
+Observation describe(const Launch& launch, const Architecture* arch) {
+  Observation observation{.name = launch.name,
+                          .demangled = launch.kernel.empty() ? launch.name : launch.kernel,
+                          .resources = launch.resources,
+                          .launch = {.grid = launch.grid,
+                                     .block = launch.block,
+                                     .dynamic_shared_bytes = launch.dynamic_shared_bytes,
+                                     .cluster = launch.cluster},
+                          .time_us = launch.time_us,
+                          .declared = launch.declared};
+  if (!launch.source.empty()) observation.origin = launch.source;
+  if (arch == nullptr) return observation;
+  observation.arch = arch->name;
+  if (launch.carveout_percent) {
+    const std::int64_t preferred = std::int64_t{*launch.carveout_percent} * arch->shared_bytes_per_sm / 100;
+    observation.launch.carveout_bytes = carveout_holding(*arch, preferred);
+  }
+  return observation;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/data/architecture.hpp"
+#include "models/data/arguments.hpp"
+#include "models/data/observation.hpp"
+
+// How to run a kernel: the contents of a launch file.
+namespace warpbound {
+
+struct CompilerOptions {
+  std::vector<std::string> defines;   // NAME or NAME=VALUE
+  std::vector<std::string> includes;  // folders
+  std::vector<std::string> flags;     // passed on as they are
+  std::optional<std::string> arch;
+  std::optional<int> max_registers;
+  bool line_info = false;
+
+  auto operator<=>(const CompilerOptions&) const = default;
+};
+
+struct Launch {
+  std::string name;
+  std::string source;  // a path; empty for a launch that is only described
+  std::string kernel;
+  CompilerOptions compiler;
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<Dim3> cluster;
+  std::int64_t dynamic_shared_bytes = 0;
+  std::optional<int> carveout_percent;
+  bool cooperative = false;
+  std::optional<std::vector<Argument>> arguments;
+  Resources resources;  // stated by hand; the compiler's replace them
+  DeclaredWork declared;
+  std::optional<double> time_us;  // measured elsewhere
+};
+
+// The launch as far as it is known without compiling or running it.
+Observation describe(const Launch& launch, const Architecture* arch);
+
+}  // namespace warpbound

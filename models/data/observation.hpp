@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/arithmetic.hpp"
+#include "models/data/counters.hpp"
+#include "models/data/residency.hpp"
+#include "models/data/units.hpp"
+
+namespace warpbound {
+
+// What the compiler gave a kernel.
+struct Resources {
+  std::optional<int> registers;
+  std::optional<std::int64_t> static_shared_bytes;
+  std::optional<std::int64_t> stack_bytes;
+  std::optional<std::int64_t> spill_store_bytes;
+  std::optional<std::int64_t> spill_load_bytes;
+  std::optional<int> barriers;
+  std::optional<int> max_threads;  // from __launch_bounds__
+};
+
+struct LaunchShape {
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<std::int64_t> dynamic_shared_bytes;
+  std::optional<std::int64_t> carveout_bytes;
+  std::optional<Dim3> cluster;
+};
+
+// What the driver or a profiler said would be resident. It outranks the calculator.
+struct ReportedResidency {
+  std::optional<int> blocks_per_sm;
+  BlockLimits limits;
+  std::optional<int> active_clusters;  // on the whole GPU
+};
+
+WARPBOUND_NAMED_ENUM(CacheState, warm, cold)
+
+struct Timing {
+  std::optional<std::int64_t> launch_count;
+  std::optional<double> spread;  // the 10th to the 90th percentile, as a fraction of the median
+  std::optional<CacheState> cache;
+  std::optional<double> total_us;  // of all launches, in a profiled program
+};
+
+// The work of one launch as its author states it.
+struct DeclaredWork {
+  std::optional<double> bytes;          // moved to and from DRAM
+  std::optional<double> written_bytes;  // the part of `bytes` that is written
+  std::optional<double> flops;
+  std::optional<Pipe> pipe;               // what executes the FLOPs; fp32 when unset
+  std::optional<double> bytes_in_flight;  // reads that one thread has outstanding
+};
+
+// The launch timed with fewer resident blocks or on fewer SMs.
+struct Experiment {
+  int blocks_per_sm = 0;
+  int sms = 0;
+  double time_us = 0;
+  std::optional<double> predicted_time_us;
+};
+
+// One buffer argument after the first launch.
+struct BufferCheck {
+  int argument = 0;  // counted from 1
+  std::int64_t bytes = 0;
+  std::int64_t changed_elements = 0;
+  std::int64_t non_finite_elements = 0;  // among the changed ones
+};
+
+// Where PC sampling found the warps.
+struct LineStalls {
+  std::string file;
+  int line = 0;
+  double share = 0;                       // of all samples
+  std::map<std::string, double> reasons;  // each reason's share of this line
+  std::optional<std::string> source;
+};
+
+// Plain data about one kernel launch, from any source. Every part is optional.
+struct Observation {
+  std::string name;
+  std::string demangled;
+  std::optional<std::string> arch;
+  std::optional<std::string> origin;  // the file that the kernel came from
+  std::map<std::string, std::string> parameters;
+  Resources resources;
+  LaunchShape launch;
+  ReportedResidency reported;
+  std::optional<double> time_us;
+  Timing timing;
+  DeclaredWork declared;
+  Counters counters;
+  std::map<std::string, double> extra_metrics;  // those that the user asked for by name
+  std::vector<Experiment> experiments;
+  std::vector<BufferCheck> buffers;
+  std::vector<LineStalls> lines;
+  std::optional<bool> matches_reference;  // in a sweep: whether the outputs equal the first point's
+  std::vector<std::string> notes;         // what the source wants said, such as why it has no counters
+  std::optional<std::string> error;       // why the launch did not run
+};
+
+// The size of all buffer arguments together; 0 where they are not known.
+double buffer_bytes(const Observation& observation);
+
+}  // namespace warpbound

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/data/assessment.hpp"
+#include "models/data/gate_result.hpp"
+#include "models/data/program_summary.hpp"
+
+namespace warpbound {
+
+// The outcome of comparing a sweep's points.
+struct SweepSummary {
+  std::optional<int> best;      // the fastest correct point, as an index into the report's kernels
+  std::optional<double> noise;  // the points' median spread
+  std::vector<int> ties;        // points that are within the noise of the best
+};
+
+// One invocation that contributed kernels.
+struct Run {
+  std::string command;
+  std::optional<std::string> input;
+  std::optional<std::string> host;
+  std::optional<int> rank;
+  std::optional<SweepSummary> sweep;
+  std::optional<ProgramSummary> program;
+  std::vector<std::string> notes;
+};
+
+struct KernelReport {
+  std::string key;  // the same for the same kernel and launch in every build
+  std::optional<int> device;
+  int run = 0;
+  Observation observation;
+  Assessment assessment;
+};
+
+// What every command produces and every writer takes.
+struct Report {
+  std::vector<DeviceProfile> devices;
+  std::vector<Run> runs;
+  std::vector<KernelReport> kernels;
+  std::optional<Gate> gate;
+  std::optional<Comparison> comparison;
+
+  [[nodiscard]] const DeviceProfile* device_of(const KernelReport& kernel) const {
+    return kernel.device ? &devices.at(*kernel.device) : nullptr;
+  }
+
+  [[nodiscard]] std::vector<std::vector<const KernelReport*>> kernels_by_run() const;
+
+  // Adds an observation of the last run.
+  void add(Observation observation, std::optional<int> device);
+};
+
+}  // namespace warpbound

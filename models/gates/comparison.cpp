@@ -1,0 +1,192 @@
+#include "models/gates/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_figures.hpp"
+#include "models/wording/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+using Figure = std::optional<double>;
+
+struct Cause {
+  std::string_view name;
+  std::string_view label;
+  std::string_view unit;
+  Figure (*of)(const KernelReport&);
+};
+
+Figure volume_of(const std::optional<Dim3>& size) { return size ? Figure(volume(*size)) : std::nullopt; }
+
+constexpr std::array<Cause, 7> kCauses{{
+    {"registers", "registers", "", [](const KernelReport& k) -> Figure { return k.observation.resources.registers; }},
+    {"shared_bytes", "shared memory", " bytes", shared_bytes_of},
+    {"spill_store_bytes", "spills", " bytes", spill_bytes_of},
+    {"stack_bytes", "stack", " bytes",
+     [](const KernelReport& k) -> Figure { return k.observation.resources.stack_bytes; }},
+    {"barriers", "barriers", "", [](const KernelReport& k) -> Figure { return k.observation.resources.barriers; }},
+    {"block_size", "block", " threads", [](const KernelReport& k) { return volume_of(k.observation.launch.block); }},
+    {"grid_size", "grid", " blocks", [](const KernelReport& k) { return volume_of(k.observation.launch.grid); }},
+}};
+
+bool differ(Figure before, Figure after) { return before && after && before != after; }
+
+std::vector<std::string> causes_of(const KernelPair& pair, Change& change) {
+  std::vector<std::string> causes;
+  const auto &old_arch = pair.before.observation.arch, &new_arch = pair.after.observation.arch;
+  if (old_arch && new_arch && old_arch != new_arch) causes.push_back(concat(*old_arch, " to ", *new_arch));
+  for (const Cause& cause : kCauses) {
+    const Figure before = cause.of(pair.before);
+    const Figure after = cause.of(pair.after);
+    if (!differ(before, after)) continue;
+    change.figures.push_back({std::string(cause.name), *before, *after});
+    causes.push_back(concat(cause.label, " ", number_text(*before), " to ", number_text(*after), cause.unit));
+  }
+  return causes;
+}
+
+std::optional<std::string> occupancy_effect(const KernelPair& pair, Change& change) {
+  if (!pair.lost_blocks()) return std::nullopt;
+  const Occupancy& before = pair.before.assessment.occupancy;
+  const Occupancy& after = pair.after.assessment.occupancy;
+  if (before.warps_per_sm == after.warps_per_sm) return std::nullopt;
+  change.figures.push_back({"occupancy", *before.theoretical, *after.theoretical});
+  if (block_size_of(pair.before) != block_size_of(pair.after)) {
+    return concat(plural(*before.warps_per_sm, "warp"), " per SM to ", *after.warps_per_sm,
+                  after.assumed_block_size ? " at the best block size" : "");
+  }
+  change.figures.push_back({"blocks_per_sm", 1.0 * *before.blocks_per_sm, 1.0 * *after.blocks_per_sm});
+  return concat(plural(*before.blocks_per_sm, "block"), " to ", *after.blocks_per_sm);
+}
+
+bool verdict_changed(const Bottleneck& before, const Bottleneck& after) {
+  if (before.verdict == Verdict::unknown || after.verdict == Verdict::unknown) return false;
+  return before.verdict != after.verdict || (before.limiter && after.limiter && before.limiter != after.limiter);
+}
+
+std::string verdict_effect(const Bottleneck& before, const Bottleneck& after) {
+  std::string now = concat(name_of(after.verdict), "-bound");
+  if (!verdict_changed(before, after)) return now;
+  if (before.verdict != after.verdict) return concat(name_of(before.verdict), "-bound to ", now);
+  return concat(now, " (now ", limiter_phrase(*after.limiter), ")");
+}
+
+std::string pace_text(double slowdown) {
+  return slowdown > 0 ? percent_text(slowdown) + " slower" : percent_text(1 / (1 + slowdown) - 1) + " faster";
+}
+
+// The measured slowdown where it stands out from the noise, or else the predicted one where nothing was measured.
+double add_time_effect(const KernelPair& pair, Change& change, std::vector<std::string>& effects) {
+  if (const Figure slowdown = pair.slowdown()) {
+    if (std::abs(*slowdown) <= kRunToRunDrift + pair.noise()) return 0;
+    change.figures.push_back({"time_us", *pair.before.observation.time_us, *pair.after.observation.time_us});
+    effects.push_back(pace_text(*slowdown));
+    return *slowdown;
+  }
+  const Figure before = pair.before.assessment.predicted_time_us;
+  const Figure after = pair.after.assessment.predicted_time_us;
+  if (!(before > 0.0 && after > 0.0) || std::abs(*after / *before - 1) <= kRunToRunDrift) return 0;
+  change.figures.push_back({"predicted_time_us", *before, *after});
+  effects.push_back("predicted " + pace_text(*after / *before - 1));
+  return *after / *before - 1;
+}
+
+// Time has the last word: some kernels are faster for spilling, or with fewer blocks.
+ChangeKind kind_of(const KernelPair& pair, double slowdown) {
+  const bool ran = !launch_failure_of(pair.before);
+  const bool runs = !launch_failure_of(pair.after);
+  if (ran != runs) return runs ? ChangeKind::better : ChangeKind::worse;
+  if (slowdown != 0) return slowdown > 0 ? ChangeKind::worse : ChangeKind::better;
+  const double lost = pair.lost_blocks().value_or(0);
+  const Figure before = spill_bytes_of(pair.before);
+  const Figure after = spill_bytes_of(pair.after);
+  const double spilled = before && after ? *after - *before : 0;
+  if (lost > 0 || spilled > 0) return ChangeKind::worse;
+  return lost < 0 || spilled < 0 ? ChangeKind::better : ChangeKind::changed;
+}
+
+std::string outline_of(const KernelReport& kernel) {
+  std::vector<std::string> parts;
+  if (const auto registers = kernel.observation.resources.registers) parts.push_back(plural(*registers, "register"));
+  if (spill_bytes_of(kernel) > 0.0) parts.push_back(number_text(*spill_bytes_of(kernel)) + " bytes of spills");
+  if (knows_occupancy(kernel)) parts.push_back(percent_text(*kernel.assessment.occupancy.theoretical) + " occupancy");
+  if (kernel.observation.time_us) parts.push_back(time_text(*kernel.observation.time_us));
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+std::optional<double> KernelPair::lost_blocks() const {
+  const bool same_footing = before.observation.launch.block.has_value() == after.observation.launch.block.has_value();
+  if (!same_footing || !knows_occupancy(before) || !knows_occupancy(after)) return std::nullopt;
+  const double warps = *before.assessment.occupancy.warps_per_sm - *after.assessment.occupancy.warps_per_sm;
+  const double blocks = warps / std::ceil(block_size_of(after).value_or(kWarpSize) / kWarpSize);
+  return blocks > 0 ? std::ceil(blocks) : std::floor(blocks);
+}
+
+std::optional<double> KernelPair::slowdown() const {
+  if (!(before.observation.time_us > 0.0 && after.observation.time_us > 0.0)) return std::nullopt;
+  return *after.observation.time_us / *before.observation.time_us - 1;
+}
+
+double KernelPair::noise() const {
+  return (before.observation.timing.spread.value_or(0) + after.observation.timing.spread.value_or(0)) / 2;
+}
+
+std::optional<Change> change_of(const KernelPair& pair) {
+  Change change{.baseline_key = pair.before.key};
+  const std::vector<std::string> causes = causes_of(pair, change);
+  std::vector<std::string> effects;
+  if (auto effect = occupancy_effect(pair, change)) effects.push_back(std::move(*effect));
+  const auto failure = launch_failure_of(pair.after);
+  if (failure.has_value() != launch_failure_of(pair.before).has_value())
+    effects.push_back(failure.value_or("launches now"));
+
+  const auto verdict_place = std::ssize(effects);
+  const double slowdown = add_time_effect(pair, change, effects);
+  const Bottleneck& before = pair.before.assessment.bottleneck;
+  const Bottleneck& after = pair.after.assessment.bottleneck;
+  if (causes.empty() && effects.empty() && !verdict_changed(before, after)) return std::nullopt;
+  if (after.verdict != Verdict::unknown) effects.insert(effects.begin() + verdict_place, verdict_effect(before, after));
+  if (pair.slowdown() && slowdown == 0) effects.emplace_back("time within the noise");
+
+  change.kind = kind_of(pair, slowdown);
+  change.summary = concat(join(causes, ", "), causes.empty() || effects.empty() ? "" : ": ", join(effects, ", "));
+  return change;
+}
+
+Comparison compare(const Report& baseline, const Report& report, const std::vector<const KernelReport*>& partners) {
+  Comparison comparison;
+  for (int index = 0; index < std::ssize(report.kernels); ++index) {
+    const KernelReport& kernel = report.kernels[index];
+    std::optional<Change> change = partners[index] != nullptr
+                                       ? change_of({*partners[index], kernel})
+                                       : Change{.kind = ChangeKind::added, .summary = outline_of(kernel)};
+    if (change) {
+      change->kernel = index;
+      comparison.changes.push_back(std::move(*change));
+    } else {
+      ++comparison.unchanged;
+    }
+  }
+  const std::set<const KernelReport*> kept(partners.begin(), partners.end());
+  for (const KernelReport& kernel : baseline.kernels) {
+    if (kept.contains(&kernel)) continue;
+    comparison.changes.push_back(
+        {.baseline_key = kernel.key, .kind = ChangeKind::removed, .summary = outline_of(kernel)});
+  }
+  sort_changes(comparison);
+  return comparison;
+}
+
+void sort_changes(Comparison& comparison) {
+  std::stable_sort(comparison.changes.begin(), comparison.changes.end(),
+                   [](const Change& a, const Change& b) { return kChangeRanks[a.kind] < kChangeRanks[b.kind]; });
+}
+
+}  // namespace warpbound

@@ -1,0 +1,166 @@
+#include "models/gates/gate.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/comparison.hpp"
+#include "models/gates/kernel_index.hpp"
+#include "models/gates/pairing.hpp"
+
+namespace warpbound {
+namespace {
+
+// What holds where the policy says nothing.
+std::optional<Limit> default_limit(Rule rule) {
+  if (rule == Rule::launchable) return Limit{1};
+  if (rule == Rule::max_slowdown) return Limit{kRunToRunDrift};
+  return needs_baseline(rule) ? std::optional(Limit{0}) : std::nullopt;
+}
+
+int capability_of(const KernelReport& kernel) { return compute_capability(kernel.observation.arch.value_or("")); }
+
+class GateKeeper {
+ public:
+  GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel)
+      : report_(report),
+        policy_(policy),
+        index_(report, names_of_kernel),
+        limits_(report.kernels.size()),
+        exemptions_(report.kernels.size()) {
+    for (const bool general : {true, false}) {
+      for (const Policy::Entry& entry : policy.entries) {
+        if (entry.selector.selects_all() == general) set_limits(entry);
+      }
+    }
+    for (const Policy::Exemption& exemption : policy.exemptions) {
+      for (const int kernel : index_.selected_by(exemption.selector)) exemptions_[kernel].push_back(&exemption);
+    }
+  }
+
+  void check_kernel(int index, const Report* baseline, const KernelReport* before) {
+    const KernelReport& kernel = report_.kernels[index];
+    const auto& limits = limits_[index];
+    for (const Rule rule : all_of<Rule>()) {
+      const auto limit = limits[rule] != nullptr ? *limits[rule] : default_limit(rule);
+      if (!limit || (needs_baseline(rule) && before == nullptr)) continue;
+      if (rule == Rule::launchable && limit->amount == 0) continue;
+      Judgement judgement = apply_rule(rule, *limit, kernel, before);
+      if (rule == Rule::max_slowdown) require_same_gpu(judgement, kernel, *baseline, *before);
+      if (judgement.kind == Judgement::Kind::lacks_figure && limits[rule] == nullptr) {
+        ++unchecked_[{rule, judgement.message}];
+        continue;
+      }
+      applied_.insert(rule);
+      if (judgement.kind != Judgement::Kind::kept) record(index, rule, std::move(judgement));
+    }
+  }
+
+  void refuse(std::optional<Rule> rule, std::string message) {
+    gate_.violations.push_back({.rule = rule, .ruling = Ruling::undecided, .message = std::move(message)});
+  }
+
+  void check_policy(bool has_baseline) {
+    std::set<Rule> stated;
+    for (const Policy::Entry& entry : policy_.entries) {
+      for (const std::string& text : index_.unmatched(entry.selector)) refuse({}, "the rule for " + text);
+      for (const Rule rule : all_of<Rule>()) {
+        if (entry.limits[rule] && needs_baseline(rule) && !has_baseline && stated.insert(rule).second)
+          refuse(rule, "it needs a baseline (--baseline)");
+      }
+    }
+    for (const Policy::Exemption& exemption : policy_.exemptions) {
+      for (const std::string& text : index_.unmatched(exemption.selector))
+        gate_.notes.push_back("The exemption for " + text);
+    }
+  }
+
+  Gate finish() {
+    for (const auto& [cause, count] : unchecked_) {
+      gate_.notes.push_back(
+          concat(name_of(cause.first), " was not applied to ", plural(count, "kernel"), ": ", cause.second, "."));
+    }
+    if (applied_.empty() && gate_.violations.empty()) refuse({}, "no rule could be applied to any kernel");
+    gate_.rules.assign(applied_.begin(), applied_.end());
+    std::stable_sort(gate_.violations.begin(), gate_.violations.end(), [](const Violation& a, const Violation& b) {
+      return kRulingRanks[a.ruling] < kRulingRanks[b.ruling];
+    });
+    gate_.passed = gate_.violations.empty() || gate_.violations.front().ruling == Ruling::exempt;
+    return std::move(gate_);
+  }
+
+ private:
+  void set_limits(const Policy::Entry& entry) {
+    for (const int kernel : index_.selected_by(entry.selector)) {
+      for (const Rule rule : all_of<Rule>()) {
+        if (entry.limits[rule]) limits_[kernel][rule] = &*entry.limits[rule];
+      }
+    }
+  }
+
+  void require_same_gpu(Judgement& judgement, const KernelReport& kernel, const Report& baseline,
+                        const KernelReport& before) const {
+    const DeviceProfile* then = baseline.device_of(before);
+    const DeviceProfile* now = report_.device_of(kernel);
+    if (!KernelPair{before, kernel}.slowdown() || then == nullptr || now == nullptr || then->name == now->name) return;
+    judgement = {Judgement::Kind::lost_figure,
+                 concat("the baseline was timed on ", then->name, " and the input on ", now->name)};
+  }
+
+  void record(int index, Rule rule, Judgement judgement) {
+    Violation violation{.kernel = index,
+                        .rule = rule,
+                        .ruling = judgement.kind == Judgement::Kind::broken ? Ruling::failed : Ruling::undecided,
+                        .message = std::move(judgement.message)};
+    for (const Policy::Exemption* exemption : exemptions_[index]) {
+      const auto& rules = exemption->rules;
+      if (!rules.empty() && std::find(rules.begin(), rules.end(), rule) == rules.end()) continue;
+
+      violation.ruling = Ruling::exempt;
+      violation.reason = exemption->reason;
+    }
+    gate_.violations.push_back(std::move(violation));
+  }
+
+  const Report& report_;
+  const Policy& policy_;
+  KernelIndex index_;
+  // By kernel.
+  std::vector<EnumMap<Rule, const Limit*>> limits_;
+  std::vector<std::vector<const Policy::Exemption*>> exemptions_;
+  std::set<Rule> applied_;
+  std::map<std::pair<Rule, std::string>, int> unchecked_;
+  Gate gate_;
+};
+
+}  // namespace
+
+void apply_policy(Report& report, const Policy& policy, const Report* baseline, const KernelNames& names_of_kernel) {
+  std::vector<const KernelReport*> partners(report.kernels.size());
+  report.comparison.reset();
+  if (baseline != nullptr) {
+    partners = pair_kernels(*baseline, report);
+    report.comparison = compare(*baseline, report, partners);
+  }
+  GateKeeper keeper(report, policy, names_of_kernel);
+  bool compared = false;
+  for (int index = 0; index < std::ssize(report.kernels); ++index) {
+    // Another architecture has other limits, so its figures are nothing to fall short of.
+    const KernelReport* before = partners[index];
+    if (before != nullptr && capability_of(*before) != capability_of(report.kernels[index])) before = nullptr;
+    compared = compared || before != nullptr;
+    keeper.check_kernel(index, baseline, before);
+  }
+  if (report.kernels.empty()) {
+    keeper.refuse({}, "the input has no kernel");
+  } else {
+    keeper.check_policy(baseline != nullptr);
+    if (baseline != nullptr && !compared)
+      keeper.refuse({}, "the baseline has none of these kernels for this architecture");
+  }
+  report.gate = keeper.finish();
+}
+
+}  // namespace warpbound

@@ -1,0 +1,50 @@
+#include "models/gates/kernel_figures.hpp"
+
+#include <algorithm>
+
+#include "models/base/strings.hpp"
+
+namespace warpbound {
+
+std::optional<double> shared_bytes_of(const KernelReport& kernel) {
+  const Observation& observation = kernel.observation;
+  if (!observation.resources.static_shared_bytes) return std::nullopt;
+  return *observation.resources.static_shared_bytes + observation.launch.dynamic_shared_bytes.value_or(0);
+}
+
+std::optional<double> spill_bytes_of(const KernelReport& kernel) {
+  const Resources& resources = kernel.observation.resources;
+  if (!resources.spill_store_bytes && resources.stack_bytes == 0) return 0;
+  return resources.spill_store_bytes;
+}
+
+bool knows_occupancy(const KernelReport& kernel) {
+  const Observation& observation = kernel.observation;
+  const Occupancy& occupancy = kernel.assessment.occupancy;
+  return occupancy.blocks_per_sm && occupancy.warps_per_sm && occupancy.theoretical &&
+         (observation.resources.registers || observation.reported.blocks_per_sm ||
+          observation.reported.limits[Resource::registers]);
+}
+
+std::optional<double> block_size_of(const KernelReport& kernel) {
+  if (const auto& block = kernel.observation.launch.block) return volume(*block);
+  return kernel.assessment.occupancy.assumed_block_size;
+}
+
+std::optional<double> share_of_peak_of(const KernelReport& kernel) {
+  if (!kernel.observation.time_us && kernel.observation.counters.empty()) return std::nullopt;
+  std::optional<double> most;
+  for (const Unit unit : all_of<Unit>()) {
+    if (unit != Unit::block_start) most = std::max(most, kernel.assessment.utilization[unit]);
+  }
+  return most;
+}
+
+std::optional<std::string> launch_failure_of(const KernelReport& kernel) {
+  const auto& problems = kernel.assessment.occupancy.problems;
+  if (!problems.empty()) return "cannot launch: " + join(problems, "; ");
+  if (!kernel.observation.error) return std::nullopt;
+  return concat("failed: ", split(*kernel.observation.error, '\n').front());
+}
+
+}  // namespace warpbound

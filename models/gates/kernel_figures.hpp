@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "models/data/report.hpp"
+
+// The figures that gates, diffs and dashboards judge a kernel by. Each is unset where it is not known.
+namespace warpbound {
+
+// Static and dynamic, per block.
+std::optional<double> shared_bytes_of(const KernelReport& kernel);
+
+// Spill stores per thread. Spills go to the stack, so a kernel without one has none.
+std::optional<double> spill_bytes_of(const KernelReport& kernel);
+
+// False where the calculator lacked the registers, and so gave only an upper bound.
+bool knows_occupancy(const KernelReport& kernel);
+
+std::optional<double> block_size_of(const KernelReport& kernel);
+
+// The busiest memory level's or pipe's share of its ceiling. It needs a measurement.
+std::optional<double> share_of_peak_of(const KernelReport& kernel);
+
+// Why it cannot launch, or why its launch failed.
+std::optional<std::string> launch_failure_of(const KernelReport& kernel);
+
+}  // namespace warpbound

@@ -1,0 +1,154 @@
+#include "models/gates/rules.hpp"
+
+#include <algorithm>
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/comparison.hpp"
+#include "models/gates/kernel_figures.hpp"
+
+namespace warpbound {
+namespace {
+
+using Figure = std::optional<double>;
+using enum Judgement::Kind;
+
+constexpr double kRounding = 1e-6;  // Saved reports keep seven digits.
+
+Judgement lacking(std::string_view figure) { return {lacks_figure, concat("the input does not give ", figure)}; }
+
+// Rounded figures could read as "50%, less than 50%".
+std::string exact_percent(double fraction) { return number_text(100 * fraction) + "%"; }
+
+Judgement at_most(Figure value, const Limit& limit, std::string_view noun, std::string_view figure) {
+  if (!value) return lacking(figure);
+  if (*value <= limit.amount) return {};
+  return {broken, concat(number_text(*value), " ", noun, ", more than ", number_text(limit.amount))};
+}
+
+Judgement enough_occupancy(Rule rule, const Limit& limit, const KernelReport& kernel) {
+  if (!knows_occupancy(kernel)) return lacking("the occupancy, which needs registers and a known architecture");
+  const Occupancy& occupancy = kernel.assessment.occupancy;
+  const bool in_blocks = rule == Rule::min_blocks_per_sm;
+  if (in_blocks && occupancy.assumed_block_size) return lacking("the block size (--block)");
+  if ((in_blocks ? *occupancy.blocks_per_sm : *occupancy.theoretical) >= limit.amount - kRounding) return {};
+  std::string message =
+      in_blocks ? concat(plural(*occupancy.blocks_per_sm, "block"), " per SM, fewer than ", number_text(limit.amount))
+                : concat(exact_percent(*occupancy.theoretical), " occupancy",
+                         occupancy.assumed_block_size ? " at the best block size" : "", ", less than ",
+                         exact_percent(limit.amount));
+  std::vector<std::string> limiters;
+  for (const Resource resource : occupancy.limiters) limiters.push_back(replace_all(name_of(resource), "_", " "));
+  if (!limiters.empty()) message += concat("; limited by ", join(limiters, " and "));
+  for (const Cliff& cliff : occupancy.cliffs) {
+    if (cliff.direction == Direction::gain) message += concat("; ", cliff.message);
+  }
+  return {broken, message};
+}
+
+Judgement allowed_verdict(const Limit& limit, const KernelReport& kernel) {
+  const Verdict verdict = kernel.assessment.bottleneck.verdict;
+  if (std::find(limit.verdicts.begin(), limit.verdicts.end(), verdict) != limit.verdicts.end()) return {};
+  if (verdict == Verdict::unknown) return lacking("enough for a verdict, which needs counters or declared work");
+  std::vector<std::string> allowed;
+  for (const Verdict each : limit.verdicts) allowed.push_back(name_of(each));
+  return {broken, concat(name_of(verdict), "-bound, not ", join(allowed, " or "))};
+}
+
+Judgement near_peak(const Limit& limit, const KernelReport& kernel) {
+  const Figure share = share_of_peak_of(kernel);
+  if (!share) return lacking("a share of peak, which needs counters, or a measured time and declared work");
+  if (*share >= limit.amount - kRounding) return {};
+  return {broken, concat("its busiest unit runs at ", exact_percent(*share), " of peak, less than ",
+                         exact_percent(limit.amount))};
+}
+
+Judgement uncomparable(bool baseline_has_it, bool input_has_it, std::string_view figure) {
+  if (input_has_it) return {lacks_figure, concat("the baseline does not give ", figure)};
+  if (!baseline_has_it) return lacking(figure);
+  return {lost_figure, concat("the baseline gives ", figure, " and the input does not")};
+}
+
+Judgement regression(const KernelPair& pair, const std::string& otherwise) {
+  const auto change = change_of(pair);
+  return {broken, change ? change->summary : otherwise};
+}
+
+Judgement keeps_blocks(const Limit& limit, const KernelPair& pair) {
+  if (const Figure lost = pair.lost_blocks()) return *lost > limit.amount ? regression(pair, "") : Judgement{};
+  if (!knows_occupancy(pair.before) || !knows_occupancy(pair.after))
+    return uncomparable(knows_occupancy(pair.before), knows_occupancy(pair.after), "the occupancy");
+  return {lost_figure, "only one of the baseline and the input has a block size: use the same --block for both"};
+}
+
+Judgement keeps_spills(const Limit& limit, const KernelPair& pair) {
+  const Figure before = spill_bytes_of(pair.before);
+  const Figure after = spill_bytes_of(pair.after);
+  if (before && after) return *after - *before > limit.amount ? regression(pair, "") : Judgement{};
+  // A binary gives only the stack, which is where spills go.
+  const Figure old_stack = pair.before.observation.resources.stack_bytes;
+  const Figure new_stack = pair.after.observation.resources.stack_bytes;
+  if (!old_stack || !new_stack) return uncomparable(before || old_stack, after || new_stack, "spills");
+  if (*new_stack - *old_stack <= limit.amount) return {};
+  return {broken, regression(pair, "").message + " (a larger stack counts as spills where those are not known)"};
+}
+
+Judgement keeps_pace(const Limit& limit, const KernelPair& pair) {
+  const Observation& before = pair.before.observation;
+  const Observation& after = pair.after.observation;
+  const Figure slowdown = pair.slowdown();
+  if (!slowdown) return uncomparable(before.time_us > 0.0, after.time_us > 0.0, "a measured time");
+  if (before.timing.cache && after.timing.cache && before.timing.cache != after.timing.cache) {
+    return {lost_figure, concat("the baseline was timed with a ", name_of(*before.timing.cache),
+                                " L2 and the input with a ", name_of(*after.timing.cache), " one")};
+  }
+  if (*slowdown <= limit.amount + pair.noise() + kRounding) return {};
+  return {broken, concat(regression(pair, "slower").message, " (", time_text(*before.time_us), " to ",
+                         time_text(*after.time_us), "; allowed are ", percent_text(limit.amount),
+                         pair.noise() > 0 ? concat(" and ", percent_text(pair.noise()), " of noise") : "", ")")};
+}
+
+}  // namespace
+
+std::string_view rule_description(Rule rule) {
+  constexpr auto descriptions = enum_table<Rule, std::string_view>(
+      {{Rule::launchable, "Every kernel must be able to launch"},
+       {Rule::min_occupancy, "Least theoretical occupancy"},
+       {Rule::min_blocks_per_sm, "Fewest resident blocks per SM"},
+       {Rule::max_registers, "Most registers per thread"},
+       {Rule::max_shared_bytes, "Most shared memory per block, static and dynamic"},
+       {Rule::max_stack_bytes, "Most stack per thread"},
+       {Rule::max_spill_bytes, "Most spill stores per thread"},
+       {Rule::verdicts, "Allowed verdicts"},
+       {Rule::min_share_of_peak, "Least measured share of peak of the busiest unit"},
+       {Rule::max_lost_blocks, "Most resident blocks lost since the baseline"},
+       {Rule::max_new_spill_bytes, "Most growth of spills since the baseline"},
+       {Rule::max_slowdown, "Most growth of time since the baseline, beyond the noise"}});
+  return descriptions[rule];
+}
+
+Judgement apply_rule(Rule rule, const Limit& limit, const KernelReport& kernel, const KernelReport* before) {
+  const Resources& resources = kernel.observation.resources;
+  switch (rule) {
+    case Rule::launchable:
+      if (auto failure = launch_failure_of(kernel)) return {broken, std::move(*failure)};
+      if (knows_occupancy(kernel) || kernel.observation.time_us) return {};
+      return lacking("registers and a known architecture");
+    case Rule::min_occupancy:
+    case Rule::min_blocks_per_sm: return enough_occupancy(rule, limit, kernel);
+    case Rule::max_registers: return at_most(resources.registers, limit, "registers", "registers");
+    case Rule::max_shared_bytes:
+      return at_most(shared_bytes_of(kernel), limit, "bytes of shared memory", "shared memory");
+    case Rule::max_stack_bytes: return at_most(resources.stack_bytes, limit, "bytes of stack", "the stack");
+    case Rule::max_spill_bytes:
+      return at_most(spill_bytes_of(kernel), limit, "bytes of spills", "spills; a source or a log of -Xptxas -v does");
+    case Rule::verdicts: return allowed_verdict(limit, kernel);
+    case Rule::min_share_of_peak: return near_peak(limit, kernel);
+    case Rule::max_lost_blocks: return keeps_blocks(limit, {*before, kernel});
+    case Rule::max_new_spill_bytes: return keeps_spills(limit, {*before, kernel});
+    case Rule::max_slowdown: return keeps_pace(limit, {*before, kernel});
+  }
+  return {};
+}
+
+}  // namespace warpbound

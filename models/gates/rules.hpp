@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/data/report.hpp"
+
+namespace warpbound {
+
+// What a rule is set to: `verdicts` for the rule of that name, 0 or 1 for `launchable`, an amount for the others.
+struct Limit {
+  double amount = 0;
+  std::vector<Verdict> verdicts;
+};
+
+constexpr bool needs_baseline(Rule rule) {
+  return rule == Rule::max_lost_blocks || rule == Rule::max_new_spill_bytes || rule == Rule::max_slowdown;
+}
+
+// One sentence, for help texts and for formats that describe their rules.
+std::string_view rule_description(Rule rule);
+
+// One rule's answer for one kernel.
+struct Judgement {
+  enum class Kind { kept, broken, lacks_figure, lost_figure };  // lost: the baseline has it and the input does not
+  Kind kind = Kind::kept;
+  std::string message;
+};
+
+// `before` is the kernel in the baseline; it must be given for the rules that need one.
+Judgement apply_rule(Rule rule, const Limit& limit, const KernelReport& kernel, const KernelReport* before);
+
+}  // namespace warpbound

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/base/named_enum.hpp"
+#include "models/data/architecture.hpp"
+#include "models/data/observation.hpp"
+
+namespace warpbound {
+
+// What one block asks of an SM.
+struct BlockNeeds {
+  int threads = 1;
+  int registers = 0;  // per thread
+  std::int64_t static_shared_bytes = 0;
+  std::int64_t dynamic_shared_bytes = 0;
+  int barriers = 1;
+  std::optional<int> carveout_percent;  // unset: the driver takes as much as helps
+  int cluster_blocks = 1;
+
+  [[nodiscard]] int warps() const { return (threads + kWarpSize - 1) / kWarpSize; }
+  [[nodiscard]] std::int64_t shared_bytes() const { return static_shared_bytes + dynamic_shared_bytes; }
+};
+
+struct Residency {
+  BlockLimits limits;
+  Allocation allocation;
+  int blocks = 0;
+};
+
+// NVIDIA's occupancy calculation, as in cuda_occupancy.h with the shared memory opt-in made, plus clusters.
+Residency residency(const Architecture& arch, const BlockNeeds& needs);
+
+int tightest(const BlockLimits& limits);
+std::vector<Resource> limiters_of(const BlockLimits& limits);
+
+// Unset where the block size is not known.
+std::optional<BlockNeeds> block_needs(const Observation& observation, const Architecture& arch);
+
+// The same with `threads` in a block, whatever the launch has.
+BlockNeeds block_needs(const Observation& observation, const Architecture& arch, std::int64_t threads);
+
+// The largest block that the architecture and the kernel's launch bounds allow.
+int most_threads(const Observation& observation, const Architecture& arch);
+
+}  // namespace warpbound

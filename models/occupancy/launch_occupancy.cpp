@@ -1,0 +1,78 @@
+#include "models/occupancy/launch_occupancy.hpp"
+
+#include <algorithm>
+
+#include "models/occupancy/cliffs.hpp"
+#include "models/occupancy/waves.hpp"
+
+namespace warpbound {
+namespace {
+
+void add_waves(const Observation& observation, const BlockNeeds& needs, int sm_count, Occupancy& occupancy) {
+  const int blocks_per_sm = *occupancy.blocks_per_sm;
+  const std::int64_t wave =
+      wave_size(blocks_per_sm, sm_count, clustering_of(observation, needs, blocks_per_sm, sm_count));
+  if (needs.cluster_blocks > 1) occupancy.active_clusters = wave / needs.cluster_blocks;
+  if (observation.launch.grid)
+    occupancy.waves = waves_of(std::max<std::int64_t>(1, volume(*observation.launch.grid)), wave);
+}
+
+// The carveout in use was chosen to suit the launch: with fewer registers the driver would choose a larger one.
+BlockNeeds for_advice(BlockNeeds needs, const Architecture& arch) {
+  BlockNeeds unpinned = needs;
+  unpinned.carveout_percent.reset();
+  return residency(arch, unpinned).blocks == residency(arch, needs).blocks ? unpinned : needs;
+}
+
+std::vector<Obstacle> all_obstacles(const Observation& observation, const Architecture& arch, const BlockNeeds& needs,
+                                    int blocks) {
+  std::vector<Obstacle> found = block_obstacles(arch, needs);
+  for (Obstacle& more : shape_obstacles(observation)) found.push_back(std::move(more));
+  if (found.empty() && blocks <= 0) found.emplace_back(obstacle::ReportedAsNotFitting{});
+  return found;
+}
+
+}  // namespace
+
+OccupancyFacts calculate_occupancy(const Observation& observation, const Architecture& arch,
+                                   std::optional<int> sm_count) {
+  OccupancyFacts facts;
+  auto& [occupancy, needs, obstacles, provisos] = facts;
+  const std::optional<Dim3>& block = observation.launch.block;
+  if (!block && !observation.resources.registers) return facts;
+
+  needs = block_needs(observation, arch, block ? volume(*block) : kWarpSize);
+  occupancy.best_block_sizes = best_block_sizes(arch, for_advice(needs, arch), most_threads(observation, arch));
+  if (!block) {
+    if (!occupancy.best_block_sizes.empty()) needs.threads = occupancy.best_block_sizes.back();
+    occupancy.assumed_block_size = needs.threads;
+  }
+
+  const Residency calculated = residency(arch, needs);
+  const ReportedResidency& reported = observation.reported;
+  occupancy.allocation = calculated.allocation;
+  for (const Resource resource : all_of<Resource>()) {
+    occupancy.limits[resource] = reported.limits[resource] ? reported.limits[resource] : calculated.limits[resource];
+  }
+  occupancy.limiters = limiters_of(occupancy.limits);
+  int blocks = reported.blocks_per_sm.value_or(tightest(occupancy.limits));
+  const bool has_run = !observation.counters.empty() || observation.timing.launch_count;
+  if (!has_run) obstacles = all_obstacles(observation, arch, needs, blocks);
+  blocks = obstacles.empty() ? std::clamp(blocks, 1, kMostBlocksPerSm) : 0;
+
+  occupancy.blocks_per_sm = blocks;
+  occupancy.warps_per_sm = blocks * std::min(needs.warps(), kMostWarpsPerBlock);
+  occupancy.theoretical = static_cast<double>(*occupancy.warps_per_sm) / arch.warps_per_sm;
+  const auto active_warps = observation.counters.ratio(Counter::warp_cycles, Counter::active_cycles);
+  if (active_warps && sm_count) occupancy.achieved = std::min(1.0, *active_warps / *sm_count / arch.warps_per_sm);
+  if (blocks == calculated.blocks) occupancy.cliffs = find_cliffs(arch, for_advice(needs, arch));
+  if (blocks > 0 && sm_count) add_waves(observation, needs, *sm_count, occupancy);
+
+  if (!has_run) provisos = launch_provisos(arch, needs);
+  if (!observation.resources.registers) provisos.push_back(Proviso::registers_unknown);
+  if (blocks > 0 && needs.cluster_blocks > 1 && !reported.active_clusters)
+    provisos.push_back(Proviso::clusters_bounded);
+  return facts;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/data/device_profile.hpp"
+
+namespace warpbound {
+
+// The figures that the model runs on: the profile's where it has them, stated assumptions where not.
+struct Ceilings {
+  int sms = 0;
+  double clock_mhz = 0;
+  bool calibrated = false;
+  double dram_peak_gb_per_s = 0;
+  double dram_read_gb_per_s = 0;
+  double dram_copy_gb_per_s = 0;
+  double dram_write_gb_per_s = 0;
+  double read_queueing = 0;
+  double copy_queueing = 0;
+  double l2_gb_per_s = 0;
+  double dram_latency_cycles = 0;
+  double l2_latency_cycles = 0;
+  double l1_latency_cycles = 0;
+  EnumMap<Pipe, std::optional<double>> pipe_gops;
+  double block_starts_per_us = 0;
+
+  // For traffic of which `read_share` is reads.
+  [[nodiscard]] double dram_gb_per_s(double read_share) const;
+  // By what fraction DRAM's latency has grown at `share` of its ceiling, for a warp that waits for `sectors` at once.
+  [[nodiscard]] double dram_latency_growth(double share, double read_share, double sectors) const;
+};
+
+Ceilings ceilings_of(const DeviceProfile& profile);
+
+}  // namespace warpbound

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/queueing/demand.hpp"
+
+// From an Observation to a Demand.
+namespace warpbound {
+
+// What every model needs to know of the launch under study.
+struct Subject {
+  const Observation& observation;
+  const DeviceProfile& profile;
+  Ceilings device;
+  BlockNeeds needs;
+  std::int64_t blocks = 1;
+  int blocks_per_sm = 1;
+
+  [[nodiscard]] double warps() const { return static_cast<double>(blocks) * needs.warps(); }
+  [[nodiscard]] double threads() const { return static_cast<double>(blocks) * needs.threads; }
+  [[nodiscard]] Clustering clustering() const { return clustering_of(observation, needs, blocks_per_sm, device.sms); }
+  [[nodiscard]] std::int64_t wave_blocks() const { return wave_size(blocks_per_sm, device.sms, clustering()); }
+  // Averaged over the SMs, so less than one where the grid leaves some empty.
+  [[nodiscard]] double resident_blocks() const {
+    return static_cast<double>(std::min(blocks, wave_blocks())) / device.sms;
+  }
+};
+
+// What was assumed, or what keeps the facts from settling the verdict.
+enum class Doubt {
+  sides_not_counted,
+  stalls_not_counted,
+  reads_in_bulk,
+  pipe_has_no_rate,
+  bytes_taken_as_reads,
+  buffers_taken_as_bytes,
+  time_unexplained,
+  overlap_unknown,
+  work_unknown,
+  flops_taken_as_none,
+  bytes_taken_as_none,
+};
+
+struct Reduction {
+  Demand demand;
+  Basis basis = Basis::description;
+  Confidence confidence = Confidence::low;
+  bool settled = false;      // Otherwise the facts allow several verdicts, and the demand is only a lower bound.
+  bool knows_waits = false;  // whether the shares of the block lifetime rest on anything
+  bool knows_pipes = true;   // Otherwise Unit::issue stands for the whole SM.
+  double time_us = 0;        // the time that the demand belongs to: measured if possible, else predicted
+  std::optional<double> predicted_time_us;  // before the measured time is taken into account
+  EnumMap<Unit, std::optional<double>>
+      counted_busy_us;               // before reconciling; unset for units of which nothing is known
+  std::vector<std::string> caveats;  // the doubts as sentences, once they are worded
+  std::vector<Doubt> doubts;
+};
+
+// A demand with only what the launch shape gives.
+Demand bare_demand(const Subject& subject);
+
+// How long an SM's place stays empty between one block's end and the next one's start.
+double turnaround_cycles(int warps_per_block);
+
+// The unqueued wait for a batch of loads that goes to `latency_cycles`' level and fetches `sectors`.
+double round_trip_cycles(double latency_cycles, double sectors);
+
+// Whether nearly all that the SMs fetch comes by bulk copies, which the counters of loads do not see.
+bool reads_in_bulk(const Counters& counters);
+
+// Unset when the counters do not say how busy anything was.
+std::optional<Reduction> reduction_of_counters(const Subject& subject);
+
+// From declared bytes and FLOPs, the buffers' sizes, and a time if there is one.
+Reduction reduction_of_description(const Subject& subject);
+
+}  // namespace warpbound

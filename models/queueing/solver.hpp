@@ -1,0 +1,21 @@
+#pragma once
+
+#include "models/queueing/demand.hpp"
+
+// The one queueing model: verdicts, what-ifs and the gains of findings all come from here. See docs/model.md.
+namespace warpbound {
+
+// From a launch's first block to its last, a GPU spends about this long besides running them.
+constexpr double kLaunchOverheadUs = 2;
+
+double predicted_time_us(const Demand& demand, const Ceilings& device, int blocks_per_sm);
+
+// The share of the time that follows `unit`: 1 if a unit 10% faster makes the launch 10% faster, 0 if it gains nothing.
+double sensitivity(const Demand& demand, const Ceilings& device, int blocks_per_sm, Unit unit);
+
+// The demand nearest to `estimate` for which the model gives the measured time. The block lifetime and the busiest
+// unit's time are the two things that may give, each as far as it is uncertain.
+Demand reconciled(const Demand& estimate, const Ceilings& device, int blocks_per_sm, double measured_us,
+                  double lifetime_uncertainty);
+
+}  // namespace warpbound

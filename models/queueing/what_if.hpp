@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/queueing/reduction.hpp"
+
+namespace warpbound {
+
+// A gain below this is within the model's own error.
+constexpr double kWorthwhileSpeedup = 1.08;
+
+// How much faster the launch would be with the `changed` demand, at `blocks_per_sm`.
+double speedup_of(const Subject& subject, const Demand& demand, const Demand& changed, int blocks_per_sm);
+
+// A predicted time on the scale of the reported one: the model's ratio times the measurement.
+double scaled_time_us(const Subject& subject, const Reduction& reduction, double speedup);
+
+// The change that makes room for more resident blocks.
+struct MoreBlocks {
+  struct Cut {
+    Resource resource;
+    std::optional<std::int64_t> most;  // unset where a larger carveout is enough
+  };
+  std::vector<Cut> cuts;
+  int blocks_per_sm = 0;
+  double speedup = 1;
+};
+
+// The smallest that pays.
+std::optional<MoreBlocks> find_more_blocks(const Subject& subject, const Demand& demand, const Occupancy& occupancy);
+
+// Why no such change pays.
+struct OccupancyOutlook {
+  enum class Reason { all_resident, sm_is_full, no_more_fit, no_gain, spills_cost_the_gain };
+  Reason reason = Reason::no_gain;
+  double most_speedup = 1;
+};
+OccupancyOutlook occupancy_outlook(const Subject& subject, const Demand& demand, const Occupancy& occupancy);
+
+// The times at every number of resident blocks and on the other devices, without the advice.
+WhatIf predict_what_if(const Subject& subject, const Reduction& reduction,
+                       const std::vector<DeviceProfile>& other_devices);
+
+}  // namespace warpbound

@@ -1,0 +1,89 @@
+#include "models/steps.hpp"
+
+#include <algorithm>
+
+#include "models/advice/gains.hpp"
+#include "models/base/strings.hpp"
+#include "models/wording/doubt_text.hpp"
+#include "models/wording/finding_table.hpp"
+#include "models/wording/occupancy_text.hpp"
+#include "models/wording/proof_text.hpp"
+#include "models/wording/verdict_text.hpp"
+#include "models/wording/what_if_text.hpp"
+
+namespace warpbound {
+
+Occupancy occupancy_of(const Observation& observation, const Architecture& arch, std::optional<int> sm_count) {
+  return worded(calculate_occupancy(observation, arch, sm_count), arch);
+}
+
+void add_cliff_at_other_block_sizes(const Observation& observation, const Architecture& arch, Occupancy& occupancy) {
+  auto found = find_cliff_at_other_size(observation, arch, occupancy);
+  if (!found) return;
+  found->cliff.message = cliff_sentence(*found);
+  std::erase_if(occupancy.cliffs, is_register_gain);
+  occupancy.cliffs.insert(occupancy.cliffs.begin(), std::move(found->cliff));
+}
+
+std::optional<Reduction> reduce_counters(const Subject& subject) {
+  std::optional<Reduction> reduction = reduction_of_counters(subject);
+  return reduction ? std::optional(worded(std::move(*reduction), subject)) : std::nullopt;
+}
+
+Reduction reduce_description(const Subject& subject) { return worded(reduction_of_description(subject), subject); }
+
+Bottleneck judge(const Subject& subject, const Reduction& reduction, const LittlesLaw& law) {
+  return worded(decide_verdict(subject, reduction), subject, reduction, law);
+}
+
+WhatIf what_if_of(const Subject& subject, const Reduction& reduction, const Occupancy& occupancy,
+                  const std::vector<DeviceProfile>& other_devices) {
+  WhatIf what_if = predict_what_if(subject, reduction, other_devices);
+  const auto step = find_more_blocks(subject, reduction.demand, occupancy);
+  what_if.advice =
+      step ? advice_sentence(*step, subject) : advice_sentence(occupancy_outlook(subject, reduction.demand, occupancy));
+  return what_if;
+}
+
+std::vector<Finding> findings_of(const Subject& subject, const Reduction& reduction, const Assessment& assessment) {
+  const Patient patient{subject, reduction, assessment};
+  std::vector<Finding> findings;
+  for (const RemedyKind& kind : remedy_kinds()) {
+    const std::optional<Prescription> prescription = kind.examine(patient);
+    const std::optional<Gain> gain = prescription ? gain_of(patient, prescription->treatment) : std::nullopt;
+    if (!gain) continue;
+    findings.push_back({std::string(kind.id), gain->severity, prescription->message, gain->speedup});
+    if (gain->line != nullptr) findings.back().location = concat(gain->line->file, ":", gain->line->line);
+  }
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const auto& a, const auto& b) { return a.speedup > b.speedup; });
+  return findings;
+}
+
+void apply_experiments(const Subject& subject, Assessment& assessment) {
+  const std::optional<Proof> proof = weigh_experiments(subject, assessment);
+  if (!proof) return;
+  assessment.bottleneck = worded(*proof, assessment.bottleneck);
+  if (!proof->faster) return;
+
+  // The measured gain replaces the predicted one.
+  const Finding measured{"cache_thrashing", Severity::warning, faster_sentence(*proof->faster),
+                         proof->base.time_us / proof->faster->time_us};
+  std::vector<Finding>& findings = assessment.findings;
+  std::erase_if(findings, [&](const Finding& finding) { return finding.id == measured.id; });
+  findings.insert(std::find_if(findings.begin(), findings.end(),
+                               [&](const Finding& finding) { return finding.speedup < measured.speedup; }),
+                  measured);
+}
+
+void add_sanity_checks(const Subject& subject, Assessment& assessment) {
+  std::vector<Finding>& findings = assessment.findings;
+  for (const WarningKind& kind : warning_kinds()) {
+    for (std::string& sentence : kind.examine(subject, assessment.bottleneck))
+      findings.push_back({std::string(kind.id), kind.severity, std::move(sentence)});
+  }
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Finding& finding) { return finding.severity == Severity::error; });
+}
+
+}  // namespace warpbound

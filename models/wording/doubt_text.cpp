@@ -1,0 +1,65 @@
+#include "models/wording/doubt_text.hpp"
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/wording/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+std::string missing_facts(const Subject& subject) {
+  const DeclaredWork& declared = subject.observation.declared;
+  if (subject.observation.timing.total_us) return "Counters would settle it.";  // A program's kernel takes no flags.
+  std::vector<std::string> flags;
+  if (!declared.bytes) flags.emplace_back("--bytes");
+  if (!declared.flops) flags.emplace_back("--flops");
+  if (!declared.bytes_in_flight && declared.bytes != 0.0) flags.emplace_back("--bytes-in-flight");
+  if (!subject.observation.time_us) flags.emplace_back("--time-us");
+  return concat(flags.empty() ? "Counters" : join(flags, ", ") + ", or counters",
+                " or --prove on a GPU would settle it.");
+}
+
+std::string doubt_sentence(Doubt doubt, const Subject& subject, const Reduction& reduction) {
+  const Observation& observation = subject.observation;
+  switch (doubt) {
+    case Doubt::sides_not_counted: return "DRAM, L1 or the SM was not counted. Collect the speed-of-light throughputs.";
+    case Doubt::stalls_not_counted: return "No stall reasons were counted, so the predictions are rough.";
+    case Doubt::reads_in_bulk: return "Most reads are not ordinary loads, so their waits were not counted.";
+    case Doubt::pipe_has_no_rate:
+      return concat("The profile has no rate for ", unit_label(unit_of(observation.declared.pipe.value_or(Pipe::fp32))),
+                    "; calibrate would.");
+    case Doubt::bytes_taken_as_reads: return "All bytes are taken as reads; --written-bytes says how many are not.";
+    case Doubt::buffers_taken_as_bytes:
+      return concat("No bytes were declared; this takes the ", bytes_text(buffer_bytes(observation)),
+                    " of buffers to move once each.");
+    case Doubt::time_unexplained:
+      return concat("Nothing known of the launch explains its ", time_text(reduction.time_us),
+                    ": the limit may be latency, L2, L1 or a pipe. ", missing_facts(subject));
+    case Doubt::overlap_unknown:
+      return "It may saturate a unit or wait on latency, depending on how much each thread overlaps. " +
+             missing_facts(subject);
+    case Doubt::work_unknown: return "Nothing is known of the kernel's work. " + missing_facts(subject);
+    case Doubt::flops_taken_as_none: return "No FLOPs were declared, so they count as none.";
+    case Doubt::bytes_taken_as_none: return "No bytes were declared, so they count as none.";
+  }
+  return "";
+}
+
+}  // namespace
+
+Reduction worded(Reduction reduction, const Subject& subject) {
+  for (const Doubt doubt : reduction.doubts) reduction.caveats.push_back(doubt_sentence(doubt, subject, reduction));
+  return reduction;
+}
+
+std::string unassessable_sentence(Unassessable reason) {
+  switch (reason) {
+    case Unassessable::did_not_run: return "The launch did not run.";
+    case Unassessable::impossible: return "The launch is impossible.";
+    case Unassessable::no_device: return "A verdict needs a device (--device) and the kernel's work or counters.";
+    case Unassessable::no_shape: return "A verdict needs the launch's --grid and --block.";
+  }
+  return "";
+}
+
+}  // namespace warpbound

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/queueing/reduction.hpp"
+
+namespace warpbound {
+
+// The reduction with a caveat for each doubt: what was assumed, and what would settle or sharpen it.
+Reduction worded(Reduction reduction, const Subject& subject);
+
+// Why there is nothing to judge.
+enum class Unassessable { did_not_run, impossible, no_device, no_shape };
+std::string unassessable_sentence(Unassessable reason);
+
+}  // namespace warpbound

@@ -1,0 +1,38 @@
+#include "models/wording/labels.hpp"
+
+namespace warpbound {
+
+std::string_view unit_label(Unit unit) {
+  constexpr auto labels = enum_table<Unit, std::string_view>({{Unit::dram, "DRAM"},
+                                                              {Unit::l2, "L2"},
+                                                              {Unit::l1_shared, "L1/shared memory"},
+                                                              {Unit::fp32, "the FP32 pipe"},
+                                                              {Unit::fp64, "the FP64 pipe"},
+                                                              {Unit::integer, "the integer pipe"},
+                                                              {Unit::special, "the special-function pipe"},
+                                                              {Unit::tensor, "the tensor pipe"},
+                                                              {Unit::issue, "instruction issue"},
+                                                              {Unit::block_start, "the block scheduler"}});
+  return labels[unit];
+}
+
+std::string_view limiter_phrase(Limiter limiter) {
+  constexpr auto phrases =
+      enum_table<Limiter, std::string_view>({{Limiter::dram, "DRAM"},
+                                             {Limiter::l2, "L2"},
+                                             {Limiter::l1_shared, "L1 and shared memory"},
+                                             {Limiter::fp32, "FP32 pipe"},
+                                             {Limiter::fp64, "FP64 pipe"},
+                                             {Limiter::integer, "integer pipe"},
+                                             {Limiter::special, "special-function pipe"},
+                                             {Limiter::tensor, "tensor pipe"},
+                                             {Limiter::issue, "instruction issue"},
+                                             {Limiter::block_launch, "blocks cannot start fast enough"},
+                                             {Limiter::memory_latency, "too few loads in flight"},
+                                             {Limiter::execution_latency, "dependent instructions"},
+                                             {Limiter::barrier, "waiting at barriers"},
+                                             {Limiter::small_grid, "the grid is too small"}});
+  return phrases[limiter];
+}
+
+}  // namespace warpbound

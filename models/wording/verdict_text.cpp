@@ -1,0 +1,78 @@
+#include "models/wording/verdict_text.hpp"
+
+#include <algorithm>
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/wording/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+std::string share_text(const Reduction& reduction, Unit unit) {
+  const double busy_us = reduction.counted_busy_us[unit].value_or(0);
+  const bool is_whole_sm = unit == Unit::issue && !reduction.knows_pipes;
+  return concat(is_whole_sm ? "the SM" : unit_label(unit),
+                reduction.basis == Basis::description ? " would run" : " runs", " at ",
+                percent_text(std::min(1.0, busy_us / reduction.time_us)), " of its ceiling");
+}
+
+std::vector<std::string> saturation_evidence(const VerdictFacts& facts, const Subject& subject,
+                                             const Reduction& reduction, const LittlesLaw& law) {
+  if (facts.unit == Unit::block_start) {
+    return {concat("Starting ", plural(subject.blocks, "block"), " at ",
+                   number_text(subject.device.block_starts_per_us), " per microsecond takes ",
+                   time_text(reduction.counted_busy_us[facts.unit].value_or(0)), " by itself.")};
+  }
+  std::vector<std::string> evidence{concat("The busiest unit is the limit: ", share_text(reduction, facts.unit), ".")};
+  if (facts.has_hidden_queue) {
+    evidence.push_back(concat(law.latency_cycles ? concat("Loads take ", number_text(*law.latency_cycles), " cycles")
+                                                 : "Warps wait for memory",
+                              ", far longer than when idle: its queue is full. This access pattern gets less than the "
+                              "streaming ceiling."));
+  }
+  if (!facts.bottleneck.limiter) evidence.emplace_back("Which pipe it is was not counted.");
+  return evidence;
+}
+
+std::vector<std::string> latency_evidence(const VerdictFacts& facts, const Subject& subject, const Reduction& reduction,
+                                          const LittlesLaw& law) {
+  const Demand& demand = reduction.demand;
+  const std::optional<Limiter> limiter = facts.bottleneck.limiter;
+  std::vector<std::string> evidence{concat("No unit is saturated: at most, ", share_text(reduction, facts.unit), ".")};
+  if (limiter == Limiter::small_grid) {
+    evidence.push_back(concat("The grid has ", plural(subject.blocks, "block"), "; the GPU holds ",
+                              count_text(subject.wave_blocks()), " at once."));
+  } else if (limiter == Limiter::memory_latency && law.bytes_in_flight_per_sm && law.bytes_needed_per_sm) {
+    evidence.push_back(concat("Each SM keeps ", bytes_text(*law.bytes_in_flight_per_sm),
+                              " of reads in flight; saturating DRAM takes ", bytes_text(*law.bytes_needed_per_sm),
+                              "."));
+  } else if (reduction.knows_waits) {
+    evidence.push_back(concat("With nothing queueing, a block spends ", percent_text(demand.memory_wait),
+                              " of its life on memory, ", percent_text(demand.barrier_wait), " at barriers and ",
+                              percent_text(demand.turnaround), " being replaced; the rest is dependent instructions."));
+  }
+  return evidence;
+}
+
+}  // namespace
+
+Bottleneck worded(const VerdictFacts& facts, const Subject& subject, const Reduction& reduction,
+                  const LittlesLaw& law) {
+  Bottleneck bottleneck = facts.bottleneck;
+  std::vector<std::string>& evidence = bottleneck.evidence;
+  const bool is_known = bottleneck.verdict != Verdict::unknown;
+  if (is_known)
+    evidence = (facts.is_saturated ? saturation_evidence : latency_evidence)(facts, subject, reduction, law);
+  evidence.insert(evidence.end(), reduction.caveats.begin(), reduction.caveats.end());
+  if (facts.is_at_knee)
+    evidence.push_back(concat("It is near the knee: both latency and ", unit_label(facts.unit), " matter."));
+  const ProfileSource source = subject.profile.source;
+  if (is_known && (source == ProfileSource::data_sheet || source == ProfileSource::attributes)) {
+    evidence.emplace_back(
+        "This GPU is not calibrated: its ceilings, latencies and bytes needed are estimates from its specifications.");
+  }
+  return bottleneck;
+}
+
+}  // namespace warpbound

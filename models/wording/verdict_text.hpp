@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/queueing/verdict.hpp"
+
+namespace warpbound {
+
+// The bottleneck with its evidence, which includes the reduction's caveats.
+Bottleneck worded(const VerdictFacts& facts, const Subject& subject, const Reduction& reduction, const LittlesLaw& law);
+
+}  // namespace warpbound

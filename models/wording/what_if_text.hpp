@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "models/queueing/what_if.hpp"
+
+namespace warpbound {
+
+// "Cap registers at 64 with __launch_bounds__(256, 4) for a fourth block"
+std::string more_blocks_text(const MoreBlocks& step, const Subject& subject);
+
+std::string advice_sentence(const MoreBlocks& step, const Subject& subject);
+std::string advice_sentence(const OccupancyOutlook& outlook);
+
+}  // namespace warpbound

@@ -1,0 +1,102 @@
+#include "reports/json/fields.hpp"
+#include "reports/json/format.hpp"
+#include "support/json_heading.hpp"
+
+namespace warpbound {
+namespace {
+
+void validate(const Report& report, const KernelReport& kernel) {
+  if (kernel.device && (*kernel.device < 0 || *kernel.device >= std::ssize(report.devices))) {
+    throw InputError(concat("there is no device ", *kernel.device));
+  }
+  if (kernel.run < 0 || kernel.run >= std::ssize(report.runs)) throw InputError(concat("there is no run ", kernel.run));
+  const Observation& observation = kernel.observation;
+  for (const auto& size : {observation.launch.grid, observation.launch.block, observation.launch.cluster}) {
+    if (size) parse_dim3(concat((*size)[0], ",", (*size)[1], ",", (*size)[2]));
+  }
+  constexpr std::int64_t largest = std::int64_t{1} << 40;
+  for (const std::int64_t amount :
+       {observation.resources.static_shared_bytes.value_or(0), observation.launch.dynamic_shared_bytes.value_or(0),
+        observation.launch.carveout_bytes.value_or(0), std::int64_t{observation.resources.registers.value_or(0)}}) {
+    if (amount < 0 || amount > largest) throw InputError(concat("a resource of ", amount, " is out of range"));
+  }
+  if (observation.reported.blocks_per_sm > kMostBlocksPerSm)
+    throw InputError("it reports more than 1,024 blocks per SM");
+  if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
+}
+
+// Follows "dram.latency_cycles" as far as the document has it.
+const Json& value_at(const Json& document, std::string_view keys) {
+  const Json* value = &document;
+  for (const std::string_view key : split(keys, '.')) {
+    const Json* member = Decoder(*value, UnknownKeys::ignore).take(std::string(key));
+    if (member == nullptr) break;
+    value = member;
+  }
+  return *value;
+}
+
+void validate_kernel_indices(const Report& report) {
+  const auto require = [&](std::optional<int> index) {
+    if (index && (*index < 0 || *index >= std::ssize(report.kernels)))
+      throw InputError(concat("there is no kernel ", *index));
+  };
+  for (const Run& run : report.runs) {
+    if (!run.sweep) continue;
+    require(run.sweep->best);
+    for (const int tie : run.sweep->ties) require(tie);
+  }
+  if (report.gate) {
+    for (const Violation& violation : report.gate->violations) require(violation.kernel);
+  }
+  if (report.comparison) {
+    for (const Change& change : report.comparison->changes) require(change.kernel);
+  }
+}
+
+}  // namespace
+
+bool is_report(const Json& document) {
+  return document.is_object() && document.contains("format") && document["format"] == kReportFormat;
+}
+
+Report read_report(const Json& document) {
+  if (!is_report(document)) throw InputError(concat("it is no report: it lacks \"format\": \"", kReportFormat, "\""));
+  Decoder decoder(document, UnknownKeys::ignore);
+  read_heading(decoder, kReportFormat, kFormatVersion);
+  Report report;
+  fields(decoder, report);
+  for (const DeviceProfile& device : report.devices) with_context("device " + device.name, [&] { validate(device); });
+  for (const KernelReport& kernel : report.kernels)
+    with_context("kernel " + kernel.key, [&] { validate(report, kernel); });
+  validate_kernel_indices(report);
+  return report;
+}
+
+DeviceProfile read_profile(const Json& document) {
+  if (is_report(document)) {
+    const Report report = read_report(document);
+    if (report.devices.size() != 1)
+      throw InputError(concat("the report has ", report.devices.size(), " devices, not one"));
+    return report.devices.front();
+  }
+  Decoder decoder(document, UnknownKeys::refuse);
+  read_heading(decoder, kProfileFormat, kFormatVersion);
+  DeviceProfile profile;
+  fields(decoder, profile);
+  decoder.finish();
+  try {
+    validate(profile);
+  } catch (const NotPositive& error) {
+    throw JsonValueError(error, value_at(document, error.key));
+  }
+  if (profile.architecture && profile.architecture->name.empty()) {
+    profile.architecture->name = profile.arch.empty() ? "custom" : profile.arch;
+  }
+  profile.arch = profile.limits().name;
+  if (profile.name.empty()) profile.name = profile.display_name.empty() ? "custom" : profile.display_name;
+  if (profile.display_name.empty()) profile.display_name = profile.name;
+  return profile;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "models/data/report.hpp"
+
+namespace warpbound {
+
+// As it was written: nothing is assessed again.
+Report load_report(const std::filesystem::path& path);
+
+// One report with every run and kernel of the parts, in order. Equal devices become one, and keys stay unique.
+Report merge_reports(std::vector<Report> parts);
+
+}  // namespace warpbound

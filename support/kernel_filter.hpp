@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace warpbound {
+
+// What --kernel means where it is a pattern: a Perl-compatible regular expression, which covers ECMAScript's and
+// POSIX's extended ones. Safe for several threads.
+class KernelFilter {
+ public:
+  // Throws an InputError for a pattern that is none.
+  explicit KernelFilter(const std::string& pattern);
+
+  // Searches the symbol, the signature and the bare function name, so that ^scale$ finds scale(float*).
+  [[nodiscard]] bool accepts(const std::string& symbol, const std::string& demangled) const;
+
+ private:
+  struct Compiled;
+  std::vector<std::shared_ptr<const Compiled>> readings_;
+};
+
+}  // namespace warpbound

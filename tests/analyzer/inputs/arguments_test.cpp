@@ -1,0 +1,63 @@
+#include <gtest/gtest.h>
+
+#include "analyzer/inputs/launch/argument_text.hpp"
+#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "models/base/demangle.hpp"
+#include "models/base/errors.hpp"
+
+namespace warpbound {
+namespace {
+
+std::uint64_t bits_of(const char* text) { return parse_argument(text, "").bits; }
+
+TEST(Arguments, ScalarsHaveTheirBitPatterns) {
+  EXPECT_EQ(bits_of("float=0.5f"), 0x3f000000U);
+  EXPECT_EQ(bits_of("half=-1.5"), 0xbe00U);
+  EXPECT_EQ(bits_of("half=6e-8"), 1U);
+  EXPECT_EQ(bits_of("bf16=1"), 0x3f80U);
+  EXPECT_EQ(bits_of("int=48K"), 49152U);
+  EXPECT_EQ(bits_of("ulong=18446744073709551615"), ~std::uint64_t{0});
+  EXPECT_EQ(decode_value(ValueType::int8, bits_of("char=-128")), -128);
+}
+
+TEST(Arguments, BadOnesAreRefused) {
+  for (const char* text :
+       {"int=1.5", "char=128", "uint=-1", "half=1e6", "flaot=1", "4096", "float[0]", "float[8]:rand", "float[8]:file",
+        "float[8]:permutation", "uchar[300]:permutation", "{int=1", "float4=1", "int="}) {
+    EXPECT_THROW(parse_argument(text, ""), Error) << text;
+  }
+}
+
+TEST(Arguments, StructuresFollowTheCLayout) {
+  const Argument structure = parse_argument("{char=1, float[4]:iota, {short=2, double=0}, int=3}", "");
+  const PackedArgument packed = pack(structure);
+  EXPECT_EQ(packed.bytes.size(), 40U);
+  EXPECT_EQ(packed.pointers.at(0).offset, 8U);
+  EXPECT_EQ(packed.bytes[16], 2);
+  EXPECT_EQ(packed.bytes[32], 3);
+  EXPECT_EQ(pack(parse_argument("{int=1, {float=1, align=16}}", "")).bytes.size(), 32U);
+}
+
+TEST(LocaleNumbers, LearnTheDecimalMarkFromTheWholeFile) {
+  LocaleNumbers german;
+  german.learn_from("89,87");
+  EXPECT_EQ(german.read("1.024"), 1024);
+  EXPECT_EQ(german.read("1 048 576,5"), 1048576.5);
+  LocaleNumbers english;
+  english.learn_from("1,048,576");
+  EXPECT_EQ(english.read("1.024"), 1.024);
+  EXPECT_EQ(english.read("1.5E+06"), 1.5e6);
+  english.learn_from("89,87");
+  EXPECT_THROW(static_cast<void>(english.read("1.024")), InputError);
+}
+
+TEST(KernelNames, ShortenToWhatTellsThemApart) {
+  EXPECT_EQ(short_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, "
+                       "std::array<char*, 3ul> >(int, char*)",
+                       60),
+            "vectorized_elementwise_kernel<CUDAFunctor_add, float>");
+  EXPECT_EQ(short_name("void (anonymous namespace)::scale<float, 4>(float*)", 60), "scale<float, 4>");
+}
+
+}  // namespace
+}  // namespace warpbound
