@@ -56,6 +56,11 @@ struct Encoder {
   void operator()(const std::string& key, const Value& value) {
     object.emplace(key, encode(value));
   }
+  template <class Value>
+  void added(const std::string& key, const Value& value) {
+    (*this)(key, value);
+  }
+
   // For long lists of which few are set.
   template <class Value>
   void if_set(const std::string& key, const std::optional<Value>& value) {
@@ -121,6 +126,11 @@ class Decoder {
 
   template <class Value>
   void unless_usual(const std::string& key, Value& value, const Value& /*usual*/) {
+    (*this)(key, value);
+  }
+
+  template <class Value>
+  void added(const std::string& key, Value& value) {
     (*this)(key, value);
   }
 

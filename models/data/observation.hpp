@@ -83,6 +83,20 @@ struct LineStalls {
   std::optional<std::string> source;
 };
 
+// An NVTX range or a framework's operator, with the kernel time that was launched while it was open.
+struct Scope {
+  std::string name;
+  double total_us = 0;
+};
+
+// What a kernel's sampled counters rest on.
+struct Sampling {
+  std::int64_t launches = 0;
+  double samples = 0;  // how many intervals their time adds up to
+  double interval_us = 0;
+  double own_share = 0;  // of their time, in samples that held hardly any other work
+};
+
 // Plain data about one kernel launch, from any source. Every part is optional.
 struct Observation {
   std::string name;
@@ -104,6 +118,8 @@ struct Observation {
   std::optional<bool> matches_reference;  // in a sweep: whether the outputs equal the first point's
   std::vector<std::string> notes;         // what the source wants said, such as why it has no counters
   std::optional<std::string> error;       // why the launch did not run
+  std::vector<Scope> scopes;              // most time first; nested ones each have all of it
+  std::optional<Sampling> sampling;
 };
 
 // The size of all buffer arguments together; 0 where they are not known.

@@ -20,6 +20,13 @@ struct Transfers {
   double overlapped_us = 0;  // while a kernel ran on the same GPU
 };
 
+// What profiling cost a process, as far as the profiler can see it.
+struct Overhead {
+  double run_us = 0;   // from its first launch to its end
+  double held_us = 0;  // of that, for which the profiler kept it waiting or slowed its launches
+  double exit_us = 0;  // afterwards, to finish the report
+};
+
 // Where one profiled process's GPU time went.
 struct ProgramSummary {
   std::optional<int> process;
@@ -33,6 +40,8 @@ struct ProgramSummary {
   EnumMap<Verdict, double> time_shares;  // of the kernel time
   double counted_share = 0;              // of the kernel time, with a verdict from counters
   std::vector<Finding> findings;         // their speed-ups are of the whole program's GPU time
+  std::vector<Scope> scopes;             // of all kernels, most time first
+  std::optional<Overhead> overhead;
 };
 
 }  // namespace warpbound

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,6 +27,8 @@ struct LaunchRecord {
   bool in_graph = false;
   // Set if it was counted. That slows a launch, so its time is left out where there are others.
   std::optional<std::uint32_t> counted_as;
+  std::span<const std::string> scopes;  // those open at its launch, each once
+  std::uint64_t code = 0;               // tells apart kernels that share a name; 0 where that is not known
 };
 
 // The same for launches of one kernel and configuration, from only what is known before a launch runs.

@@ -3,7 +3,8 @@
 #include "models/data/report.hpp"
 #include "support/json_codec.hpp"
 
-// The report format. Released keys keep their names and meanings: only add. The schema is generated from these lists.
+// The report format. Released keys keep their names and meanings: only add, by `added`, which the schema does not
+// require of older files. The schema is generated from these lists.
 #define WARPBOUND_FIELD(name) field(#name, value.name)
 
 namespace warpbound {
@@ -151,6 +152,24 @@ void fields(auto& field, LineStalls& value) {
   WARPBOUND_FIELD(source);
 }
 
+void fields(auto& field, Scope& value) {
+  WARPBOUND_FIELD(name);
+  WARPBOUND_FIELD(total_us);
+}
+
+void fields(auto& field, Sampling& value) {
+  WARPBOUND_FIELD(launches);
+  WARPBOUND_FIELD(samples);
+  WARPBOUND_FIELD(interval_us);
+  WARPBOUND_FIELD(own_share);
+}
+
+void fields(auto& field, Overhead& value) {
+  WARPBOUND_FIELD(run_us);
+  WARPBOUND_FIELD(held_us);
+  WARPBOUND_FIELD(exit_us);
+}
+
 void fields(auto& field, Observation& value) {
   WARPBOUND_FIELD(name);
   WARPBOUND_FIELD(demangled);
@@ -172,6 +191,8 @@ void fields(auto& field, Observation& value) {
   WARPBOUND_FIELD(counters);
   field.unless_usual("counter_source", value.counters.source, CounterSource::counted);
   WARPBOUND_FIELD(extra_metrics);
+  field.added("scopes", value.scopes);
+  field.added("sampling", value.sampling);
 }
 
 void fields(auto& field, Allocation& value) {
@@ -309,6 +330,8 @@ void fields(auto& field, ProgramSummary& value) {
   WARPBOUND_FIELD(time_shares);
   WARPBOUND_FIELD(counted_share);
   WARPBOUND_FIELD(findings);
+  field.added("scopes", value.scopes);
+  field.added("overhead", value.overhead);
 }
 
 void fields(auto& field, Run& value) {

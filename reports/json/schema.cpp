@@ -22,6 +22,11 @@ struct Describer {
   }
 
   template <class Value>
+  void added(const std::string& key, const Value& /*example*/) {
+    properties[key] = schema_of<Value>();
+  }
+
+  template <class Value>
   void unless_usual(const std::string& key, const Value& /*example*/, const Value& /*usual*/) {
     properties[key] = schema_of<Value>();
   }
