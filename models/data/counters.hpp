@@ -76,6 +76,9 @@ constexpr bool is_stall(Counter counter) {
   return stalls[counter];
 }
 
+// Whether it is the fraction of a launch for which a part was busy.
+inline bool is_share(Counter counter) { return name_of(counter).ends_with("_busy"); }
+
 // "memory" for Counter::stall_memory.
 inline std::string stall_name(Counter stall) { return name_of(stall).substr(std::string_view("stall_").size()); }
 

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "models/base/strings.hpp"
+#include "models/program/collectives.hpp"
+#include "models/program/launch_groups.hpp"
+#include "models/program/time_classes.hpp"
+
+namespace warpbound {
+
+// Cuts one group into rows, one for each class of its times.
+class LaunchGroups::RowMaker {
+ public:
+  RowMaker(const LaunchGroups& all, const Group& group) : all_(all), group_(group) {
+    std::map<int, std::int64_t> launches;
+    for (const auto& [number, bin] : group.bins) launches[number] = bin.launches;
+    // The group of left-over configurations is a mixture by design.
+    starts_ = launches.empty() || !group.kernel.observation.launch.grid ? std::vector{std::numeric_limits<int>::min()}
+                                                                        : class_starts(launches);
+    classes_.resize(starts_.size());
+    for (const auto& [number, bin] : group.bins) {
+      Class& home = classes_[std::upper_bound(starts_.begin(), starts_.end(), number) - starts_.begin() - 1];
+      home.bins.emplace(number, &bin);
+      home.launches += bin.launches;
+      home.total_us += bin.total_us;
+    }
+    for (const auto& [number, disturbed] : group.disturbed)
+      classes_[nearest_class(number)].disturbed.push_back(&disturbed);
+  }
+
+  [[nodiscard]] std::size_t count() const { return classes_.size(); }
+
+  // Adds the row's time in each range to `all_scopes`.
+  GroupRow row(std::size_t index, ScopeTimes& all_scopes) const {
+    constexpr std::size_t most_scopes = 24;
+    const Class& own = classes_[index];
+    GroupRow row{.kernel = group_.kernel, .key = group_.key, .has_siblings = count() > 1};
+    Observation& observation = row.kernel.observation;
+    const ScopeTimes scopes = add_times(own, observation);
+    for (const auto& [scope, time_us] : scopes) all_scopes[scope] += time_us;
+    observation.scopes = all_.scope_names_.ranked(scopes, most_scopes);
+
+    SampledWork sampled;
+    std::int64_t graph_launches = 0;
+    std::int64_t most_launches = 0;
+    for (const auto& [number, bin] : own.bins) {
+      sampled.add(bin->sampled);
+      graph_launches += bin->graph_launches;
+      if (bin->site != 0 && bin->launches > most_launches) row.site = bin->site;
+      if (bin->site != 0) most_launches = std::max(most_launches, bin->launches);
+    }
+    if (!own.bins.empty())
+      std::tie(row.first_bin, row.last_bin) = std::pair(own.bins.begin()->first, own.bins.rbegin()->first);
+    row.has_eager_launches = graph_launches < observation.timing.launch_count;
+    add_counters(index, sampled, observation);
+    if (row.has_siblings) {
+      observation.notes.push_back(concat("Its launches with this configuration take ", count(),
+                                         " distinct times, as other work would; each has a row."));
+    }
+    if (!observation.counters.empty()) return row;
+    if (is_collective(observation.name)) {
+      observation.notes.emplace_back("Not counted: it is a collective, which waits for other GPUs.");
+    } else if (sampled.concurrent_launches > 0) {
+      observation.notes.emplace_back(
+          "Its samples were not used: other work ran beside it, and they cannot tell the two apart.");
+    } else if (!row.has_eager_launches) {
+      observation.notes.emplace_back(
+          "Not counted: it runs in a CUDA graph, whose nodes can only be sampled, and no sample fell on it.");
+    }
+    return row;
+  }
+
+ private:
+  struct Class {
+    std::map<int, const Bin*> bins;
+    std::vector<const Disturbed*> disturbed;
+    std::int64_t launches = 0;
+    double total_us = 0;
+  };
+
+  [[nodiscard]] std::size_t nearest_class(int number) const {
+    const auto distance = [&](const Class& each) {
+      return each.launches == 0 ? 0
+                                : std::abs(time_bin_of(each.total_us / static_cast<double>(each.launches)) - number);
+    };
+    return std::min_element(classes_.begin(), classes_.end(),
+                            [&](const Class& a, const Class& b) { return distance(a) < distance(b); }) -
+           classes_.begin();
+  }
+
+  // Each bin gives times in proportion to its launches.
+  static std::vector<double> pooled_times(const Class& own) {
+    double kept = 1;
+    for (const auto& [number, bin] : own.bins)
+      kept = std::min(kept, static_cast<double>(bin->times_us.size()) / static_cast<double>(bin->launches));
+    std::vector<double> times;
+    for (const auto& [number, bin] : own.bins) {
+      const auto taken =
+          std::min<std::ptrdiff_t>(std::llround(kept * static_cast<double>(bin->launches)), std::ssize(bin->times_us));
+      times.insert(times.end(), bin->times_us.begin(), bin->times_us.begin() + taken);
+    }
+    return times;
+  }
+
+  // A disturbed launch counts with the mean time of the others, where there are any.
+  static ScopeTimes add_times(const Class& own, Observation& observation) {
+    std::int64_t disturbed_launches = 0;
+    double disturbed_us = 0;
+    for (const Disturbed* disturbed : own.disturbed) {
+      disturbed_launches += disturbed->launches;
+      disturbed_us += disturbed->total_us;
+    }
+    const double mean_us = own.launches > 0 ? own.total_us / static_cast<double>(own.launches)
+                                            : disturbed_us / static_cast<double>(disturbed_launches);
+    const std::vector<double> times = pooled_times(own);
+    const double median = times.empty() ? mean_us : quantile(times, 0.5);
+    if (median > 0) observation.time_us = median;
+    observation.timing = {.launch_count = own.launches + disturbed_launches,
+                          .total_us = own.total_us + mean_us * static_cast<double>(disturbed_launches)};
+    if (times.size() > 1 && median > 0)
+      observation.timing.spread = (quantile(times, 0.9) - quantile(times, 0.1)) / median;
+
+    ScopeTimes scopes;
+    for (const auto& [number, bin] : own.bins) {
+      for (const auto& [scope, time_us] : bin->scopes) scopes[scope] += time_us;
+    }
+    for (const Disturbed* disturbed : own.disturbed) {
+      for (const auto& [scope, launches] : disturbed->scope_launches) scopes[scope] += launches * mean_us;
+    }
+    return scopes;
+  }
+
+  void add_counters(std::size_t index, const SampledWork& sampled, Observation& observation) const {
+    for (const auto& [call, time_us] : group_.counted_times_us) {
+      const auto readings = all_.readings_.find({group_.key, call});
+      if (readings != all_.readings_.end() && nearest_class(time_bin_of(time_us)) == index)
+        merge_pass(readings->second, time_us, observation);
+    }
+    // A collective's time is that of its wait for other GPUs, which no share of this one explains.
+    if (sampled.time_us > 0 && observation.time_us && !is_collective(observation.name))
+      merge_samples(sampled.counters_for(*observation.time_us), sampled.summary(), observation);
+  }
+
+  const LaunchGroups& all_;
+  const Group& group_;
+  std::vector<int> starts_;
+  std::vector<Class> classes_;
+};
+
+std::vector<GroupRow> LaunchGroups::rows(ProgramSummary& summary) const {
+  constexpr std::size_t most_scopes = 1024;
+  std::map<std::tuple<double, std::int64_t, std::size_t>, GroupRow> ranked;
+  std::map<std::int64_t, const Group*> in_order;  // so that sums do not depend on the hashes
+  for (const auto& entry : groups_) in_order[entry.second.order] = &entry.second;
+  ScopeTimes scopes;
+  for (const auto& [order, group] : in_order) {
+    const RowMaker maker(*this, *group);
+    for (std::size_t index = 0; index < maker.count(); ++index) {
+      GroupRow row = maker.row(index, scopes);
+      const double total_us = *row.kernel.observation.timing.total_us;
+      ranked.emplace(std::tuple(-total_us, order, index), std::move(row));
+    }
+  }
+  summary.launch_count = 0;
+  summary.kernel_time_us = 0;
+  summary.tiny_launch_count = tiny_launches_;
+  summary.scopes = scope_names_.ranked(scopes, most_scopes);
+  std::vector<GroupRow> rows;
+  for (auto& entry : ranked) {
+    const Timing& timing = rows.emplace_back(std::move(entry.second)).kernel.observation.timing;
+    summary.launch_count += *timing.launch_count;
+    summary.kernel_time_us += *timing.total_us;
+  }
+  return rows;
+}
+
+}  // namespace warpbound
