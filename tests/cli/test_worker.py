@@ -1,11 +1,13 @@
 """The guards around a user's kernel, against the stand-in driver of fake_driver.cpp."""
+import re
 import signal
 import subprocess
 import unittest
 
-from harness import FAKE_DRIVER, PROGRAM, ProgramTest, needs_nvcc
+from harness import BUILD, FAKE_DRIVER, PROGRAM, ProgramTest, needs_nvcc
 
 NAMES = ("fine", "faults", "hangs", "crashes", "prints")
+INJECTED = BUILD / "lib/warpbound/libwarpbound_inject.so"
 
 
 @needs_nvcc
@@ -64,7 +66,31 @@ class Guards(ProgramTest):
         self.assertIn("cannot run absent", self.error("profile", "--", "absent"))
         self.run_program("profile", "--", "sh", "-c", "kill -TERM $PPID; exec sleep 20", status=-signal.SIGTERM)
 
-    def test_the_injected_library_exports_one_symbol(self):
-        library = PROGRAM.parent.parent / "lib/warpbound/libwarpbound_inject.so"
-        symbols = subprocess.check_output(["nm", "-D", "--defined-only", "--just-symbols", library], text=True)
-        self.assertEqual(symbols.split(), ["InitializeInjection"])
+
+def symbols_of(file, *flags):
+    return subprocess.check_output(["nm", "--defined-only", "--just-symbols", *flags, file], text=True)
+
+
+def names_in(file):
+    return set(re.findall(r"\bwarpbound::(\w+)", symbols_of(file, "--demangle")))
+
+
+@unittest.skipUnless(FAKE_DRIVER.exists() or INJECTED.exists(), "built without the CUDA Toolkit")
+class InjectedLibrary(unittest.TestCase):
+    def test_it_exports_one_symbol(self):
+        self.assertEqual(symbols_of(INJECTED, "--dynamic").split(), ["InitializeInjection"])
+
+    def test_it_holds_only_what_recording_needs(self):
+        injected, program = names_in(INJECTED), names_in(PROGRAM)
+        self.assertLessEqual({"Recorder", "report_json"}, injected)
+        for part, names in (
+                ("workflows", "analyze_file analyze_launches calibrate check diff inspect_files profile_program "
+                              "sweep_kernel Worker"),
+                ("readers", "recognise read_archive read_compiler_log read_cubin read_fatbins read_launch_file "
+                            "read_ncu_export read_policy read_pytorch_trace"),
+                ("compilers", "compile_with_nvcc compile_with_nvrtc"),
+                ("writers", "formats text_report html_report markdown_report junit_report sarif_report csv_report")):
+            with self.subTest(part):
+                absent = set(names.split())
+                self.assertEqual(absent - program, set(), "these were renamed, so their absence shows nothing")
+                self.assertEqual(absent & injected, set())
