@@ -4,16 +4,53 @@ import os
 import re
 import shutil
 import subprocess
+import unittest
 
 from harness import PROGRAM, ROOT, ProgramTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOURCES = "".join(path.read_text() for folder in ("analyzer", "models", "reports", "support")
                   for path in (ROOT / folder).rglob("*.cpp"))
+LANGUAGES = ("sh", "console", "text", "yaml", "json", "cmake", "cpp", "python")
+FOLDERS = (".ci", "analyzer", "benchmarks", "cmake", "devices", "docs", "examples", "models", "probes", "reports",
+           "scripts", "support", "tests")
+
+
+class MalformedFence(Exception):
+    pass
+
+
+def fenced_blocks(text, name="page"):
+    """(language, contents) of each block. A fence that could hide a block from these tests is an error."""
+    found, language, lines, opened = [], None, [], 0
+    for number, line in enumerate(text.splitlines(), 1):
+        if "```" not in line and not line.lstrip().startswith("~~~"):
+            lines.append(line + "\n")
+        elif not line.startswith("```"):
+            raise MalformedFence(f"{name}:{number}: a fence is three backticks at the start of a line")
+        elif language is None:
+            language, lines, opened = line[3:], [], number
+            if language not in LANGUAGES:
+                raise MalformedFence(f"{name}:{number}: '{language}' is not just one of {', '.join(LANGUAGES)}")
+        elif line == "```":
+            found.append((language, "".join(lines)))
+            language = None
+        else:
+            break
+    if language is not None:
+        raise MalformedFence(f"{name}:{opened}: the block is not closed by a fence on a line of its own")
+    return found
 
 
 def blocks(language):
-    return [block for page in PAGES for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)]
+    return [block for page in PAGES for its, block in fenced_blocks(page.read_text(), page.name) if its == language]
+
+
+def paths_in(text):
+    """The repository's paths among the words in backticks. One with a placeholder stands for its folder."""
+    spans = re.findall(r"`([^`]+)`", re.sub(r"^```.*?^```$", "", text, flags=re.M | re.S))
+    words = [word for span in spans for word in span.split()]
+    return [re.sub(r"[^/]*(NAME|\*).*", "", word) for word in words if "/" in word and word.split("/")[0] in FOLDERS]
 
 
 @functools.cache
@@ -24,6 +61,31 @@ def help_of(command):
 def anchors_of(page):
     titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
     return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+class Checkers(unittest.TestCase):
+    def test_blocks_come_with_their_languages(self):
+        text = "a `b`\n```sh\nc\n\nd\n```\ne\n```text\n```"
+        self.assertEqual(fenced_blocks(text), [("sh", "c\n\nd\n"), ("text", "")])
+
+    def test_a_malformed_fence_is_named_by_its_line(self):
+        for fault, text, line in (("text after the language", "a\n```sh ls\nls\n```\n", 2),
+                                  ("reflowed", "```sh ls\nls ```\n\n```sh\nls\n```\n", 1),
+                                  ("opens in mid-line", "a\nRun ```sh\nls\n```\n", 2),
+                                  ("closes in mid-line", "```sh\nls ```\n", 2),
+                                  ("text after the end", "a\n```sh\nls\n``` b\n", 2),
+                                  ("open at the end", "```sh\nls\n```\n```sh\nls\n", 4),
+                                  ("open at the next block", "```sh\nls\n\n```text\nb\n```\n", 1),
+                                  ("unknown language", "```bash\nls\n```\n", 1),
+                                  ("no language", "```\nls\n```\n", 1),
+                                  ("indented", "- a\n  ```sh\n  ls\n  ```\n", 2),
+                                  ("tildes", "~~~sh\nls\n~~~\n", 1)):
+            with self.subTest(fault), self.assertRaisesRegex(MalformedFence, f"^page:{line}: "):
+                fenced_blocks(text)
+
+    def test_paths_are_told_from_other_words(self):
+        text = "```sh\nls tests/a\n```\n`scripts/b -L\ngpu` `models/NAME.hpp` `build/c` docs/d `devices` `tests/e/`"
+        self.assertEqual(paths_in(text), ["scripts/b", "models/", "tests/e/"])
 
 
 class Manual(ProgramTest):
@@ -42,6 +104,20 @@ class Manual(ProgramTest):
     @staticmethod
     def can_run(block):
         return shutil.which("nvcc") or not re.search(r"\.cu\b", block) and "examples/gate" not in block
+
+    def test_its_fences_are_well_formed(self):
+        for page in PAGES:
+            fenced_blocks(page.read_text(), page.name)
+
+    def test_its_paths_exist(self):
+        named = [(page.name, path) for page in PAGES for path in paths_in(page.read_text())]
+        self.assertGreater(len(named), 50)
+        released = {f"models/{name}.hpp" for name in
+                    re.findall(r"^released_header\((\w+)", (ROOT / "cmake/ReleasedHeaders.cmake").read_text(), re.M)}
+        # That page tells a user of the installed library what to include.
+        missing = [(page, path) for page, path in named
+                   if not (ROOT / path).exists() and not (page == "install.md" and path in released)]
+        self.assertEqual(missing, [])
 
     def test_its_commands_run(self):
         self.assertGreater(len(blocks("sh")), 5)
