@@ -12,7 +12,7 @@ constexpr double kLeastRatio = 1.25;
 constexpr double kLeastDifferenceUs = 5;
 // Fewer launches are strays, such as a cold first one, unless they hold a good part of the time.
 constexpr std::int64_t kFewestLaunches = 3;
-constexpr double kLeastShare = 0.05;
+constexpr double kLeastPart = 0.05;
 constexpr double kRatioOfAStray = 3;
 // Between two classes, launches are at most this common, against the rarer of the two peaks.
 constexpr double kShallowestValley = 0.2;
@@ -51,8 +51,8 @@ std::vector<Hill> hills_of(const std::map<int, std::int64_t>& launches) {
 bool stand_apart(const Hill& low, const Hill& high, const Hill& all) {
   const double ratio = time_of(high.peak) / time_of(low.peak);
   const auto counts = [&](const Hill& hill) {
-    const bool is_common = static_cast<double>(hill.launches) >= kLeastShare * static_cast<double>(all.launches);
-    const bool is_long = hill.total_us >= kLeastShare * all.total_us;
+    const bool is_common = static_cast<double>(hill.launches) >= kLeastPart * static_cast<double>(all.launches);
+    const bool is_long = hill.total_us >= kLeastPart * all.total_us;
     return hill.launches >= kFewestLaunches
                ? is_common || is_long
                : ratio >= kRatioOfAStray && is_long && time_of(high.peak) > 10 * kLeastDifferenceUs;
