@@ -1,9 +1,9 @@
 #include "analyzer/worker/measurement.hpp"
 
+#include "analyzer/inputs/binary/stalled_lines.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/number_text.hpp"
 #include "models/occupancy/launch_occupancy.hpp"
-#include "support/files.hpp"
 
 namespace warpbound {
 namespace {
@@ -14,20 +14,6 @@ void take_fixed_size(std::optional<Dim3>& stated, const std::optional<Dim3>& fix
         concat("the kernel requires a ", what, " of ", size_label(*fixed), ", not ", size_label(*stated)));
   }
   if (fixed) stated = fixed;
-}
-
-void add_source_text(std::vector<LineStalls>& lines) {
-  std::map<std::string, std::string> files;
-  for (LineStalls& line : lines) {
-    const auto [file, is_new] = files.try_emplace(line.file);
-    try {
-      if (is_new) file->second = read_text(line.file);
-    } catch (const Error&) {
-      continue;  // A cubin may have been built elsewhere; file and line still say where.
-    }
-    const std::vector<std::string_view> text = split(file->second, '\n');
-    if (line.line <= std::ssize(text) && !file->second.empty()) line.source = trim(text[line.line - 1]);
-  }
 }
 
 void add_lines(const WorkerSetup& setup, Job job, const std::string& image, Observation& observation) {

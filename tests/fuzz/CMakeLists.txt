@@ -9,7 +9,7 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources binary/archive binary/binary binary/cubin binary/elf_file binary/fatbin binary/inflater
-    binary/triton_metadata logs/compiler_log logs/log_lines text_signs)
+    binary/line_table binary/triton_metadata logs/compiler_log logs/log_lines text_signs)
 list(TRANSFORM sources PREPEND analyzer/inputs/)
 list(APPEND sources models/base/named_enum models/base/number_text models/base/strings models/data/architecture
      models/data/gpu_names support/json_text support/numbers support/text_decoding)
@@ -19,7 +19,7 @@ file(WRITE ${PROJECT_BINARY_DIR}/profiled_gpus.inc "") # No parser looks for a G
 target_include_directories(parsers PUBLIC ${root} ${PROJECT_BINARY_DIR})
 target_link_libraries(parsers PUBLIC nlohmann_json::nlohmann_json zstd lz4)
 
-foreach(parser cubin fatbin host log triton)
+foreach(parser cubin fatbin host lines log triton)
   add_executable(fuzz_${parser} target.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE WARPBOUND_FUZZED_PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE parsers)

@@ -5,6 +5,7 @@
 #include "analyzer/inputs/binary/binary.hpp"
 #include "analyzer/inputs/binary/fatbin.hpp"
 #include "analyzer/inputs/binary/inflater.hpp"
+#include "analyzer/inputs/binary/line_table.hpp"
 #include "analyzer/inputs/binary/triton_metadata.hpp"
 #include "analyzer/inputs/logs/compiler_log.hpp"
 #include "analyzer/inputs/logs/log_lines.hpp"
@@ -29,6 +30,16 @@ inline void check_kernel(const CompiledKernel& kernel) {
 
 inline void cubin(std::string_view bytes) {
   for (const CompiledKernel& kernel : read_cubin(ByteView(bytes)).kernels) check_kernel(kernel);
+}
+
+inline void lines(std::string_view bytes) {
+  const LineTable table{ByteView(bytes)};
+  for (const std::string_view function : table.functions()) {
+    for (std::uint64_t offset = 0; offset < 256; offset += 16) {
+      for (const SourceFrame& frame : table.frames_at(function, offset))
+        require(frame.line >= 0 && !frame.file.empty(), "a frame that is nowhere");
+    }
+  }
 }
 
 inline void check_images(const DeviceCode& code, std::string_view bytes) {

@@ -1,0 +1,103 @@
+#include "analyzer/inputs/binary/stalled_lines.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "analyzer/inputs/binary/line_table.hpp"
+#include "support/files.hpp"
+#include "support/text_decoding.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::int64_t kLargestSourceFile = std::int64_t{16} << 20;
+
+// Narrow on purpose: users have folders called cuda/include and include/cuda too.
+constexpr std::array kLibraryPaths{
+    // The toolkit: by its layout, by its place, and by its headers' names, which is all that NVRTC may give.
+    "*/targets/*-linux/include/*", "*/bin/../include/*", "*/bin/..//include/*", "/usr/local/cuda*/include/*",
+    "/opt/cuda*/include/*", "/opt/nvidia/*/include/*", "*/include/crt/*", "*/include/cooperative_groups/*",
+    "*/cuda_fp[0-9]*.h*", "*/cuda_bf16.h*", "*/sm_[0-9][0-9]_*.hpp", "*/device_atomic_functions.hpp", "*/__nv_*",
+    // The system and installed packages.
+    "/usr/include/*", "/usr/local/include/*", "/usr/lib/*", "*/include/c++/*", "*/site-packages/*", "*/dist-packages/*",
+    // Libraries of which projects keep a copy.
+    "*/include/cccl/*", "*/include/cub/*", "*/cub/cub/*", "*/cub/agent/*", "*/cub/block/*", "*/cub/thread/*",
+    "*/cub/warp/*", "*/include/thrust/*", "*/thrust/thrust/*", "*/libcudacxx/include/*", "*/include/cuda/std/*",
+    "*/include/cuda/__*", "*/include/cutlass/*", "*/include/cute/*", "*/triton/language/*"};
+
+bool is_library_path(const std::string& path) {
+  const std::string with_folder = path.starts_with('/') ? path : "./" + path;
+  return std::any_of(kLibraryPaths.begin(), kLibraryPaths.end(),
+                     [&](const char* pattern) { return fnmatch(pattern, with_folder.c_str(), 0) == 0; });
+}
+
+// The innermost frame in the user's code, or else the outermost. `is_library` remembers the files seen so far.
+const SourceFrame* frame_to_charge(const std::vector<SourceFrame>& frames, std::map<std::string, bool>& is_library) {
+  const SourceFrame* outermost = nullptr;
+  for (const SourceFrame& frame : frames) {
+    if (frame.line == 0) continue;
+    const auto [file, is_new] = is_library.try_emplace(frame.path());
+    if (is_new) file->second = is_library_path(file->first);
+    if (!file->second) return &frame;
+    outermost = &frame;
+  }
+  return outermost;
+}
+
+// A cubin may name any path: one of another machine, or a pipe that would never end.
+std::string source_or_nothing(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return "";
+  try {
+    return decode_text(read_bytes("." / path, kLargestSourceFile));  // A bare "-" would be standard input.
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+}  // namespace
+
+std::vector<LineStalls> stalled_lines(const std::vector<AddressStalls>& addresses, std::string_view cubin) {
+  const LineTable table{ByteView(cubin)};
+  std::map<std::string, bool> is_library;
+  std::map<std::pair<std::string, int>, std::map<std::string, double>> by_line;
+  double total = 0;
+  for (const AddressStalls& address : addresses) {
+    const std::vector<SourceFrame> frames = table.frames_at(address.function, address.offset);
+    const SourceFrame* frame = frame_to_charge(frames, is_library);
+    if (frame == nullptr) continue;
+    for (const auto& [reason, count] : address.samples) {
+      if (count <= 0) continue;
+      by_line[{frame->path(), frame->line}][reason] += count;
+      total += count;
+    }
+  }
+
+  std::vector<LineStalls> lines;
+  for (auto& [place, samples] : by_line) {
+    double here = 0;
+    for (const auto& sample : samples) here += sample.second;
+    for (auto& sample : samples) sample.second /= here;
+    lines.push_back({place.first, place.second, here / total, std::move(samples)});
+  }
+  std::stable_sort(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a.share > b.share; });
+  return lines;
+}
+
+void add_source_text(std::vector<LineStalls>& lines) {
+  std::map<std::string, std::vector<LineStalls*>> by_file;
+  for (LineStalls& line : lines) by_file[line.file].push_back(&line);
+  for (const auto& [file, its_lines] : by_file) {
+    const std::string source = source_or_nothing(file);
+    if (source.empty()) continue;
+    const std::vector<std::string_view> text = split(source, '\n');
+    for (LineStalls* line : its_lines) {
+      if (line->line >= 1 && line->line <= std::ssize(text)) line->source = trim(text[line->line - 1]);
+    }
+  }
+}
+
+}  // namespace warpbound

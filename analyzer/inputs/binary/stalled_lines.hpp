@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "models/data/address_stalls.hpp"
+#include "models/data/observation.hpp"
+
+namespace warpbound {
+
+// The samples by source line, largest share first; empty where the cubin has no line information. Code that was inlined
+// from the toolkit, the system or an installed package is charged to the user's line that called it.
+std::vector<LineStalls> stalled_lines(const std::vector<AddressStalls>& addresses, std::string_view cubin);
+
+// Gives each line its text, where its file is on this machine.
+void add_source_text(std::vector<LineStalls>& lines);
+
+}  // namespace warpbound
