@@ -40,6 +40,8 @@ if(WARPBOUND_HAS_CUDA)
                                                LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_driver)
 endif()
 
+add_subdirectory(analyzer/interposer)
+
 # Tests of the whole program, as a user runs it. Those in gpu/ need a GPU, and skip where there is none.
 file(GLOB program_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS program_tests)

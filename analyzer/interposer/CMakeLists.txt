@@ -1,0 +1,1 @@
+warpbound_library(interposer USES Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace warpbound {
+
+// The loader's tables of one library, or of the program, where they lie in this process.
+class LoadedLibrary {
+ public:
+  // A word that the loader has filled, or will fill, with the address of a symbol.
+  struct Slot {
+    const std::uintptr_t* word;
+    bool is_imported_call;  // the only kind that the loader may leave unbound until it is used
+  };
+
+  explicit LoadedLibrary(const dl_phdr_info& info);
+
+  [[nodiscard]] std::uintptr_t base() const { return base_; }
+
+  // Every version of the function that it exports under this name.
+  [[nodiscard]] std::vector<const Elf64_Sym*> exports(std::string_view name) const;
+
+  [[nodiscard]] std::vector<Slot> slots() const;
+
+  // Whether the loader binds its calls one by one, so that a call that is bound has been made.
+  [[nodiscard]] bool binds_lazily() const;
+
+ private:
+  [[nodiscard]] bool holds(std::uintptr_t address) const;
+  [[nodiscard]] std::span<const Elf64_Sym> symbols_hashed_like(std::string_view name) const;
+
+  std::uintptr_t base_;
+  std::span<const Elf64_Phdr> segments_;
+  const Elf64_Sym* symbols_ = nullptr;
+  const char* names_ = nullptr;
+  const std::uint32_t* gnu_hash_ = nullptr;
+  const std::uint32_t* classic_hash_ = nullptr;
+  std::span<const Elf64_Rela> call_relocations_;
+  std::span<const Elf64_Rela> data_relocations_;
+};
+
+}  // namespace warpbound
