@@ -11,8 +11,8 @@
 #include "analyzer/driver/device.hpp"
 #include "analyzer/inject/activity.hpp"
 #include "analyzer/inject/callbacks.hpp"
-#include "analyzer/inject/import_redirect.hpp"
 #include "analyzer/instruments/live_machine.hpp"
+#include "analyzer/interposer/cupti_claims.hpp"
 #include "analyzer/recorder/process_file.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
@@ -42,6 +42,7 @@ class Injection {
     using namespace std::chrono_literals;
     for (auto pause = 10ms;; pause = std::min(pause * 5 / 4, 400ms)) {
       std::this_thread::sleep_for(pause);
+      watch_new_libraries();
       if (!save(false)) return;
     }
   }
@@ -98,14 +99,9 @@ class Injection {
 // Never destroyed: CUPTI and the saving thread use it until the process is gone.
 Injection* injection = nullptr;
 
-CUptiResult subscribe_for_program(CUpti_SubscriberHandle* subscriber, CUpti_CallbackFunc callback, void* data) {
-  injection->step_aside();
-  return WARPBOUND_CUPTI_RESULT(cuptiSubscribe, subscriber, callback, data);
-}
-
 void start(const std::string& settings) {
   injection = new Injection(read_settings(settings));
-  if (injection->is_recording()) redirect_imports("cuptiSubscribe", reinterpret_cast<void*>(subscribe_for_program));
+  if (injection->is_recording()) yield_cupti_to_program([] { injection->step_aside(); });
   // The program's signals must go to the program's threads.
   sigset_t all;
   sigset_t before;
