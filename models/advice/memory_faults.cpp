@@ -1,7 +1,7 @@
 #include "models/advice/memory_faults.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 
 #include "models/base/arithmetic.hpp"
 
@@ -33,7 +33,7 @@ std::optional<double> bytes_per_load(const Patient& patient) {
   if (!sectors) return patient.subject.observation.declared.bytes_in_flight;
   const double bytes =
       *sectors * useful_share(counters, global_load_bytes_per_sector, global_load_sectors, global_load_requests);
-  return bytes < 0.9 ? bytes : static_cast<double>(std::bit_floor(static_cast<unsigned>(1.2 * bytes)));
+  return bytes < 0.9 ? bytes : std::exp2(std::floor(std::log2(1.2 * bytes)));
 }
 
 // The time that DRAM needs for `bytes` of streaming traffic.

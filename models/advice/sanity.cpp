@@ -63,7 +63,7 @@ std::optional<Discrepancy> find_misdeclared_bytes(const Subject& subject) {
 }
 
 std::optional<Discrepancy> find_throttling(const Subject& subject) {
-  const auto clock_mhz = subject.observation.counters.ratio(Counter::cycles, Counter::duration_us);
+  const auto clock_mhz = counted_clock_mhz(subject.observation.counters);
   const bool is_slow =
       clock_mhz && *clock_mhz < kThrottled * subject.device.clock_mhz && subject.observation.time_us >= kTooShortUs;
   return is_slow ? std::optional(Discrepancy{subject.device.clock_mhz, *clock_mhz}) : std::nullopt;

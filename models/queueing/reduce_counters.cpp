@@ -136,7 +136,7 @@ void estimate_lifetime(const Subject& subject, Reduction& reduction) {
   // A warp at a barrier waits for its siblings, so that wait shrinks with their queueing.
   const double life = per_warp({warp_cycles});
   const double at_barriers = per_warp({stall_barrier, stall_warpgroup});
-  const double clock_mhz = counters.ratio(cycles, duration_us).value_or(subject.device.clock_mhz);
+  const double clock_mhz = counted_clock_mhz(counters).value_or(subject.device.clock_mhz);
   // Asynchronous matrix products are waited for at barriers too, and no lighter load makes them shorter.
   const double tensor =
       demand.busy_us[Unit::tensor] * clock_mhz * subject.device.sms / static_cast<double>(subject.blocks);
@@ -165,6 +165,11 @@ void assume_lifetime(const Subject& subject, Reduction& reduction) {
 }
 
 }  // namespace
+
+std::optional<double> counted_clock_mhz(const Counters& counters) {
+  const auto clock_mhz = counters.ratio(cycles, duration_us);
+  return clock_mhz > 0.0 ? clock_mhz : std::nullopt;
+}
 
 bool reads_in_bulk(const Counters& counters) {
   constexpr double hardly_any = 0.1;

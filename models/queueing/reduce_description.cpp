@@ -107,7 +107,8 @@ Reduction reduction_of_description(const Subject& subject) {
   const Observation& observation = subject.observation;
   Reduction reduction{.basis = observation.time_us ? Basis::timing : Basis::description};
   const Work work = work_of(subject, reduction.doubts);
-  const auto in_flight = observation.declared.bytes_in_flight;
+  const auto stated = observation.declared.bytes_in_flight;
+  const auto in_flight = stated > 0.0 ? stated : std::nullopt;  // With none in flight, no read would ever end.
 
   // The verdict is settled if it is the same at both ends of what is not known.
   const Demand slowest = demand_of(subject, work, in_flight.value_or(kFewestBytesInFlight), 1);

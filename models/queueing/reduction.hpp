@@ -66,6 +66,9 @@ double turnaround_cycles(int warps_per_block);
 // The unqueued wait for a batch of loads that goes to `latency_cycles`' level and fetches `sectors`.
 double round_trip_cycles(double latency_cycles, double sectors);
 
+// The SMs' clock in MHz during the launch. Unset where no cycles were counted.
+std::optional<double> counted_clock_mhz(const Counters& counters);
+
 // Whether nearly all that the SMs fetch comes by bulk copies, which the counters of loads do not see.
 bool reads_in_bulk(const Counters& counters);
 

@@ -1,5 +1,11 @@
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <utility>
+
 #include "reports/json/fields.hpp"
 #include "reports/json/format.hpp"
+#include "reports/json/numbers_in.hpp"
 #include "support/json_heading.hpp"
 
 namespace warpbound {
@@ -23,6 +29,25 @@ void validate(const Report& report, const KernelReport& kernel) {
   if (observation.reported.blocks_per_sm > kMostBlocksPerSm)
     throw InputError("it reports more than 1,024 blocks per SM");
   if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
+}
+
+// Far beyond any measurement, and yet so near that the model's sums and products cannot overflow.
+double bounded(double size) { return size == 0 ? 0 : std::clamp(size, 1e-24, 1e24); }
+std::int64_t bounded(std::int64_t size) { return std::min<std::int64_t>(size, 1'000'000'000'000'000'000); }
+int bounded(int size) { return std::min(size, 1 << 24); }
+
+// Version 1 opened files with any figures, so those that mean nothing are moved into range rather than refused.
+// Returns the keys of those that were.
+template <class Value>
+std::set<std::string> bring_into_range(Value& value) {
+  std::set<std::string> keys;
+  for_numbers_in(value, [&]<class Number>(std::string_view key, Number& number) {
+    if (key == "extra_metrics" || key == "rank" || key == "process") return;  // Only passed on.
+    const Number least = key == "change" ? -bounded(std::numeric_limits<Number>::max()) : 0;
+    const Number kept = number < 0 ? std::max(number, least) : bounded(number);
+    if (std::exchange(number, kept) != kept) keys.emplace(key);
+  });
+  return keys;
 }
 
 // Follows "dram.latency_cycles" as far as the document has it.
@@ -70,6 +95,12 @@ Report read_report(const Json& document) {
   for (const KernelReport& kernel : report.kernels)
     with_context("kernel " + kernel.key, [&] { validate(report, kernel); });
   validate_kernel_indices(report);
+  const std::set<std::string> moved = bring_into_range(report);
+  if (!moved.empty() && !report.runs.empty()) {
+    report.runs.front().notes.push_back(
+        concat("The saved report had impossible figures, for which the nearest possible ones stand: ",
+               join({moved.begin(), moved.end()}, ", "), "."));
+  }
   return report;
 }
 
@@ -90,6 +121,7 @@ DeviceProfile read_profile(const Json& document) {
   } catch (const NotPositive& error) {
     throw JsonValueError(error, value_at(document, error.key));
   }
+  bring_into_range(profile);
   if (profile.architecture && profile.architecture->name.empty()) {
     profile.architecture->name = profile.arch.empty() ? "custom" : profile.arch;
   }

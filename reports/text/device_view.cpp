@@ -9,7 +9,7 @@ namespace {
 std::string bandwidth_text(double gb_per_s) { return rate_text(gb_per_s, "B"); }
 
 std::string share_text(std::optional<double> measured, std::optional<double> peak) {
-  return measured && peak ? percent_text(*measured / *peak) : "-";
+  return measured && peak > 0.0 ? percent_text(*measured / *peak) : "-";
 }
 
 void write_memory(Page& page, const DeviceProfile& device) {
