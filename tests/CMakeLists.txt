@@ -22,6 +22,21 @@ if(WARPBOUND_SANITIZE)
 endif()
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
 
+# Property tests. Debian and conda-forge put RapidCheck's CMake files in different places, but not its library.
+find_path(WARPBOUND_RAPIDCHECK_INCLUDE rapidcheck.h)
+find_library(WARPBOUND_RAPIDCHECK_LIBRARY rapidcheck)
+if(WARPBOUND_RAPIDCHECK_INCLUDE AND WARPBOUND_RAPIDCHECK_LIBRARY)
+  file(GLOB property_sources CONFIGURE_DEPENDS properties/*.cpp)
+  add_executable(property_tests ${property_sources})
+  warpbound_compile_by_folder(property_tests)
+  target_include_directories(property_tests SYSTEM PRIVATE ${WARPBOUND_RAPIDCHECK_INCLUDE})
+  target_link_libraries(property_tests PRIVATE warpbound_reports ${WARPBOUND_RAPIDCHECK_LIBRARY} GTest::gtest_main)
+  target_compile_options(property_tests PRIVATE -O0)
+  gtest_discover_tests(property_tests DISCOVERY_TIMEOUT 60)
+else()
+  message(STATUS "No RapidCheck: the property tests are not built")
+endif()
+
 # package/test_released.py builds it on an installation; this is for the linter.
 file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)
 add_library(released_program OBJECT EXCLUDE_FROM_ALL ${released_sources})

@@ -31,5 +31,20 @@ class Report(ProgramTest):
         saved["runs"][0]["sweep"] = {"best": 0, "ties": [7]}
         self.assertIn("there is no kernel 7", self.error("report", self.write("a.json", saved)))
 
+    def test_no_reported_blocks_make_the_launch_impossible(self):
+        saved = self.described("h100")
+        for blocks in (0, -1):
+            saved["kernels"][0]["reported"]["blocks_per_sm"] = blocks
+            kernel = self.kernel("analyze", self.write("a.json", saved), status=1)
+            self.assertEqual(kernel["occupancy"]["blocks_per_sm"], 0)
+            self.assertIn("no block fits", kernel["occupancy"]["problems"][0])
+
+    def test_a_launch_that_ran_had_a_block_whatever_was_reported(self):
+        saved = self.described("h100")
+        saved["kernels"][0]["timing"]["launch_count"] = 10
+        for blocks in (0, -1):
+            saved["kernels"][0]["reported"]["blocks_per_sm"] = blocks
+            self.assertEqual(self.kernel("analyze", self.write("a.json", saved))["occupancy"]["blocks_per_sm"], 1)
+
     def test_other_json_is_named_as_no_report(self):
         self.assertIn("it is no report", self.error("report", self.write("a.json", [1])))

@@ -1,0 +1,63 @@
+#include <gtest/gtest.h>
+
+#include "models/gates/rules.hpp"
+#include "tests/models/samples.hpp"
+
+namespace warpbound {
+namespace {
+
+using enum Judgement::Kind;
+
+Judgement::Kind judged(Rule rule, const Limit& limit, const Observation& launch,
+                       const Observation& before = sample::built()) {
+  const Report report = sample::report_of({launch, before});
+  return apply_rule(rule, limit, report.kernels[0], &report.kernels[1]).kind;
+}
+
+TEST(Rules, ALimitItselfIsKeptAndBeyondItBroken) {
+  Observation launch = sample::built();
+  launch.resources = {.registers = 64, .static_shared_bytes = 100, .stack_bytes = 24, .spill_store_bytes = 16};
+  launch.launch.dynamic_shared_bytes = 28;
+  struct Edge {
+    Rule rule;
+    double at, beyond;
+  };
+  for (const Edge& edge : {Edge{Rule::max_registers, 64, 63},
+                           {Rule::max_shared_bytes, 128, 127},
+                           {Rule::max_stack_bytes, 24, 23},
+                           {Rule::max_spill_bytes, 16, 15},
+                           {Rule::min_occupancy, 0.5, 0.51},
+                           {Rule::min_blocks_per_sm, 4, 5},
+                           {Rule::max_lost_blocks, 4, 3},
+                           {Rule::max_new_spill_bytes, 16, 15}}) {
+    SCOPED_TRACE(name_of(edge.rule));
+    EXPECT_EQ(judged(edge.rule, {edge.at}, launch), kept);
+    EXPECT_EQ(judged(edge.rule, {edge.beyond}, launch), broken);
+    EXPECT_EQ(judged(edge.rule, {edge.at}, {.name = "k"}), needs_baseline(edge.rule) ? lost_figure : lacks_figure);
+  }
+}
+
+TEST(Rules, JudgeLaunchingVerdictsAndTheShareOfPeak) {
+  EXPECT_EQ(judged(Rule::launchable, {1}, sample::built()), kept);
+  EXPECT_EQ(judged(Rule::launchable, {1}, sample::built("k", 300)), broken);
+  EXPECT_EQ(judged(Rule::verdicts, {.verdicts = {Verdict::bandwidth}}, sample::healthy()), kept);
+  EXPECT_EQ(judged(Rule::verdicts, {.verdicts = {Verdict::compute}}, sample::healthy()), broken);
+  EXPECT_EQ(judged(Rule::min_share_of_peak, {0.9}, sample::healthy()), kept);
+  EXPECT_EQ(judged(Rule::min_share_of_peak, {0.9}, sample::stalled_on(Counter::stall_memory)), broken);
+  EXPECT_EQ(judged(Rule::min_share_of_peak, {0.9}, sample::described(64)), lacks_figure);
+}
+
+TEST(Rules, ASlowdownCountsBeyondTheNoiseAndWithTheSameCache) {
+  Observation before = sample::built();
+  before.time_us = 100;
+  Observation after = before;
+  after.time_us = 110;
+  EXPECT_EQ(judged(Rule::max_slowdown, {0.05}, after, before), broken);
+  before.timing = after.timing = {.spread = 0.06, .cache = CacheState::warm};
+  EXPECT_EQ(judged(Rule::max_slowdown, {0.05}, after, before), kept);
+  after.timing.cache = CacheState::cold;
+  EXPECT_EQ(judged(Rule::max_slowdown, {0.05}, after, before), lost_figure);
+}
+
+}  // namespace
+}  // namespace warpbound

@@ -1,0 +1,74 @@
+#include <gtest/gtest.h>
+
+#include "models/queueing/verdict.hpp"
+#include "tests/models/samples.hpp"
+
+namespace warpbound {
+namespace {
+
+VerdictFacts decided(const Observation& launch, const DeviceProfile& device = sample::gpu()) {
+  const Subject subject = sample::subject_of(launch, device);
+  const auto reduction = reduction_of_counters(subject);
+  return decide_verdict(subject, reduction ? *reduction : reduction_of_description(subject));
+}
+
+std::string verdict_of(const Observation& launch) {
+  const Bottleneck bottleneck = decided(launch).bottleneck;
+  return name_of(bottleneck.verdict) + (bottleneck.limiter ? " " + name_of(*bottleneck.limiter) : "");
+}
+
+TEST(Verdicts, ASaturatedUnitIsTheLimiter) {
+  using sample::saturating;
+  EXPECT_EQ(verdict_of(sample::healthy()), "bandwidth dram");
+  EXPECT_EQ(verdict_of(saturating(Counter::l2_tag_busy)), "bandwidth l2");
+  EXPECT_EQ(verdict_of(saturating(Counter::l1_data_busy)), "bandwidth l1_shared");
+  EXPECT_EQ(verdict_of(saturating(Counter::fma_busy)), "compute fp32");
+  EXPECT_EQ(verdict_of(saturating(Counter::fp64_busy)), "compute fp64");
+  EXPECT_EQ(verdict_of(saturating(Counter::alu_busy)), "compute integer");
+  EXPECT_EQ(verdict_of(saturating(Counter::fma_heavy_busy)), "compute integer");
+  EXPECT_EQ(verdict_of(saturating(Counter::special_busy)), "compute special");
+  EXPECT_EQ(verdict_of(saturating(Counter::tensor_busy)), "compute tensor");
+  EXPECT_EQ(verdict_of(saturating(Counter::issue_busy)), "compute issue");
+  EXPECT_EQ(verdict_of(sample::short_blocks(32)), "latency block_launch");
+}
+
+TEST(Verdicts, WithRoomEverywhereTheLongestWaitIsTheLimiter) {
+  EXPECT_EQ(verdict_of(sample::stalled_on(Counter::stall_memory)), "latency memory_latency");
+  EXPECT_EQ(verdict_of(sample::stalled_on(Counter::stall_dependency)), "latency execution_latency");
+  EXPECT_EQ(verdict_of(sample::waiting_at_barriers()), "latency barrier");
+}
+
+TEST(Verdicts, AGridThatLeavesMostSmsIdleIsTheLimiterHoweverHardTheyWork) {
+  Observation launch = sample::launched(10);
+  launch.declared = {.bytes = 0, .flops = 1e10};
+  EXPECT_EQ(verdict_of(launch), "latency small_grid");
+}
+
+TEST(Verdicts, APipeAsBusyAsWhatFeedsItIsTheLimiter) {
+  Observation launch = sample::saturating(Counter::issue_busy);
+  launch.counters[Counter::fma_busy] = 0.95;
+  EXPECT_EQ(verdict_of(launch), "compute fp32");
+  launch = sample::saturating(Counter::l1_data_busy);
+  launch.counters[Counter::tensor_busy] = 0.95;
+  EXPECT_EQ(verdict_of(launch), "compute tensor");
+}
+
+TEST(Verdicts, FewCountersDecideOnlyIfTheyShowSaturation) {
+  Observation launch = sample::launched();
+  launch.time_us = sample::kTimeUs;
+  launch.counters[Counter::sm_busy] = 0.3;
+  EXPECT_EQ(verdict_of(launch), "unknown");
+  EXPECT_FALSE(decided(launch).bottleneck.confidence);
+  launch.counters[Counter::sm_busy] = 0.97;
+  EXPECT_EQ(verdict_of(launch), "compute");
+}
+
+TEST(Verdicts, AnUncalibratedDeviceLowersTheConfidence) {
+  DeviceProfile device = sample::gpu();
+  EXPECT_EQ(decided(sample::healthy(), device).bottleneck.confidence, Confidence::high);
+  device.source = ProfileSource::data_sheet;
+  EXPECT_EQ(decided(sample::healthy(), device).bottleneck.confidence, Confidence::medium);
+}
+
+}  // namespace
+}  // namespace warpbound

@@ -1,0 +1,158 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "models/base/strings.hpp"
+#include "models/wording/finding_table.hpp"
+#include "tests/models/samples.hpp"
+
+namespace warpbound {
+namespace {
+
+using enum Counter;
+
+struct Ailment {
+  std::string id;
+  std::string words;  // of its sentence
+  Observation launch;
+  void (*change)(Observation&, DeviceProfile&) = [](Observation&, DeviceProfile&) {};
+};
+
+std::vector<Ailment> ailments() {
+  using namespace sample;
+  using Gpu = DeviceProfile;
+  return {
+      {"small_grid", "has 10 blocks and the GPU holds 800", described(4),
+       [](Observation& k, Gpu&) {
+         k.launch.grid = Dim3{10, 1, 1};
+       }},
+      {"tail_wave", "The last of 2 waves has only 1 of 800", described(4),
+       [](Observation& k, Gpu&) {
+         k.launch.grid = Dim3{kWave + 1, 1, 1};
+       }},
+      {"block_launch", "threads per block instead of 32", short_blocks(32)},
+      {"block_launch", "in a loop", short_blocks(256)},
+      {"block_size", "such as 64", saturating(fma_busy),
+       [](Observation& k, Gpu&) {
+         k.launch.block = Dim3{33, 1, 1};
+       }},
+      {"bytes_in_flight", "Load 16 bytes per thread instead of 4", stalled_on(stall_memory)},
+      {"bytes_in_flight", "twice as many", stalled_on(stall_memory),
+       [](Observation& k, Gpu&) { *k.counters[global_load_requests] /= 4; }},
+      {"misaligned", "5 sectors where 4 would do", saturating(l2_tag_busy),
+       [](Observation& k, Gpu&) {
+         *k.counters[global_load_sectors] *= 1.25;
+         k.counters[global_load_bytes_per_sector] = 25.6;
+       }},
+      {"uncoalesced", "load touches 32 sectors where 4 would do", healthy(),
+       [](Observation& k, Gpu&) {
+         *k.counters[global_load_requests] /= 8;
+         k.counters[global_load_bytes_per_sector] = 4;
+       }},
+      {"bank_conflicts", "90% of shared memory's cycles", saturating(l1_data_busy),
+       [](Observation& k, Gpu&) {
+         k.counters[shared_wavefronts] = 0.9 * kCycles * kSms;
+         k.counters[shared_bank_conflicts] = 0.81 * kCycles * kSms;
+       }},
+      {"local_memory", "spills 64 bytes", saturating(l2_tag_busy),
+       [](Observation& k, Gpu&) {
+         k.counters[local_load_sectors] = k.counters[global_load_sectors];
+         k.resources.spill_store_bytes = 64;
+       }},
+      {"cache_thrashing", "for 256 MiB of data", healthy(),
+       [](Observation& k, Gpu&) {
+         k.buffers = {{1, 256 * kMiB, 1}};
+       }},
+      {"cache_thrashing", "measured faster with 4 blocks", healthy(),
+       [](Observation& k, Gpu&) {
+         k.experiments = {{8, kSms, 1000}, {4, kSms, 500}};
+       }},
+      {"divergence", "has 8 of a warp's 32", saturating(issue_busy),
+       [](Observation& k, Gpu&) { *k.counters[thread_instructions] /= 4; }},
+      {"barriers", "48% of their time", waiting_at_barriers()},
+      {"fp64", "64 times slower", saturating(fp64_busy), [](Observation&, Gpu& gpu) { gpu.arch = "sm_89"; }},
+      {"occupancy", "__launch_bounds__(256, 4)", described(4),
+       [](Observation& k, Gpu&) { k.resources.registers = 72; }},
+      {"above_peak", "9 TB/s", healthy(), [](Observation& k, Gpu&) { k.declared.bytes = 9e9; }},
+      {"above_peak", "100 TFLOP/s", healthy(),
+       [](Observation& k, Gpu& gpu) {
+         k.declared.flops = 1e11;
+         gpu.pipes[Pipe::fp32].peak_gops = 50'000;
+       }},
+      {"non_finite_output", "to argument 2", healthy(),
+       [](Observation& k, Gpu&) {
+         k.buffers = {{2, 3 * kGiB, 5, 5}};
+       }},
+      {"untouched_output", "No buffer changed", healthy(),
+       [](Observation& k, Gpu&) {
+         k.buffers = {{1, 3 * kGiB}};
+       }},
+      {"output_differs", "outputs differ", healthy(), [](Observation& k, Gpu&) { k.matches_reference = false; }},
+      {"declared_flops", "1,000 FLOPs were declared and 200 executed", healthy(),
+       [](Observation& k, Gpu&) {
+         k.declared.flops = 1000;
+         k.counters[fp32_fma] = 100;
+       }},
+      {"declared_bytes", "1 MiB were declared", healthy(), [](Observation& k, Gpu&) { k.declared.bytes = kMiB; }},
+      {"fits_in_l2", "1 MiB of buffers", saturating(l2_tag_busy),
+       [](Observation& k, Gpu&) {
+         k.counters[dram_bytes_read] = 0;
+         k.buffers = {{1, kMiB, 1}};
+         k.timing.cache = CacheState::warm;
+       }},
+      {"too_short", "At 3 us", launched(), [](Observation& k, Gpu&) { k.time_us = 3; }},
+      {"throttled", "1,000 of 2,000 MHz", healthy(), [](Observation& k, Gpu&) { *k.counters[cycles] /= 2; }},
+  };
+}
+
+TEST(FindingTable, EachFindingFiresOnItsFaultWithItsFigures) {
+  for (Ailment& ailment : ailments()) {
+    DeviceProfile device = sample::gpu();
+    ailment.change(ailment.launch, device);
+    const Finding finding =
+        sample::finding_in(sample::assessed(ailment.launch, device), ailment.id).value_or(Finding{});
+    EXPECT_PRED2(contains, finding.message, ailment.words) << ailment.id;
+    const bool is_remedy = std::ranges::count(remedy_kinds(), ailment.id, &RemedyKind::id) > 0;
+    EXPECT_EQ(finding.speedup > 1.0, is_remedy) << ailment.id;
+  }
+}
+
+TEST(FindingTable, EveryRowHasACaseHere) {
+  std::set<std::string> covered;
+  for (const Ailment& ailment : ailments()) covered.insert(ailment.id);
+  std::set<std::string> listed;
+  for (const RemedyKind& kind : remedy_kinds()) listed.emplace(kind.id);
+  for (const WarningKind& kind : warning_kinds()) listed.emplace(kind.id);
+  EXPECT_EQ(covered, listed);
+}
+
+TEST(FindingTable, NoneFiresOnAHealthyLaunch) {
+  Observation declared = sample::healthy();
+  declared.declared = {.bytes = sample::kFullDramBytes, .flops = 200};
+  declared.counters[fp32_fma] = 100;
+  declared.buffers = {{1, 3 * kGiB, 1}};
+  declared.timing.cache = CacheState::warm;
+  declared.matches_reference = true;
+  Observation few_warps = sample::saturating(fma_busy);
+  few_warps.resources.registers = 128;
+  for (const Observation& launch : {declared, few_warps, sample::saturating(fp64_busy), sample::described(64)}) {
+    for (const Finding& finding : sample::assessed(launch).findings) ADD_FAILURE() << finding.message;
+  }
+}
+
+TEST(FindingTable, AFaultThatCostsNothingIsNotNamed) {
+  Observation launch = sample::healthy();
+  *launch.counters[thread_instructions] /= 4;
+  EXPECT_FALSE(sample::finding_in(sample::assessed(launch), "divergence"));
+}
+
+TEST(FindingTable, ErrorsComeBeforeGains) {
+  Observation launch = sample::stalled_on(stall_memory);
+  launch.matches_reference = false;
+  const std::vector<Finding> findings = sample::assessed(launch).findings;
+  EXPECT_EQ(findings.at(0).id, "output_differs");
+  EXPECT_EQ(findings.at(1).id, "bytes_in_flight");
+}
+
+}  // namespace
+}  // namespace warpbound
