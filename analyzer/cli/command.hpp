@@ -46,6 +46,7 @@ struct Command {
   std::optional<Flag> operands;  // `names` is what the help calls them
   std::vector<Flag> flags;
   int (*run)(const Arguments& arguments);  // returns the exit status
+  bool runs_program = false;               // its first operand names one, and every word after that is the program's
 };
 
 // Each NAME_command.cpp defines `Command NAME_command()`, and the build lists them here.

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <span>
 #include <sstream>
 
 #include "analyzer/cli/command.hpp"
@@ -45,6 +46,34 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
   return arguments;
 }
 
+bool takes_value(const Command& command, std::string_view name) {
+  return std::any_of(command.flags.begin(), command.flags.end(), [&](const Flag& flag) {
+    const std::vector<std::string_view> names = split(flag.names, ',');
+    return flag.arity != Arity::none && std::find(names.begin(), names.end(), name) != names.end();
+  });
+}
+
+// True for "--output", "-o" and "-vo"; false for "--output=x" and "-ox".
+bool needs_next_word(const Command& command, std::string_view word) {
+  if (word.starts_with("--")) return takes_value(command, word);
+  for (std::size_t at = 1; at < word.size(); ++at) {
+    if (takes_value(command, std::string{'-', word[at]})) return at + 1 == word.size();
+  }
+  return false;
+}
+
+// How many of the words are for the parser. The rest must stay untouched by its flags and its list syntax.
+std::size_t count_own_words(const std::vector<Command>& commands, std::span<const char* const> words) {
+  const std::size_t dashes = std::find(words.begin(), words.end(), std::string_view("--")) - words.begin();
+  for (const Command& command : commands) {
+    if (!command.runs_program || dashes < 2 || command.name != words[1]) continue;
+    for (std::size_t at = 2; at < dashes; at += needs_next_word(command, words[at]) ? 2 : 1) {
+      if (words[at][0] != '-') return at;
+    }
+  }
+  return dashes;
+}
+
 int parse_and_run(int argc, const char* const* argv) {
   const std::vector<Command> commands = all_commands();
   CLI::App app(
@@ -64,8 +93,7 @@ int parse_and_run(int argc, const char* const* argv) {
     names.push_back(command.name);
   }
   if (argc > 1 && argv[1][0] != '-') choose(argv[1], names, "command");
-  // What follows -- is another program's, and must reach it untouched by the parser's own list syntax.
-  const char* const* rest = std::find(argv, argv + argc, std::string_view("--"));
+  const char* const* rest = argv + count_own_words(commands, {argv, argv + argc});
   try {
     app.parse(static_cast<int>(rest - argv), argv);
   } catch (const CLI::Success& success) {
@@ -79,7 +107,8 @@ int parse_and_run(int argc, const char* const* argv) {
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) continue;
     Arguments arguments = arguments_of(*app.get_subcommand(command.name), command);
-    if (rest != argv + argc) arguments.operands.insert(arguments.operands.end(), rest + 1, argv + argc);
+    if (rest != argv + argc && *rest == std::string_view("--")) ++rest;
+    arguments.operands.insert(arguments.operands.end(), rest, argv + argc);
     const std::size_t most = !command.operands                        ? 0
                              : command.operands->arity == Arity::many ? arguments.operands.size()
                                                                       : 1;

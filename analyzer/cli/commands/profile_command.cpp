@@ -67,7 +67,8 @@ Command profile_command() {
                             {"--metric", "NAME", "Also count this CUPTI metric; repeatable", Arity::many},
                             {"--output-dir", "FOLDER", "Keep a report for each process here, named by host and rank"}},
                            output_flags()}),
-          .run = run_profile};
+          .run = run_profile,
+          .runs_program = true};
 }
 
 }  // namespace warpbound
