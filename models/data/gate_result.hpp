@@ -19,12 +19,23 @@ WARPBOUND_NAMED_ENUM(Ruling, failed, undecided, exempt)
 
 constexpr auto kRulingRanks = enum_ranks({Ruling::failed, Ruling::undecided, Ruling::exempt});
 
+// `launch_gaps` is the idle time without long waits and warm-up.
+WARPBOUND_NAMED_ENUM(ProgramFigure, kernel_time, idle_time, launch_gaps, scope)
+
+// One time of a whole program.
+struct ProgramPart {
+  int run = 0;  // an index into the report's runs
+  ProgramFigure figure = ProgramFigure::kernel_time;
+  std::optional<std::string> scope;  // the range's name
+};
+
 struct Violation {
   std::optional<int> kernel;  // an index into the report's kernels; unset where the input as a whole is at fault
   std::optional<Rule> rule;
   Ruling ruling = Ruling::failed;
   std::string message;
-  std::optional<std::string> reason;  // of the exemption
+  std::optional<std::string> reason;   // of the exemption
+  std::optional<ProgramPart> program;  // where that is at fault, and no one kernel
 };
 
 struct Gate {
@@ -53,9 +64,18 @@ struct Change {
   std::vector<FigureChange> figures;
 };
 
+struct ProgramChange {
+  ProgramPart part;
+  ChangeKind kind = ChangeKind::changed;
+  std::string summary;              // "10 ms to 15 ms, 50% more; 100 launches to 150"
+  std::optional<double> before_us;  // unset for a range that was added
+  std::optional<double> after_us;   // unset for one that was removed
+};
+
 struct Comparison {
   std::int64_t unchanged = 0;
-  std::vector<Change> changes;  // in the order of kChangeRanks
+  std::vector<Change> changes;                 // in the order of kChangeRanks
+  std::vector<ProgramChange> program_changes;  // likewise
 };
 
 }  // namespace warpbound

@@ -27,6 +27,34 @@ struct Overhead {
   double exit_us = 0;  // afterwards, to finish the report
 };
 
+// What an idle GPU was waiting for.
+//   eager_launch     the host, to launch a kernel by itself
+//   warm_up          the same, before the first graph of a program that then mostly replays graphs
+//   graph_launch     the host, to launch a graph
+//   graph_node       the next node of a graph
+//   tiny_graph_node  the same, where that node or the one before it is tiny
+//   copy             the host, to start a copy
+//   long_wait        anything for longer than launching takes, such as start-up or the loading of data
+WARPBOUND_NAMED_ENUM(GapKind, eager_launch, warm_up, graph_launch, graph_node, tiny_graph_node, copy, long_wait)
+
+// Python takes 5 to 300 us from one launch to the next. A host that takes longer than this is doing something else.
+constexpr double kLongestLaunchGapUs = 1000;
+
+struct Gaps {
+  std::int64_t count = 0;
+  double time_us = 0;
+};
+
+using GapsByKind = EnumMap<GapKind, Gaps>;
+
+// The gaps that recur with every step of a program, as start-up and other long waits need not.
+constexpr double launch_gaps_us(const GapsByKind& gaps) {
+  double time_us = 0;
+  for (const GapKind kind : all_of<GapKind>())
+    time_us += kind == GapKind::warm_up || kind == GapKind::long_wait ? 0 : gaps[kind].time_us;
+  return time_us;
+}
+
 // Where one profiled process's GPU time went.
 struct ProgramSummary {
   std::optional<int> process;
@@ -42,6 +70,7 @@ struct ProgramSummary {
   std::vector<Finding> findings;         // their speed-ups are of the whole program's GPU time
   std::vector<Scope> scopes;             // of all kernels, most time first
   std::optional<Overhead> overhead;
+  std::optional<GapsByKind> gaps;  // they add up to the idle time
 };
 
 }  // namespace warpbound

@@ -318,6 +318,11 @@ void fields(auto& field, Transfers& value) {
   WARPBOUND_FIELD(overlapped_us);
 }
 
+void fields(auto& field, Gaps& value) {
+  WARPBOUND_FIELD(count);
+  WARPBOUND_FIELD(time_us);
+}
+
 void fields(auto& field, ProgramSummary& value) {
   WARPBOUND_FIELD(process);
   WARPBOUND_FIELD(complete);
@@ -332,6 +337,7 @@ void fields(auto& field, ProgramSummary& value) {
   WARPBOUND_FIELD(findings);
   field.added("scopes", value.scopes);
   field.added("overhead", value.overhead);
+  field.added("gaps", value.gaps);
 }
 
 void fields(auto& field, Run& value) {
@@ -352,12 +358,19 @@ void fields(auto& field, KernelReport& value) {
   fields(field, value.assessment);
 }
 
+void fields(auto& field, ProgramPart& value) {
+  WARPBOUND_FIELD(run);
+  WARPBOUND_FIELD(figure);
+  WARPBOUND_FIELD(scope);
+}
+
 void fields(auto& field, Violation& value) {
   WARPBOUND_FIELD(kernel);
   WARPBOUND_FIELD(rule);
   WARPBOUND_FIELD(ruling);
   WARPBOUND_FIELD(message);
   WARPBOUND_FIELD(reason);
+  field.added("program", value.program);
 }
 
 void fields(auto& field, Gate& value) {
@@ -381,9 +394,18 @@ void fields(auto& field, Change& value) {
   WARPBOUND_FIELD(figures);
 }
 
+void fields(auto& field, ProgramChange& value) {
+  fields(field, value.part);
+  WARPBOUND_FIELD(kind);
+  WARPBOUND_FIELD(summary);
+  WARPBOUND_FIELD(before_us);
+  WARPBOUND_FIELD(after_us);
+}
+
 void fields(auto& field, Comparison& value) {
   WARPBOUND_FIELD(unchanged);
   WARPBOUND_FIELD(changes);
+  field.added("program_changes", value.program_changes);
 }
 
 void fields(auto& field, Report& value) {

@@ -21,7 +21,10 @@ void append_shifted(std::vector<Item>& all, std::vector<Item>& items, int first_
   }
 }
 
-void add_gate(Gate& all, Gate& part, int first_kernel) {
+void add_gate(Gate& all, Gate& part, int first_kernel, int first_run) {
+  for (Violation& violation : part.violations) {
+    if (violation.program) violation.program->run += first_run;
+  }
   all.passed = all.passed && part.passed;
   for (const Rule rule : part.rules) {
     if (std::find(all.rules.begin(), all.rules.end(), rule) == all.rules.end()) all.rules.push_back(rule);
@@ -30,7 +33,11 @@ void add_gate(Gate& all, Gate& part, int first_kernel) {
   all.notes.insert(all.notes.end(), part.notes.begin(), part.notes.end());
 }
 
-void add_comparison(Comparison& all, Comparison& part, int first_kernel) {
+void add_comparison(Comparison& all, Comparison& part, int first_kernel, int first_run) {
+  for (ProgramChange& change : part.program_changes) {
+    change.part.run += first_run;
+    all.program_changes.push_back(std::move(change));
+  }
   all.unchanged += part.unchanged;
   append_shifted(all.changes, part.changes, first_kernel);
   sort_changes(all);
@@ -65,9 +72,11 @@ Report merge_reports(std::vector<Report> parts) {
       if (kernel.key.empty()) kernel.key = base_key(kernel.observation);
       all.kernels.push_back(std::move(kernel));
     }
-    if (part.gate) add_gate(all.gate ? *all.gate : all.gate.emplace(), *part.gate, first_kernel);
-    if (part.comparison)
-      add_comparison(all.comparison ? *all.comparison : all.comparison.emplace(), *part.comparison, first_kernel);
+    if (part.gate) add_gate(all.gate ? *all.gate : all.gate.emplace(), *part.gate, first_kernel, first_run);
+    if (part.comparison) {
+      add_comparison(all.comparison ? *all.comparison : all.comparison.emplace(), *part.comparison, first_kernel,
+                     first_run);
+    }
   }
   make_keys_unique(all);
   return all;
