@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <queue>
 #include <vector>
 
@@ -13,12 +14,14 @@ namespace warpbound {
 class Timeline {
  public:
   void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns);
+  // `graph_launch` is what the nodes of one launch of a graph share, such as its correlation id. Unset if eager.
+  void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns, std::optional<std::uint32_t> graph_launch);
   void add_copy(int gpu, std::int64_t start_ns, std::int64_t end_ns, CopyDirection direction, bool pageable,
                 double bytes);
   // Time that the profiler itself took, during which an idle GPU is not the program's doing.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
 
-  // Sets the span, the idle time and the transfers.
+  // Sets the span, the idle time, the gaps and the transfers.
   void summarize(ProgramSummary& summary) const;
 
  private:
@@ -30,7 +33,28 @@ class Timeline {
     std::int64_t time_ns;
     int kind;
     int change;
+    std::optional<std::uint32_t> graph_launch;
+    bool tiny;
     bool operator>(const Edge& other) const { return time_ns > other.time_ns; }
+  };
+
+  // Sorts one GPU's gaps by the work that ends them.
+  class GapSorter {
+   public:
+    void start_kernel(std::int64_t gap_ns, const Edge& edge);
+    void start_copy(std::int64_t gap_ns, bool on_device);
+    void add_to(GapsByKind& gaps);
+
+   private:
+    void add(GapKind kind, std::int64_t gap_ns);
+    GapKind kind_before(const Edge& edge);
+
+    GapsByKind gaps_;
+    Gaps before_copies_;  // on the device, since the last kernel
+    std::vector<std::uint32_t> recent_graph_launches_;
+    std::int64_t launches_before_graphs_ = 0;
+    std::int64_t graph_nodes_ = 0;
+    bool last_was_tiny_ = false;
   };
 
   struct Lane {
@@ -41,11 +65,13 @@ class Timeline {
     std::int64_t idle_ns = 0;
     std::int64_t gap_ns = 0;  // idle so far, which counts only if more work follows
     std::array<std::int64_t, kCopyKinds> overlapped_ns{};
+    GapSorter gaps;
 
     void pass_first_edge();
   };
 
-  void add(int gpu, int kind, std::int64_t start_ns, std::int64_t end_ns);
+  void add(int gpu, int kind, std::int64_t start_ns, std::int64_t end_ns,
+           std::optional<std::uint32_t> graph_launch = {});
 
   std::map<int, Lane> lanes_;
   std::array<Transfers, kCopyKinds> transfers_{};

@@ -12,6 +12,8 @@ namespace {
 
 constexpr double kLeastSpeedup = 1.01;
 constexpr std::size_t kMostFindings = 5;
+// A graph's nodes, like launches that are already queued, follow each other after about this long.
+constexpr double kGapLeftByGraphUs = 1;
 
 struct Saving {
   std::string id;
@@ -21,7 +23,7 @@ struct Saving {
 
 double exposed_copy_us(const Transfers& copies) { return std::max(0.0, copies.time_us - copies.overlapped_us); }
 
-void add_program_savings(const ProgramSummary& program, std::vector<Saving>& savings) {
+void add_copy_savings(const ProgramSummary& program, std::vector<Saving>& savings) {
   for (const Transfers& copies : program.transfers) {
     if (copies.direction == CopyDirection::on_device) continue;
     savings.push_back({"host_transfers",
@@ -31,14 +33,40 @@ void add_program_savings(const ProgramSummary& program, std::vector<Saving>& sav
                               " in a stream of its own, behind the kernels."),
                        exposed_copy_us(copies)});
   }
-  // A launch costs the host about this long, which the GPU waits out when the kernel is shorter.
-  constexpr double launch_us = 4;
-  if (2 * program.tiny_launch_count > program.launch_count) {
-    savings.push_back(
-        {"tiny_launches",
-         "Most launches are tiny, and the GPU waits between them. Fuse them, or replay them as a CUDA graph.",
-         std::min(program.idle_time_us.value_or(0), launch_us * static_cast<double>(program.tiny_launch_count))});
-  }
+}
+
+std::string gaps_text(const Gaps& gaps) { return concat(time_text(gaps.time_us), " in ", plural(gaps.count, "gap")); }
+
+void add_gap_savings(const GapsByKind& gaps, std::vector<Saving>& savings) {
+  const Gaps& eager = gaps[GapKind::eager_launch];
+  const Gaps& nodes = gaps[GapKind::tiny_graph_node];
+  const bool has_graphs = gaps[GapKind::graph_launch].count + gaps[GapKind::graph_node].count + nodes.count > 0;
+  savings.push_back({"tiny_launches",
+                     concat("The GPU waits ", gaps_text(eager), " for the host to launch the next kernel. ",
+                            has_graphs ? "These launches are outside the program's graphs: capture them too"
+                                       : "Replay the launches as a CUDA graph",
+                            ", or fuse them."),
+                     std::max(0.0, eager.time_us - kGapLeftByGraphUs * static_cast<double>(eager.count))});
+  savings.push_back({"tiny_graph_nodes",
+                     concat("The GPU waits ", gaps_text(nodes), " around tiny nodes. Fuse them with their neighbours."),
+                     nodes.time_us});
+}
+
+// What the speed-ups are of. Long waits, such as a program's start-up, would hide every gain.
+double working_time_us(const ProgramSummary& program) {
+  double work_us = program.kernel_time_us;
+  for (const Transfers& copies : program.transfers)
+    work_us += copies.direction == CopyDirection::on_device ? 0 : exposed_copy_us(copies);
+  if (!program.gaps) return work_us;
+  // The gaps are those between all kernels, also where a filter lists only some.
+  const double busy_us = program.span_us.value_or(0) - program.idle_time_us.value_or(0);
+  return std::max(work_us, busy_us) + launch_gaps_us(*program.gaps);
+}
+
+bool rests_on_counters(const KernelReport& kernel) {
+  const Bottleneck& bottleneck = kernel.assessment.bottleneck;
+  const bool confirmed = bottleneck.basis == Basis::experiment && !kernel.observation.counters.empty();
+  return bottleneck.verdict != Verdict::unknown && (has_counters(bottleneck.basis) || confirmed);
 }
 
 void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
@@ -49,10 +77,8 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
   std::map<std::pair<std::string, std::string>, Saving> by_kernel;
   for (const KernelReport* kernel : kernels) {
     const double total_us = kernel->observation.timing.total_us.value_or(0);
-    const Bottleneck& bottleneck = kernel->assessment.bottleneck;
-    program.time_shares[bottleneck.verdict] += total_us / program.kernel_time_us;
-    if (has_counters(bottleneck.basis) && bottleneck.verdict != Verdict::unknown)
-      program.counted_share += total_us / program.kernel_time_us;
+    program.time_shares[kernel->assessment.bottleneck.verdict] += total_us / program.kernel_time_us;
+    if (rests_on_counters(*kernel)) program.counted_share += total_us / program.kernel_time_us;
     const std::string name = kernel_label(kernel->observation);
     for (const Finding& finding : kernel->assessment.findings) {
       if (!finding.speedup) continue;
@@ -62,18 +88,21 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
   }
   std::vector<Saving> savings;
   for (const auto& entry : by_kernel) savings.push_back(entry.second);
-  add_program_savings(program, savings);
+  add_copy_savings(program, savings);
+  if (program.gaps) add_gap_savings(*program.gaps, savings);
   std::stable_sort(savings.begin(), savings.end(),
                    [](const Saving& a, const Saving& b) { return a.time_us > b.time_us; });
 
-  // Idle time that no finding is about, such as a program's start-up, would hide every gain.
-  double whole_us = program.kernel_time_us;
-  for (const Saving& saving : savings)
-    whole_us += saving.id == "host_transfers" || saving.id == "tiny_launches" ? saving.time_us : 0;
+  const double whole_us = working_time_us(program);
   for (const Saving& saving : savings) {
     const double speedup = whole_us / (whole_us - saving.time_us);
     if (speedup >= kLeastSpeedup && program.findings.size() < kMostFindings)
       program.findings.push_back({saving.id, Severity::info, saving.message, speedup});
+  }
+  if (!program.gaps && 2 * program.tiny_launch_count > program.launch_count) {
+    program.findings.push_back({"tiny_launches", Severity::info,
+                                "Most launches are tiny. This report does not say how long the GPU waits between "
+                                "them; a new profile would."});
   }
 }
 

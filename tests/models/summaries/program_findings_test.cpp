@@ -1,0 +1,65 @@
+#include "models/summaries/program_findings.hpp"
+
+#include <gtest/gtest.h>
+
+#include "models/base/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+// 1,000 tiny launches that take 5 ms together.
+ProgramSummary summarized_with(std::initializer_list<std::pair<GapKind, Gaps>> measured) {
+  ProgramSummary program{.launch_count = 1000, .kernel_time_us = 5000, .idle_time_us = 0, .tiny_launch_count = 1000};
+  for (const auto& [kind, gaps] : measured) {
+    if (!program.gaps) program.gaps = GapsByKind{};
+    (*program.gaps)[kind] = gaps;
+    *program.idle_time_us += gaps.time_us;
+  }
+  program.span_us = program.kernel_time_us + *program.idle_time_us;
+  Report report{.runs = {{.program = program}}};
+  summarize_programs(report);
+  return *report.runs[0].program;
+}
+
+TEST(ProgramFindings, AGraphGainsTheMeasuredGapsButForWhatItLeaves) {
+  const auto findings =
+      summarized_with({{GapKind::eager_launch, {1000, 19'000}}, {GapKind::long_wait, {3, 2e6}}}).findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_TRUE(contains(findings[0].message, "CUDA graph"));
+  EXPECT_EQ(findings[0].speedup, 4);
+}
+
+TEST(ProgramFindings, NoGraphForLaunchesThatAreQueuedOrForLongWaits) {
+  EXPECT_TRUE(
+      summarized_with({{GapKind::eager_launch, {1000, 1000}}, {GapKind::long_wait, {3, 2e6}}}).findings.empty());
+}
+
+TEST(ProgramFindings, AGraphIsAdvisedToFuseOnlyItsTinyNodes) {
+  const auto findings =
+      summarized_with({{GapKind::warm_up, {100, 9000}}, {GapKind::tiny_graph_node, {900, 1250}}}).findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].id, "tiny_graph_nodes");
+  EXPECT_EQ(findings[0].speedup, 1.25);
+  EXPECT_TRUE(
+      summarized_with({{GapKind::graph_node, {900, 1250}}, {GapKind::graph_launch, {9, 900}}}).findings.empty());
+}
+
+TEST(ProgramFindings, NothingIsPromisedWhereGapsWereNotMeasured) {
+  const auto findings = summarized_with({}).findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_FALSE(findings[0].speedup);
+}
+
+TEST(ProgramFindings, AProvenVerdictIsCountedOnlyIfItHasCounters) {
+  Report report{.runs = {{.program = ProgramSummary{.kernel_time_us = 100}}}};
+  for (const double total_us : {75, 25}) {
+    report.add({.timing = {.total_us = total_us}}, {});
+    report.kernels.back().assessment.bottleneck = {.verdict = Verdict::latency, .basis = Basis::experiment};
+  }
+  report.kernels[0].observation.counters[Counter::instructions] = 1;
+  summarize_programs(report);
+  EXPECT_EQ(report.runs[0].program->counted_share, 0.75);
+}
+
+}  // namespace
+}  // namespace warpbound
