@@ -7,6 +7,7 @@
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_figures.hpp"
+#include "models/gates/program_comparison.hpp"
 #include "models/wording/labels.hpp"
 
 namespace warpbound {
@@ -180,13 +181,15 @@ Comparison compare(const Report& baseline, const Report& report, const std::vect
     comparison.changes.push_back(
         {.baseline_key = kernel.key, .kind = ChangeKind::removed, .summary = outline_of(kernel)});
   }
+  comparison.program_changes = compare_programs(baseline, report);
   sort_changes(comparison);
   return comparison;
 }
 
 void sort_changes(Comparison& comparison) {
-  std::stable_sort(comparison.changes.begin(), comparison.changes.end(),
-                   [](const Change& a, const Change& b) { return kChangeRanks[a.kind] < kChangeRanks[b.kind]; });
+  const auto is_worse = [](const auto& a, const auto& b) { return kChangeRanks[a.kind] < kChangeRanks[b.kind]; };
+  std::stable_sort(comparison.changes.begin(), comparison.changes.end(), is_worse);
+  std::stable_sort(comparison.program_changes.begin(), comparison.program_changes.end(), is_worse);
 }
 
 }  // namespace warpbound

@@ -9,6 +9,7 @@
 #include "models/gates/comparison.hpp"
 #include "models/gates/kernel_index.hpp"
 #include "models/gates/pairing.hpp"
+#include "models/gates/program_gate.hpp"
 
 namespace warpbound {
 namespace {
@@ -58,6 +59,19 @@ class GateKeeper {
     }
   }
 
+  void check_programs(const Report& baseline, const std::vector<const KernelReport*>& partners) {
+    std::vector<KernelTerms> terms(partners.size());
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+      const Limit* limit = limits_[index][Rule::max_slowdown];
+      terms[index] = {partners[index], limit != nullptr ? limit->amount : kRunToRunDrift,
+                      exemption_of(static_cast<int>(index), Rule::max_slowdown)};
+    }
+    const Gate programs = gate_programs(baseline, report_, policy_, terms);
+    applied_.insert(programs.rules.begin(), programs.rules.end());
+    gate_.violations.insert(gate_.violations.end(), programs.violations.begin(), programs.violations.end());
+    gate_.notes.insert(gate_.notes.end(), programs.notes.begin(), programs.notes.end());
+  }
+
   void refuse(std::optional<Rule> rule, std::string message) {
     gate_.violations.push_back({.rule = rule, .ruling = Ruling::undecided, .message = std::move(message)});
   }
@@ -65,15 +79,14 @@ class GateKeeper {
   void check_policy(bool has_baseline) {
     std::set<Rule> stated;
     for (const Policy::Entry& entry : policy_.entries) {
-      for (const std::string& text : index_.unmatched(entry.selector)) refuse({}, "the rule for " + text);
+      for (const std::string& text : unmatched(entry.selector)) refuse({}, "the rule for " + text);
       for (const Rule rule : all_of<Rule>()) {
         if (entry.limits[rule] && needs_baseline(rule) && !has_baseline && stated.insert(rule).second)
           refuse(rule, "it needs a baseline (--baseline)");
       }
     }
     for (const Policy::Exemption& exemption : policy_.exemptions) {
-      for (const std::string& text : index_.unmatched(exemption.selector))
-        gate_.notes.push_back("The exemption for " + text);
+      for (const std::string& text : unmatched(exemption.selector)) gate_.notes.push_back("The exemption for " + text);
     }
   }
 
@@ -92,6 +105,18 @@ class GateKeeper {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> unmatched(Selector selector) const {
+    const auto names_a_part = [&](const std::string& pattern) { return matches_a_program_part(pattern, report_); };
+    if (std::erase_if(selector.kernels, names_a_part) > 0 && selector.kernels.empty()) return {};
+    return index_.unmatched(selector);
+  }
+
+  [[nodiscard]] const Policy::Exemption* exemption_of(int index, Rule rule) const {
+    const Policy::Exemption* last = nullptr;
+    for (const Policy::Exemption* exemption : exemptions_[index]) last = exemption->covers(rule) ? exemption : last;
+    return last;
+  }
+
   void set_limits(const Policy::Entry& entry) {
     for (const int kernel : index_.selected_by(entry.selector)) {
       for (const Rule rule : all_of<Rule>()) {
@@ -114,10 +139,7 @@ class GateKeeper {
                         .rule = rule,
                         .ruling = judgement.kind == Judgement::Kind::broken ? Ruling::failed : Ruling::undecided,
                         .message = std::move(judgement.message)};
-    for (const Policy::Exemption* exemption : exemptions_[index]) {
-      const auto& rules = exemption->rules;
-      if (!rules.empty() && std::find(rules.begin(), rules.end(), rule) == rules.end()) continue;
-
+    if (const Policy::Exemption* exemption = exemption_of(index, rule)) {
       violation.ruling = Ruling::exempt;
       violation.reason = exemption->reason;
     }
@@ -145,6 +167,7 @@ void apply_policy(Report& report, const Policy& policy, const Report* baseline, 
     report.comparison = compare(*baseline, report, partners);
   }
   GateKeeper keeper(report, policy, names_of_kernel);
+  if (baseline != nullptr) keeper.check_programs(*baseline, partners);
   bool compared = false;
   for (int index = 0; index < std::ssize(report.kernels); ++index) {
     // Another architecture has other limits, so its figures are nothing to fall short of.

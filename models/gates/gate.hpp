@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -26,6 +27,10 @@ struct Policy {
     Selector selector;
     std::vector<Rule> rules;  // empty for all
     std::string reason;
+
+    [[nodiscard]] bool covers(Rule rule) const {
+      return rules.empty() || std::find(rules.begin(), rules.end(), rule) != rules.end();
+    }
   };
   // An entry for some kernels overrides one for all; among equals, the later one wins.
   std::vector<Entry> entries;

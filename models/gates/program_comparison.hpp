@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/data/report.hpp"
+
+// The times of a whole program in two reports.
+namespace warpbound {
+
+// Indices of runs that have a program. One of them is unset where the other has no partner.
+struct RunPair {
+  std::optional<int> before;
+  std::optional<int> after;
+};
+
+// By rank, or else in order.
+std::vector<RunPair> pair_runs(const Report& baseline, const Report& report);
+
+// One time in two runs. It has grown by more than a limit where `growth_us > limit * whole_us + noise_us`.
+struct TimePair {
+  ProgramPart part;
+  std::optional<double> before_us;
+  std::optional<double> after_us;
+  double growth_us = 0;  // as far as it lengthened the run; negative for a gain
+  double whole_us = 0;   // what a limit is a share of
+  double noise_us = 0;
+  std::string summary;
+};
+
+// Kernel time, idle time, and the ranges that are large enough to tell. Both runs must be set.
+std::vector<TimePair> pair_times(const Report& baseline, const Report& report, const RunPair& runs);
+
+// The part of a kernel's time that is in a program's kernel time or range; 0 for the other figures.
+double time_in(const KernelReport& kernel, const ProgramPart& part);
+
+// The times that moved by more than their noise.
+std::vector<ProgramChange> compare_programs(const Report& baseline, const Report& report);
+
+}  // namespace warpbound
