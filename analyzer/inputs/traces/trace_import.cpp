@@ -10,8 +10,11 @@ namespace warpbound {
 
 Report import_pytorch_trace(const std::filesystem::path& path) {
   Trace trace = read_pytorch_trace(path);
-  Report report{
-      .runs = {{.command = "analyze", .input = path.filename(), .rank = trace.rank, .program = trace.program}}};
+  Report report{.runs = {{.command = "analyze",
+                          .input = path.filename(),
+                          .rank = trace.rank,
+                          .program = trace.program,
+                          .notes = trace.notes}}};
   std::map<int, int> known_devices;
   for (const auto& [index, gpu] : trace.devices) {
     // A trace has no clocks or bus width to build a profile from.

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "analyzer/inputs/traces/spilling_sorter.hpp"
+
+namespace warpbound {
+
+// Finds the operators and annotations that were open at each CUDA call of a trace. A trace lists them thread by
+// thread, far from the calls, so they may come in any order.
+class HostEvents {
+ public:
+  struct Call {
+    std::vector<std::string> scopes;  // outermost first, each once
+    bool launches_graph = false;
+  };
+
+  void add_scope(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::string_view name,
+                 bool is_annotation);
+  void add_call(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::int64_t correlation,
+                bool launches_graph);
+
+  // After everything is added, and in rising order. Empty for a call that the trace lacks.
+  Call call(std::int64_t correlation);
+
+  [[nodiscard]] bool dropped_names() const { return dropped_names_; }
+
+ private:
+  // A model's modules and operators nest about ten deep.
+  static constexpr std::size_t kDeepest = 32;
+  using NameId = std::uint16_t;
+
+  struct Event {
+    std::uint64_t thread = 0;
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    std::int64_t correlation = 0;
+    NameId name = 0;
+    bool is_call = false;
+    bool launches_graph = false;
+
+    // Of those that start together, the outer comes first.
+    bool operator<(const Event& other) const {
+      return std::tie(thread, start_ns, other.end_ns) < std::tie(other.thread, other.start_ns, end_ns);
+    }
+  };
+
+  struct PlacedCall {
+    std::int64_t correlation = 0;
+    std::array<NameId, kDeepest> scopes{};
+    std::uint8_t depth = 0;
+    bool launches_graph = false;
+
+    bool operator<(const PlacedCall& other) const { return correlation < other.correlation; }
+  };
+
+  void place_calls();
+
+  std::map<std::string, NameId, std::less<>> ids_;
+  std::vector<std::string> names_;
+  int annotation_names_ = 0;
+  int operator_names_ = 0;
+  bool dropped_names_ = false;
+  SpillingSorter<Event> events_;
+  SpillingSorter<PlacedCall> calls_;
+  bool placed_ = false;
+  std::optional<PlacedCall> next_call_;
+};
+
+}  // namespace warpbound
