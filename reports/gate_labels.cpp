@@ -7,6 +7,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
+#include "reports/program_labels.hpp"
 
 namespace warpbound {
 namespace {
@@ -38,7 +39,22 @@ std::string distinct_label(const KernelReport& kernel) {
   return label_of_key(kernel.key.starts_with(base) ? kernel.key : base);
 }
 
+std::string subject_label(const Report& report, const ProgramPart& part) {
+  constexpr auto labels =
+      enum_table<ProgramFigure, std::string_view>({{ProgramFigure::kernel_time, "GPU time"},
+                                                   {ProgramFigure::idle_time, "idle time"},
+                                                   {ProgramFigure::launch_gaps, "gaps between launches"},
+                                                   {ProgramFigure::scope, "range "}});
+  std::string label = concat(labels[part.figure], shortened(part.scope.value_or(""), kNameWidth));
+  const auto programs =
+      std::count_if(report.runs.begin(), report.runs.end(), [](const Run& run) { return run.program.has_value(); });
+  if (programs < 2 || part.run < 0 || part.run >= std::ssize(report.runs)) return label;
+  const auto rank = report.runs[part.run].rank;
+  return concat(label, rank ? " (rank " : " (run ", rank.value_or(part.run + 1), ")");
+}
+
 std::string subject_label(const Report& report, const Violation& violation) {
+  if (violation.program) return subject_label(report, *violation.program);
   return violation.kernel ? distinct_label(report.kernels.at(*violation.kernel)) : "";
 }
 
@@ -62,9 +78,11 @@ std::string gate_headline(const Report& report) {
 
 std::string comparison_headline(const Comparison& changes) {
   std::vector<std::string> counts = counts_by(changes.changes, &Change::kind);
-  if (counts.empty()) return concat("No change in ", plural(changes.unchanged, "kernel"));
+  const std::vector<std::string> of_program = counts_by(changes.program_changes, &ProgramChange::kind);
+  if (counts.empty() && of_program.empty()) return concat("No change in ", plural(changes.unchanged, "kernel"));
   counts.push_back(count_text(changes.unchanged) + " unchanged");
-  return concat("Changes: ", join(counts, ", "));
+  if (of_program.empty()) return concat("Changes: ", join(counts, ", "));
+  return concat("Changes in the program's times: ", join(of_program, ", "), "; in its kernels: ", join(counts, ", "));
 }
 
 }  // namespace warpbound

@@ -12,6 +12,7 @@ std::string distinct_label(const KernelReport& kernel);
 
 std::string subject_label(const Report& report, const Violation& violation);
 std::string subject_label(const Report& report, const Change& change);
+std::string subject_label(const Report& report, const ProgramPart& part);  // idle time (rank 1)
 
 // The rule's name, or "policy" for a fault of the policy or the input as a whole.
 std::string rule_label(const Violation& violation);

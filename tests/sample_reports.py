@@ -1,4 +1,5 @@
 """Saved reports for the tests of check, diff and the writers."""
+import collections
 import json
 
 from harness import ROOT, ProgramTest
@@ -33,6 +34,22 @@ def timed(name="k", time_us=1000, spread=0.01, cache="warm", **resources):
     kernel["launch"]["grid"] = [524288, 1, 1]
     return {**kernel, "device": 0, "time_us": time_us, "timing": {"spread": spread, "cache": cache},
             "declared": {"bytes": 2**30, "flops": 2**27, "bytes_in_flight": 4}}
+
+
+def profiled(name, ranges, launches=10, **resources):
+    """A kernel of a program, all of whose launches were made in these ranges."""
+    total_us = 1000 * launches
+    return {**timed(name, **resources), "timing": {"launch_count": launches, "total_us": total_us},
+            "scopes": [{"name": each, "total_us": total_us} for each in ranges]}
+
+
+def program_of(kernels, **more):
+    totals = collections.Counter()
+    for kernel in kernels:
+        totals.update({scope["name"]: scope["total_us"] for scope in kernel["scopes"]})
+    return {"launch_count": sum(kernel["timing"]["launch_count"] for kernel in kernels),
+            "kernel_time_us": sum(kernel["timing"]["total_us"] for kernel in kernels),
+            "scopes": [{"name": name, "total_us": total} for name, total in totals.most_common()], **more}
 
 
 class SavedReportTest(ProgramTest):

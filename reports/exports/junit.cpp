@@ -27,15 +27,31 @@ std::vector<TestCase> cases_of(const Report& report) {
     const Bottleneck& bottleneck = kernel.assessment.bottleneck;
     if (bottleneck.verdict != Verdict::unknown) added.remarks.push_back(verdict_label(bottleneck));
   }
-  for (const Change& change : report.comparison.value_or(Comparison{}).changes) {
+  const Comparison comparison = report.comparison.value_or(Comparison{});
+  const std::size_t whole_program = cases.size();
+  // Whether or not it fails, so that its history has no holes.
+  const bool compares_programs =
+      report.comparison &&
+      std::any_of(report.runs.begin(), report.runs.end(), [](const Run& run) { return run.program.has_value(); });
+  if (compares_programs) {
+    cases.push_back({.group = "warpbound.program", .name = "program"});
+    for (const ProgramChange& change : comparison.program_changes) {
+      cases.back().remarks.push_back(
+          concat(name_of(change.kind), ": ", subject_label(report, change.part), ": ", change.summary));
+    }
+  }
+  for (const Change& change : comparison.changes) {
     if (change.kernel) cases[*change.kernel].remarks.push_back(concat(name_of(change.kind), ": ", change.summary));
   }
   if (!report.gate) return cases;
   cases.push_back({.group = "warpbound.gate", .name = "policy", .remarks = report.gate->notes});
   for (const Violation& violation : report.gate->violations) {
-    TestCase& test = violation.kernel ? cases[*violation.kernel] : cases.back();
+    TestCase& test = violation.kernel    ? cases[*violation.kernel]
+                     : violation.program ? cases[whole_program]
+                                         : cases.back();
+    const std::string subject = violation.program ? subject_label(report, violation) + ": " : "";
     (violation.ruling == Ruling::exempt ? test.remarks : test.failures)
-        .push_back(concat(rule_label(violation), ": ", violation_label(violation)));
+        .push_back(concat(rule_label(violation), ": ", subject, violation_label(violation)));
   }
   return cases;
 }

@@ -5,27 +5,12 @@
 #include "models/gates/kernel_figures.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
+#include "reports/exports/markdown_parts.hpp"
 #include "reports/gate_labels.hpp"
 #include "reports/labels.hpp"
 
 namespace warpbound {
 namespace {
-
-using Cells = std::vector<std::string>;
-
-// A comment on GitHub holds 65,536 characters, and a report has up to four tables.
-constexpr std::size_t kTableBytes = 15000;
-
-std::string table(std::string_view heading, const std::vector<Cells>& rows, bool verbose) {
-  if (rows.empty()) return "";
-  std::string text(heading);
-  std::size_t shown = 0;
-  for (; shown < rows.size() && (verbose || text.size() < kTableBytes); ++shown)
-    text += concat("| ", join(rows[shown], " | "), " |\n");
-  if (shown < rows.size())
-    text += concat("\nAnd ", count_text(static_cast<std::int64_t>(rows.size() - shown)), " more; `-v` lists all.\n");
-  return text + "\n";
-}
 
 std::string gate_section(const Report& report, bool verbose) {
   std::vector<Cells> rows;
@@ -36,17 +21,22 @@ std::string gate_section(const Report& report, bool verbose) {
                     markdown_text(violation_label(violation))});
   }
   std::string text = concat("### ", gate_headline(report), "\n\n",
-                            table("| | kernel | rule | why |\n| --- | --- | --- | --- |\n", rows, verbose));
+                            markdown_table("| | kernel | rule | why |\n| --- | --- | --- | --- |\n", rows, verbose));
   for (const std::string& note : report.gate->notes) text += markdown_text(note) + "\n\n";
   return text;
 }
 
 std::string comparison_section(const Report& report, bool verbose) {
   std::vector<Cells> rows;
+  for (const ProgramChange& change : report.comparison->program_changes) {
+    rows.push_back(
+        {name_of(change.kind), markdown_code(subject_label(report, change.part)), markdown_text(change.summary)});
+  }
+  const std::string_view subjects = rows.empty() ? "kernel" : "time or kernel";
   for (const Change& change : report.comparison->changes)
     rows.push_back({name_of(change.kind), markdown_code(subject_label(report, change)), markdown_text(change.summary)});
   return concat("### ", comparison_headline(*report.comparison), "\n\n",
-                table("| | kernel | what changed |\n| --- | --- | --- |\n", rows, verbose));
+                markdown_table(concat("| | ", subjects, " | what changed |\n| --- | --- | --- |\n"), rows, verbose));
 }
 
 std::string kernel_section(const Report& report, bool verbose) {
@@ -67,11 +57,11 @@ std::string kernel_section(const Report& report, bool verbose) {
     for (const Finding& finding : assessment.findings)
       findings.push_back({name, or_dash(finding.speedup, speedup_text), markdown_text(finding.message)});
   }
-  return table(
+  return markdown_table(
              "| kernel | time | registers | shared | spills | occupancy | verdict |\n"
              "| --- | ---: | ---: | ---: | ---: | ---: | --- |\n",
              rows, verbose) +
-         table("| kernel | predicted gain | finding |\n| --- | ---: | --- |\n", findings, verbose);
+         markdown_table("| kernel | predicted gain | finding |\n| --- | ---: | --- |\n", findings, verbose);
 }
 
 std::string device_section(const Report& report) {
@@ -85,7 +75,7 @@ std::string device_section(const Report& report) {
                     or_dash(device.dram.latency_cycles, number_text),
                     rate(device.pipes[Pipe::fp32].measured_gops, "FLOP")});
   }
-  return table(
+  return markdown_table(
       "| device | source | SMs | DRAM reads | DRAM peak | DRAM latency, cycles | FP32 |\n"
       "| --- | --- | ---: | ---: | ---: | ---: | ---: |\n",
       rows, true);
@@ -100,10 +90,11 @@ std::string markdown_report(const Report& report, const WriterOptions& options) 
   if (report.kernels.empty()) {
     text += device_section(report);
   } else if (report.gate || report.comparison) {
-    text += concat("<details><summary>", plural(std::ssize(report.kernels), "kernel"), "</summary>\n\n",
-                   kernel_section(report, options.verbose), "</details>\n\n");
+    text +=
+        concat("<details><summary>", plural(std::ssize(report.kernels), "kernel"), "</summary>\n\n",
+               markdown_programs(report, options.verbose), kernel_section(report, options.verbose), "</details>\n\n");
   } else {
-    text += kernel_section(report, options.verbose);
+    text += markdown_programs(report, options.verbose) + kernel_section(report, options.verbose);
   }
   text.pop_back();
   return text;

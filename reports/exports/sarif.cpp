@@ -21,6 +21,7 @@ struct Result {
   std::string message;
   std::optional<std::string> place;  // file:line
   std::optional<std::string> exemption;
+  std::optional<std::string> program_part;
 };
 
 // A gate's results are what it found; without one, the kernels' findings.
@@ -37,10 +38,20 @@ std::vector<Result> results_of(const Report& report) {
                          .kernel = violation.kernel ? &report.kernels.at(*violation.kernel) : nullptr,
                          .message = violation_label(violation),
                          .exemption = violation.reason});
+      if (violation.program) results.back().program_part = subject_label(report, violation);
     }
     return results;
   }
-  for (const Change& change : report.comparison.value_or(Comparison{}).changes) {
+  const Comparison comparison = report.comparison.value_or(Comparison{});
+  for (const ProgramChange& change : comparison.program_changes) {
+    if (change.kind != ChangeKind::worse) continue;
+    results.push_back({.rule = "program_regression",
+                       .description = "A program's time is worse than in the baseline",
+                       .level = "warning",
+                       .message = change.summary,
+                       .program_part = subject_label(report, change.part)});
+  }
+  for (const Change& change : comparison.changes) {
     if (change.kind != ChangeKind::worse || !change.kernel) continue;
     results.push_back({"regression", "A kernel is worse than in the baseline", "warning",
                        &report.kernels.at(*change.kernel), change.summary});
@@ -87,7 +98,8 @@ std::string fingerprint(std::string_view text) {
 
 // In a message, square brackets make a link.
 std::string message_text(const Result& result) {
-  const std::string text = (result.kernel != nullptr ? distinct_label(*result.kernel) + ": " : "") + result.message;
+  const auto subject = result.kernel != nullptr ? distinct_label(*result.kernel) : result.program_part;
+  const std::string text = (subject ? *subject + ": " : "") + result.message;
   return replace_all(replace_all(replace_all(clean_text(text), "\\", "\\\\"), "[", "\\["), "]", "\\]");
 }
 
@@ -107,8 +119,8 @@ std::string sarif_report(const Report& report, const WriterOptions& /*options*/)
                        {"fullDescription", description},
                        {"help", description}});
     }
-    const std::string identity =
-        concat(result.rule, " ", result.kernel != nullptr ? result.kernel->key : result.message);
+    const std::string identity = concat(
+        result.rule, " ", result.kernel != nullptr ? result.kernel->key : result.program_part.value_or(result.message));
     Json entry{{"ruleId", result.rule}, {"ruleIndex", rule->second}, {"level", result.level}};
     entry["message"]["text"] = message_text(result);
     entry["locations"].push_back(location_of(report, result));

@@ -14,6 +14,8 @@
 namespace warpbound {
 namespace {
 
+constexpr std::size_t kPageNameWidth = 70;
+
 void drop_nulls(Json& json) {
   if (!json.is_structured()) return;
   for (Json& item : json) drop_nulls(item);
@@ -58,7 +60,25 @@ Json corners_of(const Curve& curve) {
   return encode(corners);
 }
 
+void add_program_labels(Json& json, const ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
+  json["gaps_sentence"] = encode(gaps_sentence(program));
+  json["overhead_sentence"] = encode(overhead_sentence(program));
+  auto entry = json["scopes"].begin();
+  for (const ScopeRow& row : scope_rows(program, kernels, program.scopes.size()))
+    (entry++)->update(
+        {{"share", encode(row.share)}, {"verdict", encode(row.verdict)}, {"verdict_text", row.verdict_text}});
+}
+
 }  // namespace
+
+PageData::PageData(const Report& report) : report_(report) {
+  const auto by_run = report.kernels_by_run();
+  for (std::size_t run = 0; run < by_run.size(); ++run) {
+    if (!report.runs[run].program) continue;
+    for (const KernelRow& row : kernel_rows(*report.runs[run].program, by_run[run], kPageNameWidth))
+      program_rows_.emplace(row.kernel, row);
+  }
+}
 
 std::optional<std::size_t> PageData::curves_index(const KernelReport& kernel) {
   const Observation& observation = kernel.observation;
@@ -80,11 +100,16 @@ std::optional<std::size_t> PageData::curves_index(const KernelReport& kernel) {
 }
 
 Json PageData::kernel(const KernelReport& kernel) {
-  constexpr std::size_t name_width = 70;
   Json json = kernel_json(kernel);
   for (const char* undrawn : {"counters", "reported", "declared", "buffers"}) json.erase(undrawn);
   for (const char* undrawn : {"curves", "allocation", "limits"}) json["occupancy"].erase(undrawn);
-  json["label"] = kernel_label(kernel.observation, name_width);
+  json["label"] = kernel_label(kernel.observation, kPageNameWidth);
+  if (const auto found = program_rows_.find(&kernel); found != program_rows_.end()) {
+    const KernelRow& row = found->second;
+    json["variant"] = row.variant;
+    json["basis_label"] = row.basis;
+    if (!row.scope.empty()) json["main_scope"] = row.scope;
+  }
   json["verdict_label"] = verdict_label(kernel.assessment.bottleneck);
   json["failure"] = encode(launch_failure_of(kernel));
   json["shared_bytes"] = encode(shared_bytes_of(kernel));
@@ -105,6 +130,11 @@ Json PageData::head() const {
     json["devices"][index]["modelled"] = {{"dram_read", modelled_curve(device, 1)},
                                           {"dram_copy", modelled_curve(device, 0.5)}};
   }
+  const auto by_run = report_.kernels_by_run();
+  for (std::size_t run = 0; run < by_run.size(); ++run) {
+    if (const auto& program = report_.runs[run].program)
+      add_program_labels(json["runs"][run]["program"], *program, by_run[run]);
+  }
   if (report_.gate) {
     json["gate"]["headline"] = gate_headline(report_);
     auto entry = json["gate"]["violations"].begin();
@@ -115,6 +145,9 @@ Json PageData::head() const {
     json["comparison"]["headline"] = comparison_headline(*report_.comparison);
     auto entry = json["comparison"]["changes"].begin();
     for (const Change& change : report_.comparison->changes) (*entry++)["subject"] = subject_label(report_, change);
+    entry = json["comparison"]["program_changes"].begin();
+    for (const ProgramChange& change : report_.comparison->program_changes)
+      (*entry++)["subject"] = subject_label(report_, change.part);
   }
   Json& curve_sets = json["occupancy_curves"] = Json::array();
   for (const std::vector<Curve>& curves : occupancy_curves_) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/data/report.hpp"
+#include "reports/program_labels.hpp"
 #include "support/json_text.hpp"
 
 namespace warpbound {
@@ -12,7 +13,7 @@ namespace warpbound {
 // What the page draws: the JSON report without its nulls, plus labels and curves, so that the scripts hold no model.
 class PageData {
  public:
-  explicit PageData(const Report& report) : report_(report) {}
+  explicit PageData(const Report& report);
 
   Json kernel(const KernelReport& kernel);
 
@@ -23,6 +24,7 @@ class PageData {
   std::optional<std::size_t> curves_index(const KernelReport& kernel);
 
   const Report& report_;
+  std::map<const KernelReport*, KernelRow> program_rows_;
   // Thousands of kernels have a few dozen different occupancy curves.
   std::map<std::string, std::size_t> index_by_needs_;
   std::vector<std::vector<Curve>> occupancy_curves_;

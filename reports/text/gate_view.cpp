@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
@@ -51,6 +52,12 @@ void write_comparison(Page& page, const Report& report) {
   page.line({{comparison_headline(*report.comparison), Ink::bold}});
   page.gap();
   std::vector<Row> rows;
+  for (const ProgramChange& change : report.comparison->program_changes) {
+    rows.push_back(
+        {{name_of(change.kind), inks[change.kind]}, {subject_label(report, change.part), Ink::bold}, change.summary});
+  }
+  page.table(std::exchange(rows, {}), "lll");
+  page.gap();
   for (const Change& change : report.comparison->changes) {
     rows.push_back(
         {{name_of(change.kind), inks[change.kind]}, {subject_label(report, change), Ink::bold}, change.summary});

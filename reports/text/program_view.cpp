@@ -5,6 +5,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
+#include "reports/program_labels.hpp"
 #include "reports/text/text_report.hpp"
 
 namespace warpbound {
@@ -38,28 +39,59 @@ void write_shares(Page& page, const ProgramSummary& program) {
                           plural(copies.count, "transfer"), ", ", time_text(copies.time_us), ", ",
                           percent_text(copies.overlapped_us / copies.time_us), " of it behind kernels."));
   }
+  if (const auto gaps = gaps_sentence(program)) page.paragraph(*gaps);
   if (program.tiny_launch_count > 0)
     page.paragraph(concat(count_text(program.tiny_launch_count), " of the launches are tiny (under 10 us)."));
 }
 
-void write_top_kernels(Page& page, const ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
-  constexpr std::size_t most_rows = 12;
+void write_scopes(Page& page, const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                  bool verbose) {
+  if (program.scopes.empty()) return;
   std::vector<Row> rows;
-  for (std::size_t index = 0; index < std::min(most_rows, kernels.size()); ++index) {
-    const KernelReport& kernel = *kernels[index];
-    const Observation& observation = kernel.observation;
-    const bool counted = has_counters(kernel.assessment.bottleneck.basis);
-    rows.push_back({percent_text(observation.timing.total_us.value_or(0) / std::max(program.kernel_time_us, 1e-9)),
-                    {kernel_label(observation, kRankedNameWidth), Ink::bold},
+  for (const ScopeRow& scope : scope_rows(program, kernels, verbose ? program.scopes.size() : kUsualScopes)) {
+    rows.push_back({percent_text(scope.share),
+                    {verbose ? scope.name : shortened(scope.name, kRankedNameWidth), Ink::bold},
+                    time_text(scope.total_us),
+                    scope.verdict_text});
+  }
+  const bool judged = std::any_of(rows.begin(), rows.end(), [](const Row& row) { return !row.back().text.empty(); });
+  page.table({"time", "range", "in kernels", judged ? "mostly" : ""}, rows, "rlrl");
+  if (program.scopes.size() > rows.size())
+    page.line({{concat("  and ", program.scopes.size() - rows.size(), " more; -v shows all."), Ink::dim}});
+}
+
+void write_top_kernels(Page& page, const std::vector<KernelRow>& top, std::size_t kernel_count) {
+  constexpr std::size_t scope_width = 24;
+  std::vector<Row> rows;
+  for (const KernelRow& row : top) {
+    const Observation& observation = row.kernel->observation;
+    rows.push_back({percent_text(row.share),
+                    {row.title(), Ink::bold},
                     or_dash(observation.timing.launch_count, count_text),
                     or_dash(observation.time_us, time_text),
-                    or_dash(kernel.assessment.occupancy.theoretical, percent_text),
-                    verdict_span(kernel),
-                    {counted ? "" : "not counted", Ink::dim}});
+                    or_dash(row.kernel->assessment.occupancy.theoretical, percent_text),
+                    verdict_span(*row.kernel),
+                    {row.basis, Ink::dim},
+                    {shortened(row.scope, scope_width), Ink::dim}});
   }
-  page.table({"time", "kernel", "launches", "each", "occupancy", "verdict", ""}, rows, "rlrrrll");
-  if (kernels.size() > most_rows)
-    page.line({{concat("  and ", kernels.size() - most_rows, " more; -v shows all in full."), Ink::dim}});
+  const bool scoped = std::any_of(top.begin(), top.end(), [](const KernelRow& row) { return !row.scope.empty(); });
+  page.table({"time", "kernel", "launches", "each", "occupancy", "verdict", "basis", scoped ? "range" : ""}, rows,
+             "rlrrrlll");
+  if (kernel_count > top.size())
+    page.line({{concat("  and ", kernel_count - top.size(), " more; -v shows all in full."), Ink::dim}});
+}
+
+void write_lines_and_experiments(Page& page, const KernelRow& row) {
+  const Observation& observation = row.kernel->observation;
+  std::vector<Row> lines;
+  for (LineRow& line : line_rows(observation))
+    lines.push_back({"", percent_text(line.share), line.place, line.reason, {line.source, Ink::dim}});
+  if (lines.empty() && observation.experiments.empty()) return;
+  page.gap();
+  page.line({"  ", {row.title(), Ink::bold}});
+  if (!observation.experiments.empty()) page.paragraph(experiments_text(observation), {"  Measured  ", Ink::dim});
+  if (!lines.empty()) lines.front().front() = {"  Stalls  ", Ink::dim};
+  page.table(lines, "lrlll");
 }
 
 }  // namespace
@@ -72,10 +104,24 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
   page.gap();
   write_shares(page, program);
   page.gap();
-  write_top_kernels(page, program, kernels);
+  write_scopes(page, program, kernels, verbose);
+  page.gap();
+  // The column of ranges takes its room from the names.
+  constexpr std::size_t name_width_beside_ranges = 40;
+  std::vector<KernelRow> top =
+      kernel_rows(program, kernels, program.scopes.empty() ? kRankedNameWidth : name_width_beside_ranges);
+  top.resize(std::min(top.size(), kTopKernels));
+  write_top_kernels(page, top, kernels.size());
+  if (!verbose) {
+    for (const KernelRow& row : top) write_lines_and_experiments(page, row);
+  }
   page.gap();
   for (const Finding& finding : program.findings)
     page.paragraph(finding.message, {or_dash(finding.speedup, speedup_text) + "  ", Ink::green});
+  if (const auto overhead = overhead_sentence(program)) {
+    page.gap();
+    page.paragraph(*overhead);
+  }
   if (!verbose) return;
   for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, nullptr, verbose);
 }

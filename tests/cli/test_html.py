@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from sample_reports import AWKWARD_NAMES, SavedReportTest, built, timed
+from sample_reports import AWKWARD_NAMES, SavedReportTest, built, profiled, program_of, timed
 
 HAS_BROWSER = shutil.which("chromium") and shutil.which("chromedriver") and importlib.util.find_spec("selenium")
 
@@ -89,6 +89,23 @@ class Page(SavedReportTest):
         self.assertEqual(self.texts("img"), [])
         self.assertEqual(self.texts(".tile > :first-child"), [f"{len(names)}limited by registers"])
         self.assertIn("Gate failed", self.find("#outcomes").text)
+
+    def test_a_program_shows_its_ranges_and_what_changed(self):
+        def save(name, launches):
+            sampled = {**profiled("copy", ["step", AWKWARD_NAMES[0]], launches), "counter_source": "sampled",
+                       "counters": {"duration_us": 1000, "dram_bytes_read": 3e9, "dram_bytes_written": 0}}
+            kernels = [sampled, profiled("copy", ["step"], registers=32)]
+            overhead = {"run_us": 1.1e6, "held_us": 1e5}
+            return self.save(name, *kernels, run={"program": program_of(kernels, overhead=overhead)})
+
+        self.open("diff", save("old.json", 20), save("new.json", 30))
+        self.assertEqual(self.names(), ["copy (64 registers)", "copy (32 registers)"])
+        self.assertEqual(self.texts("#table .clipped"), [AWKWARD_NAMES[0], "step"])
+        self.assertEqual(self.texts("#outcomes .scopes td:nth-child(2)"), ["step", AWKWARD_NAMES[0]])
+        self.assertEqual(self.texts("img"), [])
+        self.assertRegex(self.find("#outcomes").text, r"(?s)worse\s+GPU time.*10% slower")
+        self.find("#table tbody tr").click()
+        self.assertIn("from sampling", self.find("#detail .headline").text)
 
     def test_a_sweep_is_a_heat_map_whose_cells_open_their_points(self):
         points = [timed("k", block + registers, block=block, registers=registers,

@@ -1,5 +1,14 @@
 // One kernel in full: the verdict first, then the evidence, then the next step.
 
+const BASES = {
+  description: "a description",
+  timing: "timing",
+  counters: "counters",
+  experiment: "experiments",
+  sampling: "sampling",
+  simulation: "a simulation",
+};
+
 function kernelFacts(kernel) {
   const { occupancy, resources, timing, launch } = kernel;
   return facts([
@@ -56,9 +65,27 @@ function sourceLines(lines) {
   );
 }
 
+// Ranges with their kernel time. Nested ones each have all of it.
+function scopeTable(scopes, shareOf) {
+  const row = (scope) =>
+    html(
+      "tr",
+      {},
+      html("td", { class: "number inked" }, percentText(shareOf(scope))),
+      html("td", {}, scope.name),
+      html("td", { class: "number muted" }, timeText(scope.total_us)),
+      scope.verdict_text && html("td", {}, pill(scope.verdict, scope.verdict_text)),
+    );
+  return html("div", { class: "scrolls scopes" }, html("table", {}, scopes.map(row)));
+}
+
+function launchingScopes({ scopes, timing }) {
+  const shareOf = (scope) => (timing.total_us ? scope.total_us / timing.total_us : undefined);
+  return scopes.length > 0 && figure("Launched in", scopeTable(scopes, shareOf));
+}
+
 function kernelDetail(kernel, report) {
   const { bottleneck, occupancy, findings, what_if: whatIf } = kernel;
-  const basis = { description: "a description", experiment: "experiments" }[bottleneck.basis] ?? bottleneck.basis;
   const judged = bottleneck.verdict !== "unknown";
   const sentences = (list) => list.filter(Boolean).map((sentence) => html("p", {}, sentence));
   const about = (entries) => (entries ?? []).filter((entry) => entry.kernel === kernel.index);
@@ -70,7 +97,7 @@ function kernelDetail(kernel, report) {
       (judged || kernel.failure) && pill(kernel.ink, kernel.failure ? kernel.verdict : kernel.verdict_label),
       muted(
         report.devices[kernel.device]?.label ?? kernel.arch,
-        judged && ` · from ${basis}`,
+        judged && ` · from ${BASES[bottleneck.basis]}`,
         judged && bottleneck.confidence && `, ${bottleneck.confidence} confidence`,
       ),
     ),
@@ -91,6 +118,7 @@ function kernelDetail(kernel, report) {
     findings.map(findingRemark),
     kernelCharts(kernel, report),
     sourceLines(kernel.lines),
+    launchingScopes(kernel),
     html(
       "div",
       { class: "muted" },

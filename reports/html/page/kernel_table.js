@@ -42,6 +42,16 @@ function tableColumns(kernels) {
         (kernel) => kernel.verdict,
         (kernel) => pill(kernel.ink, kernel.verdict),
       ),
+    word(
+      "Basis",
+      (kernel) => kernel.basis_label,
+      (kernel) => muted(kernel.basis_label),
+    ),
+    word(
+      "Range",
+      (kernel) => kernel.main_scope,
+      ({ main_scope: name }) => name && html("span", { class: "clipped muted", "data-tip": name }, name),
+    ),
     column(
       "Gain",
       "The best finding's predicted speed-up",

@@ -2,7 +2,8 @@
 
 function prepareKernel(kernel, index, report) {
   kernel.index = index;
-  kernel.title = [kernel.label, settingsText(kernel), kernel.key.match(/#\d+$/)?.[0]].filter(Boolean).join(" ");
+  const variant = kernel.variant ?? kernel.key.match(/#\d+$/)?.[0];
+  kernel.title = [kernel.label, settingsText(kernel), variant].filter(Boolean).join(" ");
   kernel.verdict = kernel.failure ? kernel.failure.split(":")[0] : kernel.bottleneck.verdict;
   kernel.ink = kernel.failure ? "failed" : kernel.verdict;
   kernel.rank = report.runs[kernel.run].rank;
@@ -14,6 +15,8 @@ function prepareKernel(kernel, index, report) {
     kernel.origin,
     kernel.verdict,
     kernel.verdict_label,
+    kernel.basis_label,
+    ...kernel.scopes.map((scope) => scope.name),
     ...kernel.findings.map((finding) => words(finding.id)),
   ]
     .join(" ")

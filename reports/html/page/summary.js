@@ -125,7 +125,10 @@ function programCard(run) {
       ]),
     ]),
     !program.complete && remark("warning", "incomplete", "The process ended before all its records were written."),
+    program.gaps_sentence && html("p", {}, program.gaps_sentence),
+    program.scopes.length > 0 && [html("h3", {}, "Time by range"), scopeTable(program.scopes, ({ share }) => share)],
     program.findings.map(findingRemark),
+    program.overhead_sentence && muted(program.overhead_sentence),
   );
 }
 
@@ -145,7 +148,7 @@ function outcomeCards({ gate, comparison, runs }, openIndex) {
       outcomeCard(
         "strong",
         comparison.headline,
-        comparison.changes,
+        [...comparison.program_changes, ...comparison.changes],
         (change) => [change.kind, undefined, change.summary],
         [],
         openIndex,

@@ -1,0 +1,191 @@
+#include "reports/program_labels.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_figures.hpp"
+#include "models/gates/kernel_identity.hpp"
+#include "reports/labels.hpp"
+
+namespace warpbound {
+namespace {
+
+double share_of_kernel_time(double time_us, const ProgramSummary& program) {
+  return program.kernel_time_us > 0 ? time_us / program.kernel_time_us : 0;
+}
+
+std::string basis_label(const KernelReport& kernel) {
+  constexpr auto labels = enum_table<Basis, std::string_view>({{Basis::description, "described"},
+                                                               {Basis::timing, "timed"},
+                                                               {Basis::counters, "counted"},
+                                                               {Basis::experiment, "proven"},
+                                                               {Basis::sampling, "sampled"},
+                                                               {Basis::simulation, "simulated"}});
+  const Basis basis = kernel.assessment.bottleneck.basis;
+  return std::string(labels[basis == Basis::description && kernel.observation.time_us ? Basis::timing : basis]);
+}
+
+// A range holds all the time of those within it, so of nested ones the innermost has the least in the program.
+std::string main_scope(const Observation& observation, const std::map<std::string_view, double>& program_us) {
+  constexpr double most = 0.5;
+  std::string innermost;
+  double least_us = std::numeric_limits<double>::infinity();
+  for (const Scope& scope : observation.scopes) {
+    if (scope.total_us <= most * observation.timing.total_us.value_or(0)) continue;
+    const auto found = program_us.find(scope.name);
+    const double total_us = found != program_us.end() ? found->second : scope.total_us;
+    if (total_us > least_us) continue;
+    innermost = scope.name;
+    least_us = total_us;
+  }
+  return innermost;
+}
+
+// Each is empty where it is not known.
+std::vector<std::string> telling_traits(const KernelReport& kernel) {
+  const LaunchShape& launch = kernel.observation.launch;
+  const auto registers = kernel.observation.resources.registers;
+  const auto shared_bytes = shared_bytes_of(kernel);
+  return {launch.grid ? "grid " + size_label(*launch.grid) : "",
+          launch.block ? "block " + size_label(*launch.block) : "", registers ? plural(*registers, "register") : "",
+          shared_bytes ? bytes_text(*shared_bytes) + " shared" : ""};
+}
+
+// By a trait that no namesake has, or else by its place among them.
+void tell_apart(const std::vector<KernelRow*>& namesakes) {
+  std::map<std::string, int> uses;
+  for (const KernelRow* row : namesakes) {
+    for (const std::string& trait : telling_traits(*row->kernel)) ++uses[trait];
+  }
+  int place = 0;
+  for (KernelRow* row : namesakes) {
+    const std::vector<std::string> traits = telling_traits(*row->kernel);
+    const auto own = std::find_if(traits.begin(), traits.end(),
+                                  [&](const std::string& trait) { return !trait.empty() && uses[trait] == 1; });
+    ++place;
+    row->variant = own != traits.end() ? concat("(", *own, ")") : concat("#", place);
+  }
+}
+
+}  // namespace
+
+std::string shortened(std::string_view text, std::size_t width) {
+  constexpr std::string_view mark = "...";
+  if (text.size() <= width) return std::string(text);
+  std::size_t end = width - std::min(width, mark.size());
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  return concat(text.substr(0, end), mark);
+}
+
+std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                                   std::size_t name_width) {
+  std::map<std::string_view, double> program_us;
+  for (const Scope& scope : program.scopes) program_us[scope.name] = scope.total_us;
+  std::vector<KernelRow> rows;
+  for (const KernelReport* kernel : kernels) {
+    const Observation& observation = kernel->observation;
+    rows.push_back({.kernel = kernel,
+                    .share = share_of_kernel_time(observation.timing.total_us.value_or(0), program),
+                    .name = kernel_label(observation, name_width),
+                    .basis = basis_label(*kernel),
+                    .scope = main_scope(observation, program_us)});
+  }
+  std::map<std::string_view, std::vector<KernelRow*>> by_name;
+  for (KernelRow& row : rows) by_name[row.name].push_back(&row);
+  for (const auto& entry : by_name) {
+    if (entry.second.size() > 1) tell_apart(entry.second);
+  }
+  return rows;
+}
+
+std::vector<ScopeRow> scope_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                                 std::size_t most) {
+  std::map<std::string_view, EnumMap<Verdict, double>> verdict_us;
+  for (const KernelReport* kernel : kernels) {
+    const Verdict verdict = kernel->assessment.bottleneck.verdict;
+    if (verdict == Verdict::unknown) continue;
+    for (const Scope& scope : kernel->observation.scopes) verdict_us[scope.name][verdict] += scope.total_us;
+  }
+  std::vector<ScopeRow> rows;
+  for (std::size_t index = 0; index < std::min(most, program.scopes.size()); ++index) {
+    const Scope& scope = program.scopes[index];
+    ScopeRow row{scope.name, scope.total_us, share_of_kernel_time(scope.total_us, program)};
+    const EnumMap<Verdict, double>& times = verdict_us[scope.name];
+    for (const Verdict verdict : all_of<Verdict>())
+      row.verdict = times[verdict] > times[row.verdict] ? verdict : row.verdict;
+    if (row.verdict != Verdict::unknown) {
+      row.verdict_text = concat(percent_text(times[row.verdict] / std::max(scope.total_us, times[row.verdict])), " ",
+                                verdict_label({.verdict = row.verdict}));
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::vector<LineRow> line_rows(const Observation& observation) {
+  constexpr std::size_t most_lines = 3;
+  constexpr double worth_a_row = 0.01;
+  constexpr std::size_t text_width = 60;
+  std::vector<LineRow> rows;
+  for (const LineStalls& line : observation.lines) {
+    if (rows.size() == most_lines || line.share < worth_a_row) break;
+    const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
+                                        [](const auto& a, const auto& b) { return a.second < b.second; });
+    rows.push_back({line.share, concat(shortened(split(line.file, '/').back(), text_width), ":", line.line),
+                    chief == line.reasons.end() ? "" : replace_all(chief->first, "_", " "),
+                    shortened(trim(line.source.value_or("")), text_width)});
+  }
+  return rows;
+}
+
+std::string experiments_text(const Observation& observation) {
+  std::map<int, std::vector<std::string>, std::greater<>> by_sms;
+  for (const Experiment& experiment : observation.experiments) {
+    std::vector<std::string>& times = by_sms[experiment.sms];
+    times.push_back(concat(
+        times.empty() ? plural(experiment.blocks_per_sm, "block") + " per SM" : count_text(experiment.blocks_per_sm),
+        ": ", time_text(experiment.time_us)));
+  }
+  std::vector<std::string> parts;
+  for (const auto& [sms, times] : by_sms) parts.push_back(concat("on ", plural(sms, "SM"), ", ", join(times, ", ")));
+  return join(parts, "; ");
+}
+
+std::optional<std::string> gaps_sentence(const ProgramSummary& program) {
+  constexpr auto places =
+      enum_table<GapKind, std::string_view>({{GapKind::eager_launch, "before launches"},
+                                             {GapKind::warm_up, "before launches in the warm-up"},
+                                             {GapKind::graph_launch, "before graphs"},
+                                             {GapKind::graph_node, "between a graph's nodes"},
+                                             {GapKind::tiny_graph_node, "around tiny nodes"},
+                                             {GapKind::copy, "before copies"},
+                                             {GapKind::long_wait, "in long waits, such as start-up"}});
+  constexpr double worth_naming = 0.01;
+  if (!program.gaps) return std::nullopt;
+  const GapsByKind& gaps = *program.gaps;
+  auto kinds = all_of<GapKind>();
+  std::stable_sort(kinds.begin(), kinds.end(), [&](GapKind a, GapKind b) { return gaps[a].time_us > gaps[b].time_us; });
+  std::vector<std::string> parts;
+  for (const GapKind kind : kinds) {
+    if (gaps[kind].time_us > worth_naming * program.kernel_time_us)
+      parts.push_back(concat(time_text(gaps[kind].time_us), " ", places[kind]));
+  }
+  if (parts.empty()) return std::nullopt;
+  return concat("The GPU idles ", join(parts, "; "), ".");
+}
+
+// The profiler sees only the time that it holds the program itself, and not what tracing costs within the driver.
+std::optional<std::string> overhead_sentence(const ProgramSummary& program) {
+  if (!program.overhead || program.overhead->run_us <= 0) return std::nullopt;
+  const Overhead& overhead = *program.overhead;
+  const double own_us = overhead.run_us - overhead.held_us;
+  return concat("Profiling held the program up for ", time_text(overhead.held_us), " of its ",
+                time_text(overhead.run_us),
+                own_us > 0 ? concat(" (about ", percent_text(overhead.held_us / own_us), " slower)") : "",
+                overhead.exit_us > 0 ? concat(", and for ", time_text(overhead.exit_us), " at its exit") : "", ".");
+}
+
+}  // namespace warpbound

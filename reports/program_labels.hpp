@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/data/report.hpp"
+
+// How every format for people words a profiled program. Names are the users' own text, and are not escaped here.
+namespace warpbound {
+
+// What fits one screen together.
+constexpr std::size_t kTopKernels = 12;
+constexpr std::size_t kUsualScopes = 6;
+
+// At most `width` bytes, cut between characters.
+std::string shortened(std::string_view text, std::size_t width);
+
+struct KernelRow {
+  const KernelReport* kernel = nullptr;
+  double share = 0;  // of the program's kernel time
+  std::string name;
+  std::string variant;  // what tells it from its namesakes, if it has any: "(grid 64)", "#2"
+  std::string basis;    // counted, sampled, proven, timed
+  std::string scope;    // the innermost range that launched most of it; may be empty
+
+  [[nodiscard]] std::string title() const { return variant.empty() ? name : name + " " + variant; }
+};
+
+std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                                   std::size_t name_width);
+
+struct ScopeRow {
+  std::string name;
+  double total_us = 0;
+  double share = 0;                    // of the program's kernel time
+  Verdict verdict = Verdict::unknown;  // of most of its time that has one
+  std::string verdict_text;            // "72% bandwidth-bound"; empty without a verdict
+};
+
+// The first `most` of the program's ranges.
+std::vector<ScopeRow> scope_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                                 std::size_t most);
+
+struct LineRow {
+  double share = 0;
+  std::string place;  // file:line
+  std::string reason;
+  std::string source;
+};
+
+// The few lines where most warps stall.
+std::vector<LineRow> line_rows(const Observation& observation);
+
+// "on 132 SMs, 4 blocks per SM: 1.20 ms, 2: 2.10 ms; on 66 SMs, 4 blocks per SM: 2.30 ms"
+std::string experiments_text(const Observation& observation);
+
+std::optional<std::string> gaps_sentence(const ProgramSummary& program);
+std::optional<std::string> overhead_sentence(const ProgramSummary& program);
+
+}  // namespace warpbound
