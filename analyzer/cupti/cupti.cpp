@@ -1,5 +1,8 @@
 #include "analyzer/cupti/cupti.hpp"
 
+#include <cupti_profiler_target.h>
+#include <cupti_target.h>
+
 #include "models/base/strings.hpp"
 
 namespace warpbound {
@@ -34,6 +37,16 @@ std::string cupti_refusal(CUptiResult result, std::string_view call) {
   WARPBOUND_CUPTI_RESULT(cuptiGetResultString, result, &name);
   return concat(call, " failed with ", name,
                 ". The driver may be older than CUPTI, or a sandbox may hide the counters");
+}
+
+std::string chip_name_of(int device) {
+  CUpti_Profiler_Initialize_Params initialize{.structSize = CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
+  WARPBOUND_CUPTI(cuptiProfilerInitialize, &initialize);
+  CUpti_Device_GetChipName_Params name{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
+                                       .deviceIndex = static_cast<std::size_t>(device)};
+  WARPBOUND_CUPTI(cuptiDeviceGetChipName, &name);
+
+  return name.pChipName;
 }
 
 }  // namespace warpbound

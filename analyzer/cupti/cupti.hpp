@@ -22,4 +22,7 @@ inline void check_cupti(CUptiResult result, std::string_view call) {
   if (result != CUPTI_SUCCESS) throw MachineError(cupti_refusal(result, call));
 }
 
+// Starts CUPTI's profiler, which is the first thing that fails without permission.
+std::string chip_name_of(int device);
+
 }  // namespace warpbound

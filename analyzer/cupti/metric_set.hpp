@@ -1,21 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+
 #include <string>
 #include <vector>
 
+#include "analyzer/cupti/metric_host.hpp"
 #include "analyzer/metrics/metric_table.hpp"
 
-struct CUpti_Profiler_Host_Object;
-
 namespace warpbound {
-
-// What a MetricSet needs to know of a GPU.
-struct Chip {
-  std::string name;
-  std::vector<std::uint8_t> availability;  // what the device can count at present; empty for all that the chip has
-};
 
 // Counters that the chip lacks are left out. An `extra` metric, named in full, must exist.
 struct MetricGroup {
@@ -48,7 +41,7 @@ class MetricSet {
 
   Entry& entry_named(const std::string& name);
 
-  std::unique_ptr<CUpti_Profiler_Host_Object, void (*)(CUpti_Profiler_Host_Object*)> host_;
+  MetricHost host_;
   std::vector<Entry> entries_;
   std::vector<std::uint8_t> configuration_;
 };

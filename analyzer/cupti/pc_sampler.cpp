@@ -4,25 +4,20 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <filesystem>
+
 #include <map>
 #include <memory>
 
 #include "analyzer/cupti/cupti.hpp"
 #include "analyzer/metrics/metric_table.hpp"
-#include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
 
 constexpr std::size_t kAddressesPerBuffer = 4096;
-// One sample per SM every 2^11 cycles: thousands a millisecond, and few enough that none is dropped.
-constexpr std::uint32_t kSamplingPeriodPower = 11;
 
-using Owned = std::unique_ptr<char, void (*)(void*)>;
-using Address = std::pair<std::string, std::uint64_t>;  // function and offset
-using Samples = std::map<std::string, double>;          // by reason
+using Address = std::tuple<std::uint64_t, std::string, std::uint64_t>;  // cubin, function and offset
+using Samples = std::map<std::string, double>;                          // by reason
 
 // The reasons by CUPTI's index, under our names where we have one.
 std::map<std::uint32_t, std::string> stall_reasons(CUcontext context) {
@@ -69,8 +64,9 @@ struct SampleBuffer {
       const CUpti_PCSamplingPCData& address = addresses[index];
       for (std::size_t stall = 0; stall < address.stallReasonCount && address.functionName != nullptr; ++stall) {
         const auto reason = reasons.find(address.stallReason[stall].pcSamplingStallReasonIndex);
-        if (reason != reasons.end())
-          samples[{address.functionName, address.pcOffset}][reason->second] += address.stallReason[stall].samples;
+        if (reason != reasons.end() && address.stallReason[stall].samples > 0)
+          samples[{address.cubinCrc, address.functionName, address.pcOffset}][reason->second] +=
+              address.stallReason[stall].samples;
       }
     }
   }
@@ -82,7 +78,8 @@ struct SampleBuffer {
 
 namespace {
 
-void configure(CUcontext context, const std::map<std::uint32_t, std::string>& reasons, SampleBuffer& buffer) {
+void configure(CUcontext context, std::uint32_t period_power, const std::map<std::uint32_t, std::string>& reasons,
+               SampleBuffer& buffer) {
   std::vector<std::uint32_t> indices;
   indices.reserve(reasons.size());
   for (const auto& reason : reasons) indices.push_back(reason.first);
@@ -92,7 +89,7 @@ void configure(CUcontext context, const std::map<std::uint32_t, std::string>& re
        {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE},
        {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_ENABLE_START_STOP_CONTROL},
        {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER}}};
-  settings[0].attributeData.samplingPeriodData.samplingPeriod = kSamplingPeriodPower;
+  settings[0].attributeData.samplingPeriodData.samplingPeriod = period_power;
   settings[1].attributeData.stallReasonData = {indices.size(), indices.data()};
   settings[2].attributeData.collectionModeData.collectionMode = CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS;
   settings[3].attributeData.enableStartStopControlData.enableStartStopControl = 1;
@@ -115,44 +112,13 @@ CUcontext enable_sampling(CUcontext context) {
   return context;
 }
 
-std::vector<LineStalls> lines_of(const std::map<Address, Samples>& by_address, const std::string& image) {
-  std::map<std::pair<std::string, int>, Samples> by_line;
-  double total = 0;
-  for (const auto& [address, samples] : by_address) {
-    CUpti_GetSassToSourceCorrelationParams where{.size = CUpti_GetSassToSourceCorrelationParamsSize,
-                                                 .cubin = image.data(),
-                                                 .functionName = address.first.c_str(),
-                                                 .cubinSize = image.size(),
-                                                 .pcOffset = address.second};
-    if (WARPBOUND_CUPTI_RESULT(cuptiGetSassToSourceCorrelation, &where) != CUPTI_SUCCESS) continue;
-    const Owned file(where.fileName, std::free);
-    const Owned folder(where.dirName, std::free);
-    if (!file || where.lineNumber == 0) continue;
-    Samples& line = by_line[{std::filesystem::path(folder ? folder.get() : "") / file.get(), where.lineNumber}];
-    for (const auto& [reason, count] : samples) {
-      line[reason] += count;
-      total += count;
-    }
-  }
-
-  std::vector<LineStalls> lines;
-  for (auto& [place, samples] : by_line) {
-    double here = 0;
-    for (const auto& sample : samples) here += sample.second;
-    std::erase_if(samples, [](const auto& sample) { return sample.second == 0; });
-    for (auto& sample : samples) sample.second /= here;
-    if (here > 0) lines.push_back({place.first, place.second, here / total, samples});
-  }
-  std::stable_sort(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a.share > b.share; });
-  return lines;
-}
-
 }  // namespace
 
-PcSampler::PcSampler(CUcontext context) : enabled_(enable_sampling(context), disable_sampling) {
+PcSampler::PcSampler(CUcontext context, std::uint32_t period_power)
+    : enabled_(enable_sampling(context), disable_sampling) {
   reasons_ = stall_reasons(context);
   own_buffer_ = std::make_unique<SampleBuffer>(reasons_.size());
-  configure(context, reasons_, *own_buffer_);
+  configure(context, period_power, reasons_, *own_buffer_);
 }
 
 PcSampler::~PcSampler() = default;
@@ -162,28 +128,36 @@ void PcSampler::start() {
   WARPBOUND_CUPTI(cuptiPCSamplingStart, &request);
 }
 
-std::vector<LineStalls> PcSampler::stop(const std::string& image, const std::string& symbol) {
+StallsByCubin PcSampler::stop() {
   CUpti_PCSamplingStopParams stop{.size = CUpti_PCSamplingStopParamsSize, .ctx = enabled_.get()};
   WARPBOUND_CUPTI(cuptiPCSamplingStop, &stop);
   std::map<Address, Samples> samples;
-  std::uint64_t taken = 0;
+
   for (bool more = true; more;) {
     SampleBuffer buffer(reasons_.size());
     CUpti_PCSamplingGetDataParams get{
         .size = CUpti_PCSamplingGetDataParamsSize, .ctx = enabled_.get(), .pcSamplingData = &buffer.data};
     WARPBOUND_CUPTI(cuptiPCSamplingGetData, &get);
     buffer.add_to(samples, reasons_);
-    taken += buffer.data.totalSamples;
+
     more = buffer.data.totalNumPcs > 0;
   }
   enabled_.reset();
   own_buffer_->add_to(samples, reasons_);  // Disabling flushes what is left into this one.
-  taken += own_buffer_->data.totalSamples;
 
-  if (samples.empty()) throw MachineError(concat("none of CUPTI's ", taken, " samples fell in ", symbol));
-  std::vector<LineStalls> lines = lines_of(samples, image);
-  if (lines.empty()) throw MachineError("the code was not compiled with -lineinfo");
-  return lines;
+  StallsByCubin stalls;
+  for (auto& [address, by_reason] : samples) {
+    const auto& [cubin, function, offset] = address;
+    stalls[cubin].push_back({function, offset, std::move(by_reason)});
+  }
+  return stalls;
+}
+
+std::uint64_t cubin_checksum(std::string_view cubin) {
+  CUpti_GetCubinCrcParams request{
+      .size = CUpti_GetCubinCrcParamsSize, .cubinSize = cubin.size(), .cubin = cubin.data()};
+  WARPBOUND_CUPTI(cuptiGetCubinCrc, &request);
+  return request.cubinCrc;
 }
 
 }  // namespace warpbound

@@ -7,27 +7,29 @@
 #include <string>
 #include <vector>
 
-#include "models/data/observation.hpp"
+#include "models/data/address_stalls.hpp"
 
 namespace warpbound {
 
 struct SampleBuffer;
 
-// Samples where warps stall, in modules loaded after it was made.
+// Samples where warps stall.
 class PcSampler {
  public:
-  explicit PcSampler(CUcontext context);
+  // Each SM gives a sample every 2 to the `period_power` cycles.
+  PcSampler(CUcontext context, std::uint32_t period_power);
   ~PcSampler();
 
   void start();
-  // The samples of the kernel `symbol` and its callees by source line, largest share first. Throws a MachineError if
-  // there are none.
-  std::vector<LineStalls> stop(const std::string& image, const std::string& symbol);
+  StallsByCubin stop();
 
  private:
   std::map<std::uint32_t, std::string> reasons_;
   std::unique_ptr<SampleBuffer> own_buffer_;  // CUPTI may write to it until sampling is disabled.
   std::unique_ptr<CUctx_st, void (*)(CUcontext)> enabled_;
 };
+
+// As in StallsByCubin.
+std::uint64_t cubin_checksum(std::string_view cubin);
 
 }  // namespace warpbound

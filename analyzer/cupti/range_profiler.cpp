@@ -2,7 +2,6 @@
 
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
-#include <cupti_target.h>
 
 #include <algorithm>
 
@@ -11,13 +10,7 @@
 namespace warpbound {
 
 Chip chip_of(CUcontext context, int device) {
-  CUpti_Profiler_Initialize_Params initialize{.structSize = CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
-  WARPBOUND_CUPTI(cuptiProfilerInitialize, &initialize);
-  CUpti_Device_GetChipName_Params name{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
-                                       .deviceIndex = static_cast<std::size_t>(device)};
-  WARPBOUND_CUPTI(cuptiDeviceGetChipName, &name);
-
-  Chip chip{.name = name.pChipName};
+  Chip chip{.name = chip_name_of(device)};
   // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_Profiler_GetCounterAvailability_Params available{
       .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage),

@@ -12,7 +12,6 @@ struct CUpti_RangeProfiler_Object;
 
 namespace warpbound {
 
-// Asking for this is the first thing that fails without permission.
 Chip chip_of(CUcontext context, int device);
 
 enum class Ranges {

@@ -1,1 +1,2 @@
 warpbound_library(driver USES warpbound_support warpbound_toolkit)
+warpbound_embed(warpbound_driver resident_counter_files ${CMAKE_CURRENT_SOURCE_DIR}/count_residents.ptx)

@@ -50,9 +50,9 @@ Device::Device(int ordinal) {
   attributes_ = attributes_of(handle_);
 }
 
-SmPartition::SmPartition(const Device& device, int least_sms, bool keep_clusters) {
+SmPartition::SmPartition(CUdevice device, int least_sms, bool keep_clusters) {
   CUdevResource all{};
-  WARPBOUND_CUDA(cuDeviceGetDevResource, device.handle(), &all, CU_DEV_RESOURCE_TYPE_SM);
+  WARPBOUND_CUDA(cuDeviceGetDevResource, device, &all, CU_DEV_RESOURCE_TYPE_SM);
   CUdevResource part{};
   unsigned groups = 1;
   WARPBOUND_CUDA(cuDevSmResourceSplitByCount, &part, &groups, &all, nullptr,
@@ -63,7 +63,7 @@ SmPartition::SmPartition(const Device& device, int least_sms, bool keep_clusters
   CUdevResourceDesc description = nullptr;
   WARPBOUND_CUDA(cuDevResourceGenerateDesc, &description, &part, 1);
   CUgreenCtx context = nullptr;
-  WARPBOUND_CUDA(cuGreenCtxCreate, &context, description, device.handle(), CU_GREEN_CTX_DEFAULT_STREAM);
+  WARPBOUND_CUDA(cuGreenCtxCreate, &context, description, device, CU_GREEN_CTX_DEFAULT_STREAM);
   context_ = {context, WARPBOUND_LOADED(driver(), cuGreenCtxDestroy)};
   CUstream stream = nullptr;
   WARPBOUND_CUDA(cuGreenCtxStreamCreate, &stream, context, CU_STREAM_NON_BLOCKING, 0);

@@ -25,7 +25,7 @@ class Device {
 // A stream whose kernels run on only some of the SMs. It is private to this process.
 class SmPartition {
  public:
-  SmPartition(const Device& device, int least_sms, bool keep_clusters);
+  SmPartition(CUdevice device, int least_sms, bool keep_clusters);
 
   [[nodiscard]] CUstream stream() const { return stream_.get(); }
   [[nodiscard]] int sms() const { return sms_; }

@@ -1,2 +1,2 @@
-warpbound_library(gpu USES warpbound_driver warpbound_cupti warpbound_compiler)
+warpbound_library(gpu USES warpbound_driver warpbound_cupti warpbound_compiler warpbound_inputs)
 warpbound_embed(warpbound_gpu helper_sources ${CMAKE_CURRENT_SOURCE_DIR}/helpers.cu)

@@ -49,8 +49,8 @@ Helpers::Helpers(const Device& device) : device_(device), module_(build_helpers(
 unsigned Helpers::full_grid() const { return 8 * device_.attributes().sm_count; }
 
 void Helpers::launch(const char* name, unsigned blocks, unsigned threads, CUstream stream,
-                     std::vector<const void*> arguments, unsigned shared_bytes) const {
-  WARPBOUND_CUDA(cuLaunchKernel, function_of(module_, name), blocks, 1, 1, threads, 1, 1, shared_bytes, stream,
+                     std::vector<const void*> arguments) const {
+  WARPBOUND_CUDA(cuLaunchKernel, function_of(module_, name), blocks, 1, 1, threads, 1, 1, 0, stream,
                  const_cast<void**>(arguments.data()), nullptr);
 }
 
@@ -88,23 +88,6 @@ void Helpers::flush_l2(CUstream stream) {
 void Helpers::hold(CUstream stream, double microseconds) const {
   const std::int64_t cycles = std::llround(microseconds * device_.attributes().sm_clock_mhz);
   launch("wait_cycles", 1, 1, stream, {&cycles});
-}
-
-int Helpers::count_resident_blocks(int threads, std::int64_t shared_bytes, int carveout_percent) const {
-  constexpr double stay_us = 50;
-  constexpr unsigned blocks_per_sm = 34;  // more than any SM holds
-  CUfunction function = function_of(module_, "count_residents");
-  WARPBOUND_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                 static_cast<int>(shared_bytes));
-  WARPBOUND_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout_percent);
-  const CUdeviceptr counts = scratch_.address();
-  const std::int64_t cycles = std::llround(stay_us * device_.attributes().sm_clock_mhz);
-  WARPBOUND_CUDA(cuMemsetD8, counts, 0, scratch_.bytes());
-  launch("count_residents", blocks_per_sm * device_.attributes().sm_count, threads, nullptr, {&counts, &cycles},
-         shared_bytes);
-  int most = 0;
-  WARPBOUND_CUDA(cuMemcpyDtoH, &most, counts, sizeof most);
-  return most;
 }
 
 }  // namespace warpbound

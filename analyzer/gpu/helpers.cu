@@ -127,15 +127,3 @@ extern "C" __global__ void wait_cycles(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) {
   }
 }
-
-// counts[0] becomes the most blocks that were on one SM at a time.
-extern "C" __global__ void count_residents(unsigned* counts, long long cycles) {
-  unsigned sm;
-  asm("mov.u32 %0, %%smid;" : "=r"(sm));
-  if (threadIdx.x == 0) atomicMax(counts, atomicAdd(counts + 1 + sm, 1) + 1);
-  for (const long long start = clock64(); clock64() - start < cycles;) {
-  }
-  __syncthreads();
-  // The result is used so that the block cannot end, and be replaced, before the count has dropped.
-  if (threadIdx.x == 0 && atomicSub(counts + 1 + sm, 1) == 0) counts[0] = 0;
-}

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analyzer/driver/device.hpp"
+#include "analyzer/driver/resident_counter.hpp"
 #include "models/data/launch.hpp"
 
 namespace warpbound {
@@ -28,18 +29,18 @@ class Helpers {
   void flush_l2(CUstream stream);
   // Keeps the stream busy, so that the launches queued behind it run with no gaps.
   void hold(CUstream stream, double microseconds) const;
-  // The driver treats a carveout as a hint, so residency is counted, with a stand-in kernel.
-  [[nodiscard]] int count_resident_blocks(int threads, std::int64_t shared_bytes, int carveout_percent) const;
+  ResidentCounter& residents() { return residents_ ? *residents_ : residents_.emplace(device_.attributes()); }
 
  private:
-  void launch(const char* name, unsigned blocks, unsigned threads, CUstream stream, std::vector<const void*> arguments,
-              unsigned shared_bytes = 0) const;
+  void launch(const char* name, unsigned blocks, unsigned threads, CUstream stream,
+              std::vector<const void*> arguments) const;
   [[nodiscard]] unsigned full_grid() const;
 
   const Device& device_;
   Owner<CUmodule> module_;
   DeviceMemory scratch_;
   std::optional<DeviceMemory> eviction_set_;
+  std::optional<ResidentCounter> residents_;
 };
 
 }  // namespace warpbound

@@ -4,17 +4,12 @@
 #include "models/base/arithmetic.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
-#include "models/occupancy/calculator.hpp"
+#include "models/occupancy/ladder.hpp"
 
 namespace warpbound {
 namespace {
 
 constexpr double kBudgetMs = 10;
-// Each step takes about a quarter away: enough to stand clear of the noise, little enough to stay near the launch.
-constexpr double kFirstStep = 0.76;
-constexpr double kLaterStep = 0.5;
-constexpr int kBlockPoints = 3;
-
 void with_fewer_blocks(LoadedKernel& kernel, const Device& device, Observation& observation) {
   const Job& job = kernel.job();
   const Architecture& arch = architecture_named(concat("sm_", device.attributes().capability));
@@ -25,34 +20,19 @@ void with_fewer_blocks(LoadedKernel& kernel, const Device& device, Observation& 
                          .static_shared_bytes = observation.resources.static_shared_bytes.value_or(0),
                          .dynamic_shared_bytes = job.dynamic_shared_bytes,
                          .carveout_percent = job.carveout_percent};
-  // Padding alone would make the driver shrink L1, so the carveout is pinned and the padding stays within it.
-  const Allocation allocation = residency(arch, needs).allocation;
-  const std::int64_t needed = std::max<std::int64_t>(allocation.total_shared_bytes, kKiB) * resident;
-  const std::int64_t carveout =
-      job.carveout_percent ? allocation.shared_bytes_per_sm : carveout_holding(arch, std::max(needed, 32 * kKiB));
-  const int percent = carveout_percent_for(arch, carveout);
-
-  int most = static_cast<int>(kFirstStep * in_use);
-  int points = 0;
-  for (int target = most; target >= 1 && points < kBlockPoints; target = std::min(target - 1, most)) {
-    const std::int64_t share = carveout / target / arch.shared_allocation_unit * arch.shared_allocation_unit;
-    const std::int64_t shared_bytes =
-        std::min<std::int64_t>(share - arch.reserved_shared_bytes, arch.shared_bytes_per_block);
-    if (shared_bytes < needs.shared_bytes()) continue;
-    const int counted = kernel.helpers().count_resident_blocks(needs.threads, shared_bytes, percent);
-    if (counted > most || counted < 1) continue;
-    kernel.set_shared_memory(shared_bytes - needs.static_shared_bytes, percent);
-    observation.experiments.push_back({counted, sms, time_kernel(kernel, nullptr, kBudgetMs).median_us});
-    most = static_cast<int>(kLaterStep * counted);
-    ++points;
+  const auto count = [&](std::int64_t shared_bytes, int percent) {
+    return kernel.helpers().residents().count(needs.threads, shared_bytes, percent);
+  };
+  for (const Padding& padding : block_ladder(arch, needs, resident, in_use, count)) {
+    kernel.set_shared_memory(padding.dynamic_shared_bytes, padding.carveout_percent);
+    observation.experiments.push_back({padding.blocks_per_sm, sms, time_kernel(kernel, nullptr, kBudgetMs).median_us});
   }
 }
 
 void with_fewer_sms(LoadedKernel& kernel, const Device& device, Observation& observation) {
   const int sms = device.attributes().sm_count;
-  for (const double share : {kFirstStep - 0.03, kLaterStep - 0.01}) {
-    const SmPartition partition(device, std::max(2, static_cast<int>(share * sms) / 2 * 2),
-                                kernel.job().cluster.has_value());
+  for (const int wanted : sm_ladder(sms)) {
+    const SmPartition partition(device.handle(), wanted, kernel.job().cluster.has_value());
     if (partition.sms() >= sms) continue;
     observation.experiments.push_back({observation.experiments.front().blocks_per_sm, partition.sms(),
                                        time_kernel(kernel, partition.stream(), kBudgetMs).median_us});

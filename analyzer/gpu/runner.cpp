@@ -6,6 +6,7 @@
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/gpu/proof.hpp"
 #include "analyzer/gpu/timing.hpp"
+#include "analyzer/inputs/binary/stalled_lines.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "models/program/launch_groups.hpp"
@@ -101,7 +102,8 @@ void Runner::count(LoadedKernel& kernel, Observation& observation) {
 
 JobResult Runner::sample_lines(const Job& job, const std::string& image) {
   constexpr double sampled_us = 20'000;
-  PcSampler sampler(device_.context());  // It must see the module being loaded.
+  constexpr std::uint32_t period_power = 11;  // thousands of samples a millisecond, and few enough that none is dropped
+  PcSampler sampler(device_.context(), period_power);  // It must see the module being loaded.
   LoadedKernel kernel(job, image, helpers(), watchdog_);
   kernel.run_first();
   const int launches = static_cast<int>(std::clamp(sampled_us / std::max(1.0, kernel.first_time_us()), 1.0, 500.0));
@@ -111,7 +113,12 @@ JobResult Runner::sample_lines(const Job& job, const std::string& image) {
     kernel.enqueue(nullptr);
   }
   kernel.finish(nullptr, launches, 2);
-  return {.measured = {.lines = sampler.stop(image, job.symbol)}};
+  std::vector<AddressStalls> addresses;
+  for (const auto& [cubin, stalls] : sampler.stop()) addresses.insert(addresses.end(), stalls.begin(), stalls.end());
+  if (addresses.empty()) throw MachineError(concat("none of CUPTI's samples fell in ", job.symbol));
+  std::vector<LineStalls> lines = stalled_lines(addresses, image);
+  if (lines.empty()) throw MachineError("the code was not compiled with -lineinfo");
+  return {.measured = {.lines = std::move(lines)}};
 }
 
 Helpers& Runner::helpers() { return helpers_ ? *helpers_ : helpers_.emplace(device_); }

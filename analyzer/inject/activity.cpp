@@ -3,13 +3,14 @@
 #include <cstdlib>
 
 #include "analyzer/cupti/cupti.hpp"
+#include "analyzer/driver/resident_counter.hpp"
 #include "models/base/arithmetic.hpp"
 
 namespace warpbound {
 namespace {
 
-// Some 4,000 launches. A buffer is delivered only when all its launches have ended, so small ones arrive sooner.
-constexpr std::size_t kBufferBytes = kMiB;
+// Some 1,000 launches. A buffer is delivered only when all its launches have ended, so small ones arrive sooner.
+constexpr std::size_t kBufferBytes = kMiB / 4;
 
 constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                             CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
@@ -18,10 +19,16 @@ constexpr std::string_view kProfilersOwnKernel = "WaitNs";
 
 Ledger* destination = nullptr;  // CUPTI's buffer callbacks carry no pointer of ours.
 
+template <class Record>
+Execution execution_of(const Record& record) {
+  return {record.correlationId, static_cast<std::int64_t>(record.start), static_cast<std::int64_t>(record.end),
+          record.streamId};
+}
+
 // Later record versions only add fields at the end.
 void take_kernel(const CUpti_ActivityKernel9& kernel) {
   if (kernel.name == nullptr || kernel.start == 0 || kernel.end < kernel.start) return;  // It has not ended.
-  if (kernel.name == kProfilersOwnKernel) return;
+  if (kernel.name == kProfilersOwnKernel || kernel.name == kResidentCounterKernel) return;
   LaunchRecord launch{.name = kernel.name,
                       .gpu = static_cast<int>(kernel.deviceId),
                       .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
@@ -34,14 +41,13 @@ void take_kernel(const CUpti_ActivityKernel9& kernel) {
   if (kernel.clusterX * kernel.clusterY * kernel.clusterZ > 1)
     launch.cluster = Dim3{kernel.clusterX, kernel.clusterY, kernel.clusterZ};
   if (kernel.sharedMemoryExecuted > 0) launch.carveout_bytes = std::int64_t{kernel.sharedMemoryExecuted};
-  destination->add_launch(launch, kernel.correlationId, kernel.start, kernel.end);
+  destination->add_launch(std::move(launch), execution_of(kernel));
 }
 
 template <class Record>
 void take_copy(const Record& copy, CopyDirection direction = CopyDirection::on_device, bool pageable = false) {
   if (copy.start == 0) return;
-  destination->add_copy(copy.deviceId, copy.correlationId, copy.start, copy.end, direction, pageable,
-                        static_cast<double>(copy.bytes));
+  destination->add_copy(copy.deviceId, execution_of(copy), direction, pageable, static_cast<double>(copy.bytes));
 }
 
 void take(const CUpti_Activity* record) {
@@ -79,7 +85,7 @@ void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, 
     while (WARPBOUND_CUPTI_RESULT(cuptiActivityGetNextRecord, buffer, used, &record) == CUPTI_SUCCESS) take(record);
     std::size_t dropped = 0;
     WARPBOUND_CUPTI_RESULT(cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
-    if (dropped > 0) destination->add_note("CUPTI dropped records, so some launches are missing.");
+    if (dropped > 0) destination->records_were_lost();
   } catch (const std::exception& error) {
     destination->add_note(std::string("Records were lost: ") + error.what());
   }

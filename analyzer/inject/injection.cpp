@@ -1,9 +1,7 @@
 // The entry point that the driver calls in any process whose CUDA_INJECTION64_PATH names this library.
-#include <pthread.h>
+
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -11,7 +9,9 @@
 #include "analyzer/driver/device.hpp"
 #include "analyzer/inject/activity.hpp"
 #include "analyzer/inject/callbacks.hpp"
+#include "analyzer/inject/nvtx.hpp"
 #include "analyzer/instruments/live_machine.hpp"
+#include "analyzer/instruments/own_calls.hpp"
 #include "analyzer/interposer/cupti_claims.hpp"
 #include "analyzer/recorder/process_file.hpp"
 #include "models/base/errors.hpp"
@@ -26,12 +26,13 @@ class Injection {
  public:
   explicit Injection(ProfileSettings settings) : settings_(std::move(settings)) {
     try {
+      // First, since it fails where another profiler is attached, whose records must stay its own.
+      watch_calls(recorder_, settings_);
       record_activity(ledger_);
       is_recording_ = true;
-      if (settings_.counters || settings_.skip > 0 || settings_.nvtx_range)
-        watch_calls(recorder_, settings_.nvtx_range.has_value());
     } catch (const std::exception& error) {
-      ledger_.add_note(concat(is_recording_ ? "No counters: " : "Nothing can be recorded: ", error.what(), "."));
+      stop_watching_calls();
+      ledger_.add_note(concat("Nothing can be recorded: ", error.what(), "."));
     }
   }
 
@@ -56,44 +57,41 @@ class Injection {
 
   // CUPTI serves one profiler at a time, and the program's own comes first.
   void step_aside() {
-    if (has_stepped_aside_.exchange(true) || getpid() != process_) return;
-    ledger_.add_note("The program started a profiler of its own, so this report ends there.");
-    finish();
-    stop_watching_calls();
-    stop_activity();
+    if (OwnCalls::are_being_made() || getpid() != process_) return;
+    std::call_once(stepping_aside_, [this] {
+      const OwnCalls own;
+      ledger_.add_note("The program started a profiler of its own, so this report ends there.");
+      finish();
+      stop_watching_calls();
+      stop_activity();
+    });
   }
 
  private:
   bool save(bool last) {
+    const OwnCalls own;
     const std::lock_guard lock(saving_);
     if (std::exchange(has_finished_, has_finished_ || last)) return false;
     try {
       if (is_recording_) flush_activity(last);
-      if (last) note_missing_records();
-      if (std::optional<Report> report = ledger_.snapshot(last)) file_.write(std::move(*report));
+
+      if (std::optional<Snapshot> snapshot = recorder_.snapshot(last)) file_.write(std::move(*snapshot));
     } catch (const std::exception& error) {
       if (last) write_all(STDERR_FILENO, concat("warpbound: warning: ", error.what(), "\n"));
     }
     return true;
   }
 
-  void note_missing_records() {
-    const std::int64_t missing = recorder_.missing_records();
-    if (missing <= 0) return;
-    ledger_.add_note(concat(
-        missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
-  }
-
   const ProfileSettings settings_;
   const pid_t process_ = getpid();
   LiveMachine machine_{settings_};
-  Recorder recorder_{settings_, machine_};
+  Recorder recorder_{settings_, machine_, program_ranges()};
   Ledger& ledger_ = recorder_.ledger();
   ProcessFile file_{settings_, [](int gpu) { return attributes_of(gpu); }};
   bool is_recording_ = false;
   std::mutex saving_;
   bool has_finished_ = false;
-  std::atomic<bool> has_stepped_aside_ = false;
+  std::once_flag stepping_aside_;
 };
 
 // Never destroyed: CUPTI and the saving thread use it until the process is gone.
@@ -102,13 +100,7 @@ Injection* injection = nullptr;
 void start(const std::string& settings) {
   injection = new Injection(read_settings(settings));
   if (injection->is_recording()) yield_cupti_to_program([] { injection->step_aside(); });
-  // The program's signals must go to the program's threads.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread([] { injection->keep_saving(); }).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  start_own_thread([] { injection->keep_saving(); }).detach();
   on_exit([](int, void*) { injection->finish(); }, nullptr);
 }
 

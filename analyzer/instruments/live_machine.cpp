@@ -1,17 +1,26 @@
 #include "analyzer/instruments/live_machine.hpp"
 
+#include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "analyzer/cupti/cupti.hpp"
-#include "analyzer/cupti/pass_cycle.hpp"
-#include "analyzer/cupti/program_metrics.hpp"
 #include "analyzer/driver/driver.hpp"
-#include "models/program/pass_scheduler.hpp"
+#include "analyzer/instruments/live_counters.hpp"
+#include "analyzer/instruments/live_laboratory.hpp"
+#include "analyzer/instruments/own_calls.hpp"
 
 namespace warpbound {
 namespace {
+
+// Until the result is destroyed.
+Owner<CUcontext> make_current(CUcontext context) {
+  WARPBOUND_CUDA(cuCtxPushCurrent, context);
+  return {context, [](CUcontext popped) { return WARPBOUND_CUDA_RESULT(cuCtxPopCurrent, &popped); }};
+}
 
 class LiveInstruments : public Instruments {
  public:
@@ -22,16 +31,8 @@ class LiveInstruments : public Instruments {
   [[nodiscard]] int gpu() const override { return gpu_; }
 
   Resources resources_of(Handle function) override {
-    // A launch call takes a context's function or a library's kernel alike.
-    const auto attribute = [&](CUfunction_attribute which) {
-      int value = 0;
-      const bool known =
-          WARPBOUND_CUDA_RESULT(cuFuncGetAttribute, &value, which, static_cast<CUfunction>(function)) == CUDA_SUCCESS ||
-          WARPBOUND_CUDA_RESULT(cuKernelGetAttribute, &value, which, static_cast<CUkernel>(function), gpu_) ==
-              CUDA_SUCCESS;
-      return known ? std::optional(value) : std::nullopt;
-    };
-    return {attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
+    CUfunction own = function_behind(function);
+    return {attribute_of(own, CU_FUNC_ATTRIBUTE_NUM_REGS), attribute_of(own, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
   }
 
   Idleness await_idle(double patience_s) override {
@@ -58,22 +59,21 @@ class LiveInstruments : public Instruments {
     return !collectives_.empty();
   }
 
-  int prepare_passes(std::vector<std::string>& notes) override {
-    metrics_ = program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, notes);
-    return static_cast<int>(metrics_->passes());
+  std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) override {
+    return make_live_pass_counter(context_, gpu_, settings_, notes);
   }
 
-  void open_pass(int pass) override {
-    if (!passes_) {
-      passes_.emplace(context_, *metrics_, settings_.replay ? Ranges::each_kernel_replayed : Ranges::marked,
-                      settings_.replay ? 1 : PassScheduler::kLaunchesPerPass);
-    }
-    passes_->open(pass);
+  std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& notes) override {
+    return make_live_laboratory(gpu_, notes);
   }
 
-  void begin_range() override { passes_->begin_range(); }
-  void end_range() override { passes_->end_range(); }
-  std::vector<Readings> close_pass() override { return passes_->close(); }
+  std::unique_ptr<UnitSampler> make_unit_sampler() override {
+    const Owner<CUcontext> current = make_current(context_);
+    if (!sampled_) sampled_.emplace(chip_name_of(gpu_));
+    return make_live_unit_sampler(gpu_, *sampled_);
+  }
+
+  std::unique_ptr<StallSampler> make_stall_sampler() override { return make_live_stall_sampler(context_); }
 
  private:
   CUcontext context_;
@@ -81,8 +81,45 @@ class LiveInstruments : public Instruments {
   int gpu_ = 0;
   Owner<CUevent> idle_ = make_event();
   std::map<CUstream, Owner<CUevent>> collectives_;
-  std::optional<MetricSet> metrics_;
-  std::optional<PassCycle> passes_;
+  std::optional<SampleSet> sampled_;
+};
+
+class ThreadChore : public Chore {
+ public:
+  explicit ThreadChore(std::function<std::int64_t()> round)
+      : round_(std::move(round)), thread_(start_own_thread([this] { run(); })) {}
+
+  ~ThreadChore() override {
+    is_over_ = true;
+    ThreadChore::wake();
+    thread_.join();
+  }
+
+  void wake() override {
+    const std::lock_guard lock(mutex_);
+    is_woken_ = true;
+    bell_.notify_one();
+  }
+
+ private:
+  void run() {
+    const OwnCalls own;
+    // Otherwise what CUPTI allocates here would break a capture on any other thread.
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    WARPBOUND_CUDA_RESULT(cuThreadExchangeStreamCaptureMode, &mode);
+    while (!is_over_) {
+      const std::chrono::nanoseconds pause(round_());
+      std::unique_lock lock(mutex_);
+      bell_.wait_for(lock, pause, [this] { return std::exchange(is_woken_, false); });
+    }
+  }
+
+  std::function<std::int64_t()> round_;
+  std::mutex mutex_;
+  std::condition_variable bell_;
+  bool is_woken_ = false;
+  std::atomic<bool> is_over_ = false;
+  std::thread thread_;
 };
 
 }  // namespace
@@ -98,10 +135,14 @@ std::unique_ptr<Instruments> LiveMachine::instruments_for(Handle context) {
 }
 
 void LiveMachine::within(Handle context, const std::function<void()>& work) {
-  auto* pushed = static_cast<CUcontext>(context);
-  WARPBOUND_CUDA(cuCtxPushCurrent, pushed);
-  const Owner<CUcontext*> current(&pushed, WARPBOUND_LOADED(driver(), cuCtxPopCurrent));
+  const Owner<CUcontext> current = make_current(static_cast<CUcontext>(context));
   work();
+}
+
+void LiveMachine::flush_records() { WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, 0); }
+
+std::unique_ptr<Chore> LiveMachine::repeat(std::function<std::int64_t()> round) {
+  return std::make_unique<ThreadChore>(std::move(round));
 }
 
 }  // namespace warpbound

@@ -11,8 +11,10 @@ class LiveMachine : public Machine {
   explicit LiveMachine(const ProfileSettings& settings) : settings_(settings) {}
 
   std::int64_t now_ns() override;
+  void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle context, const std::function<void()>& work) override;
+  std::unique_ptr<Chore> repeat(std::function<std::int64_t()> round) override;
 
  private:
   const ProfileSettings& settings_;

@@ -6,7 +6,7 @@
 
 #include "models/data/counters.hpp"
 
-// The one place that knows NVIDIA's names for the counters.
+// NVIDIA's names for the counters.
 namespace warpbound {
 
 // What it costs to collect a metric.

@@ -4,15 +4,14 @@
 #include <utility>
 #include <vector>
 
-#include "analyzer/recorder/launch_call.hpp"
-#include "analyzer/recorder/ledger.hpp"
+#include "analyzer/recorder/workplace.hpp"
 
 namespace warpbound {
 
-// Counts chosen launches of one CUDA context. The caller serialises the calls, and the context is current.
+// Counts chosen launches of one context: the targets that sampling left open or, with no targets, every kernel.
 class ContextCounter {
  public:
-  ContextCounter(Machine& machine, Instruments& instruments, const ProfileSettings& settings, Ledger& ledger);
+  explicit ContextCounter(Workplace& place, std::set<std::uint64_t> targets = {}, std::int64_t period = 0);
 
   // True if the launch is being counted, and after_launch() must follow it.
   bool before_launch(const LaunchCall& call);
@@ -20,19 +19,21 @@ class ContextCounter {
   // Ends the open pass, if any, and hands its results to the ledger.
   void close();
 
- private:
-  class Pause;
-  int prepare_passes();
-  bool becomes_idle();
+  [[nodiscard]] bool is_open() const { return is_open_; }
+  [[nodiscard]] bool is_done() const { return targeted_ && targeted_->is_done(); }
 
-  Machine& machine_;
-  Instruments& instruments_;
-  const ProfileSettings& settings_;
-  Ledger& ledger_;
+ private:
+  PassScheduler::Step plan(const LaunchRecord& launch);
+  void open(int pass);
+  void collect();
+
+  Workplace& place_;
+  std::unique_ptr<PassCounter> passes_;
+  std::optional<PassScheduler> scheduler_;
+  std::optional<TargetedPasses> targeted_;
   double spent_s_ = 0;
   bool is_set_up_ = false;  // from the first open pass on
-  int passes_;
-  PassScheduler scheduler_;
+  bool is_open_ = false;
   std::vector<std::pair<GroupKey, std::uint32_t>> counted_;  // with their calls
   LaunchRecord replayed_;
   // A program can queue all its launches before CUPTI has reported one, so counted launches are also timed from here.
@@ -41,9 +42,7 @@ class ContextCounter {
     double total_us = 0;
   };
   std::unordered_map<GroupKey, Estimate> estimates_;
-  bool is_open_ = false;
-  std::int64_t began_ns_;
-  std::int64_t resume_ns_ = 0;
+  std::int64_t began_ns_ = 0;
   std::int64_t launched_ns_ = 0;
 };
 

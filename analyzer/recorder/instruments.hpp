@@ -2,22 +2,92 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "models/data/observation.hpp"
+#include "analyzer/recorder/launch_call.hpp"
+#include "models/data/address_stalls.hpp"
+#include "models/data/architecture.hpp"
+#include "models/occupancy/ladder.hpp"
+#include "models/program/sample_sharing.hpp"
 
 namespace warpbound {
 
 // All that the recorder asks of a GPU. analyzer/instruments/ does it with CUPTI and the driver; tests have stand-ins.
+// Failures are thrown as an Error.
 
-// One of the driver's contexts, streams or functions.
-using Handle = void*;
+// The counted passes of one context. While it lives, the GPU cannot be sampled.
+class PassCounter {
+ public:
+  virtual ~PassCounter() = default;
+
+  [[nodiscard]] virtual int passes() const = 0;
+  virtual void open(int pass) = 0;
+  // Around each counted launch, unless launches are replayed.
+  virtual void begin_range() = 0;
+  virtual void end_range() = 0;
+  // One entry for each range.
+  virtual std::vector<Readings> close() = 0;
+};
+
+// Samples all of one GPU's units, from any thread. While it lives, nothing can be counted.
+class UnitSampler {
+ public:
+  struct Batch {
+    std::vector<Sample> samples;
+    bool is_cut_short = false;  // Samples were lost, and this sampler is of no more use.
+  };
+
+  virtual ~UnitSampler() = default;
+
+  virtual void start() = 0;
+  virtual void stop() = 0;
+  // The windows since the last reading, which lasted this long together.
+  virtual Batch read(std::int64_t sampled_ns) = 0;
+};
+
+// Samples the program counters of one context from when it is made.
+class StallSampler {
+ public:
+  virtual ~StallSampler() = default;
+
+  virtual StallsByCubin stop() = 0;
+};
+
+// What the driver says of a launch's function and stream.
+struct LaunchFacts {
+  int resident_blocks = 0;
+  std::int64_t static_shared_bytes = 0;
+  std::optional<int> carveout_percent;
+  bool is_clustered = false;
+};
+
+// The means of the two experiments, in one context. It must be made before anything is sampled or counted.
+class Laboratory {
+ public:
+  virtual ~Laboratory() = default;
+
+  [[nodiscard]] virtual const Architecture& architecture() const = 0;
+  [[nodiscard]] virtual int sms() const = 0;
+  // The numbers of SMs that launches can be confined to.
+  [[nodiscard]] virtual std::vector<int> partitions() const = 0;
+
+  virtual LaunchFacts facts_of(const LaunchCall& call) = 0;
+  virtual bool has_own_partition(Handle stream) = 0;
+  // The GPU must be idle.
+  virtual int count_resident(int threads, std::int64_t shared_bytes, int carveout_percent) = 0;
+
+  // Each prepares the launch for its change, or leaves all as it was if it throws. restore() must follow the launch.
+  virtual Alteration pad(const LaunchCall& call, const Padding& padding) = 0;
+  virtual Alteration confine(const LaunchCall& call, int sms) = 0;
+  virtual void restore(const LaunchCall& call) = 0;
+};
 
 enum class Idleness { idle, busy, unknown };
 
-// For one CUDA context, which is current in every call. Failures are thrown as an Error.
+// For one CUDA context, which is current in every call but that of make_unit_sampler().
 class Instruments {
  public:
   virtual ~Instruments() = default;
@@ -31,14 +101,20 @@ class Instruments {
   virtual void mark_collective(Handle stream) = 0;
   virtual bool collective_is_running() = 0;
 
-  // Returns the number of passes. What cannot be counted adds a note.
-  virtual int prepare_passes(std::vector<std::string>& notes) = 0;
-  virtual void open_pass(int pass) = 0;
-  // Around each counted launch, unless launches are replayed.
-  virtual void begin_range() = 0;
-  virtual void end_range() = 0;
-  // One entry for each range.
-  virtual std::vector<Readings> close_pass() = 0;
+  // What the GPU cannot do adds a note.
+  virtual std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) = 0;
+  virtual std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& notes) = 0;
+  virtual std::unique_ptr<UnitSampler> make_unit_sampler() = 0;
+  virtual std::unique_ptr<StallSampler> make_stall_sampler() = 0;
+};
+
+// Work that is repeated on a thread of its own. Destroying this waits for the present round.
+class Chore {
+ public:
+  virtual ~Chore() = default;
+
+  // Cuts the pause before the next round short.
+  virtual void wake() = 0;
 };
 
 class Machine {
@@ -47,9 +123,13 @@ class Machine {
 
   // On the clock of the launches' records.
   virtual std::int64_t now_ns() = 0;
+  // Delivers the records of finished work to the ledger, as far as they can be had.
+  virtual void flush_records() = 0;
   virtual std::unique_ptr<Instruments> instruments_for(Handle context) = 0;
   // Runs `work` with the context current on this thread.
   virtual void within(Handle context, const std::function<void()>& work) = 0;
+  // `round` returns the nanoseconds until the next.
+  virtual std::unique_ptr<Chore> repeat(std::function<std::int64_t()> round) = 0;
 };
 
 }  // namespace warpbound

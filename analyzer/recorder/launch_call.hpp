@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
-#include "analyzer/recorder/instruments.hpp"
-#include "models/program/launch_groups.hpp"
+#include "models/program/launch_record.hpp"
 
 namespace warpbound {
+
+// One of the driver's contexts, streams, functions or graphs.
+using Handle = void*;
 
 // A call that launches a kernel, as the program makes it.
 struct LaunchCall {
@@ -13,7 +16,16 @@ struct LaunchCall {
   Handle context = nullptr;
   Handle stream = nullptr;
   Handle function = nullptr;
-  LaunchRecord launch;  // its name and configuration
+  LaunchRecord launch;       // its name and configuration
+  bool is_captured = false;  // into a graph, and so not run
+  bool is_cooperative = false;
+  bool is_ordered_specially = false;
+};
+
+// What an experiment puts into the call instead.
+struct Alteration {
+  std::int64_t dynamic_shared_bytes = 0;
+  Handle stream = nullptr;
 };
 
 }  // namespace warpbound

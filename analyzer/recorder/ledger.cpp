@@ -1,33 +1,21 @@
 #include "analyzer/recorder/ledger.hpp"
 
-#include <limits>
+#include <algorithm>
+#include <utility>
 
+#include "analyzer/recorder/stall_matching.hpp"
 #include "models/base/demangle.hpp"
 
 namespace warpbound {
-namespace {
 
-constexpr std::uint32_t kStillOpen = std::numeric_limits<std::uint32_t>::max();
-// Records arrive within a second or so of their calls.
-constexpr std::size_t kRememberedWindows = 1 << 16;
-
-}  // namespace
-
-Ledger::Ledger(const ProfileSettings& settings) : windowed_(settings.skip > 0 || settings.nvtx_range) {
+Ledger::Ledger(const ProfileSettings& settings)
+    : settings_(settings), calls_(settings.skip > 0 || settings.nvtx_range) {
   if (settings.kernel) filter_.emplace(*settings.kernel);
 }
 
 void Ledger::set_window(bool open, std::uint32_t call) {
   const std::lock_guard lock(mutex_);
-  const bool is_open = !windows_.empty() && windows_.rbegin()->second == kStillOpen;
-  if (open && !is_open) windows_[call] = kStillOpen;
-  if (!open && is_open) windows_.rbegin()->second = call - 1;
-  if (windows_.size() > kRememberedWindows) windows_.erase(windows_.begin());
-}
-
-bool Ledger::in_window(std::uint32_t call) const {
-  const auto after = windows_.upper_bound(call);
-  return !windowed_ || (after != windows_.begin() && call <= std::prev(after)->second);
+  calls_.set_window(open, call);
 }
 
 bool Ledger::matches(std::string_view name) {
@@ -42,27 +30,84 @@ bool Ledger::accepts_kernel(std::string_view name) {
   return matches(name);
 }
 
-void Ledger::mark_counted(std::uint32_t call) {
+void Ledger::add_call(CallNote note) {
   const std::lock_guard lock(mutex_);
-  counted_calls_.insert(call);
+  calls_.add(std::move(note));
 }
 
-void Ledger::add_launch(LaunchRecord launch, std::uint32_t call, std::int64_t start_ns, std::int64_t end_ns) {
+void Ledger::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured) {
+  LaunchRecord shape = launch;
+  shape.gpu = 0;
+  shape.code = 0;
+  const std::lock_guard lock(mutex_);
+  calls_.add_code(key_of(shape), call, launch.code, is_captured);
+}
+
+void Ledger::expect_no_record(std::uint32_t call) {
+  const std::lock_guard lock(mutex_);
+  if (CallNote* note = calls_.find(call)) note->is_answered = true;
+}
+
+// CUPTI does not promise that a change to a call takes effect, so the record must show it.
+void Ledger::log_experiment(const CallNote& note, const Execution& execution, const LaunchRecord& launch,
+                            bool has_padding) {
+  const std::uint32_t usual_stream =
+      launch.is_disturbed ? streams_of_sites_[note.site] : streams_of_sites_[note.site] = execution.stream;
+  if ((note.is_padded && !has_padding) || (note.is_confined && execution.stream == usual_stream)) {
+    experiments_.refuse(key_of(launch), NoExperiment::had_no_effect);
+  } else {
+    experiments_.add(key_of(launch), note.site, *note.point, launch.time_us);
+  }
+}
+
+void Ledger::apply_note(CallNote& note, const Execution& execution, LaunchRecord& launch) {
+  note.is_answered = true;
+  if (note.ranges) launch.scopes = *note.ranges;
+  if (launch.in_graph) {
+    LaunchRecord shape = launch;
+    shape.gpu = 0;
+    launch.code = calls_.code_of_node(key_of(shape), note.id);
+  } else {
+    launch.code = note.code;
+    launch.site = note.site;
+    launch.is_disturbed = note.is_padded || note.is_confined;
+    const bool has_padding = note.is_padded && std::exchange(launch.dynamic_shared_bytes, note.dynamic_shared_bytes) !=
+                                                   note.dynamic_shared_bytes;
+    if (note.is_counted) launch.counted_as = note.id;
+    if (note.point) log_experiment(note, execution, launch, has_padding);
+  }
+  if (note.is_stall_sampled) stall_sampled_.insert(key_of(launch));
+}
+
+void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
   const std::lock_guard lock(mutex_);
   ++records_;
-  if (!in_window(call)) return;
-  changed_ = true;
-  timeline_.add_kernel(launch.gpu, start_ns, end_ns);
-  if (counted_calls_.contains(call)) launch.counted_as = call;
-  if (matches(launch.name)) groups_.add(launch);
+  if (CallNote* note = calls_.find(execution.call)) apply_note(*note, execution, launch);
+  std::optional<GroupPlace> place;
+  if (calls_.in_window(execution.call)) {
+    changed_ = true;
+    timeline_.add_kernel(launch.gpu, execution.start_ns, execution.end_ns,
+                         launch.in_graph ? std::optional(execution.call) : std::nullopt);
+    if (matches(launch.name)) place = groups_.add(launch);
+  }
+  bursts_[launch.gpu].add_work(execution.start_ns, execution.end_ns,
+                               launch.is_disturbed || launch.counted_as ? std::nullopt : place);
 }
 
-void Ledger::add_copy(int gpu, std::uint32_t call, std::int64_t start_ns, std::int64_t end_ns, CopyDirection direction,
-                      bool pageable, double bytes) {
+void Ledger::add_copy(int gpu, const Execution& execution, CopyDirection direction, bool pageable, double bytes) {
   const std::lock_guard lock(mutex_);
-  if (!in_window(call)) return;
+  if (CallNote* note = calls_.find(execution.call)) note->is_answered = true;  // A graph may hold no kernel.
+  // The host's link carries a hundredth of what DRAM does, so such a copy hardly shows in a kernel's samples.
+  if (direction == CopyDirection::on_device) bursts_[gpu].add_work(execution.start_ns, execution.end_ns, std::nullopt);
+  if (!calls_.in_window(execution.call)) return;
   changed_ = true;
-  timeline_.add_copy(gpu, start_ns, end_ns, direction, pageable, bytes);
+  timeline_.add_copy(gpu, execution.start_ns, execution.end_ns, direction, pageable, bytes);
+}
+
+void Ledger::records_were_lost() {
+  add_note("CUPTI dropped records, so some launches are missing.");
+  const std::lock_guard lock(mutex_);
+  calls_.give_up();
 }
 
 void Ledger::add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns) {
@@ -76,11 +121,73 @@ void Ledger::add_readings(GroupKey key, std::uint32_t call, Readings readings) {
   groups_.add_readings(key, call, std::move(readings));
 }
 
+void Ledger::begin_burst(int gpu, std::int64_t start_ns) {
+  const std::lock_guard lock(mutex_);
+  bursts_[gpu].begin(start_ns);
+}
+
+void Ledger::end_burst(int gpu, std::int64_t end_ns) {
+  const std::lock_guard lock(mutex_);
+  bursts_[gpu].end(end_ns, calls_.last_id());
+}
+
+void Ledger::abandon_burst(int gpu) {
+  end_burst(gpu, 0);
+  add_samples(gpu, {});
+}
+
+void Ledger::add_samples(int gpu, std::vector<Sample> samples) {
+  const std::lock_guard lock(mutex_);
+  bursts_[gpu].fill(std::move(samples));
+}
+
+void Ledger::begin_experiment(GroupKey key, ExperimentPoint as_written) {
+  const std::lock_guard lock(mutex_);
+  experiments_.begin(key, as_written);
+}
+
+void Ledger::refuse_experiment(GroupKey key, NoExperiment reason) {
+  const std::lock_guard lock(mutex_);
+  experiments_.refuse(key, reason);
+}
+
+void Ledger::add_stalls(int gpu, StallsByCubin stalls) {
+  const std::lock_guard lock(mutex_);
+  stalls_[gpu].merge(stalls);
+}
+
 void Ledger::add_note(const std::string& note) {
   const std::lock_guard lock(mutex_);
   if (std::find(notes_.begin(), notes_.end(), note) != notes_.end()) return;
   changed_ = true;
   notes_.push_back(note);
+}
+
+void Ledger::settle(bool all) {
+  for (auto& entry : bursts_) {
+    const int settled =
+        entry.second.settle(groups_, [&](std::uint32_t call) { return all || calls_.are_answered(call); });
+    settled_bursts_ += settled;
+    changed_ = changed_ || settled > 0;
+  }
+}
+
+void Ledger::settle_bursts() {
+  const std::lock_guard lock(mutex_);
+  settle(false);
+}
+
+bool Ledger::has_pending_work() {
+  const std::lock_guard lock(mutex_);
+  return !calls_.is_last_answered();
+}
+
+OpenKernels Ledger::open_kernels_of(int gpu) {
+  ProgramSummary unused;
+  const std::lock_guard lock(mutex_);
+  std::vector<GroupRow> rows = groups_.rows(unused);
+  std::erase_if(rows, [&](const GroupRow& row) { return row.kernel.gpu != gpu; });
+  return open_kernels(rows);
 }
 
 PassScheduler::Moment Ledger::moment_of(GroupKey key) {
@@ -93,24 +200,34 @@ double Ledger::longest_us() {
   return groups_.longest_us();
 }
 
+double Ledger::experiments_us() {
+  const std::lock_guard lock(mutex_);
+  return experiments_.added_us();
+}
+
 std::int64_t Ledger::records() {
   const std::lock_guard lock(mutex_);
   return records_;
 }
 
-std::optional<Report> Ledger::snapshot(bool last) {
+std::optional<Snapshot> Ledger::snapshot(bool last) {
   std::unique_lock lock(mutex_);
+  settle(last);
   if (!std::exchange(changed_, false) && !last) return std::nullopt;
   ProgramSummary program{.complete = last};
-  std::vector<GroupedKernel> kernels = groups_.kernels(program);
+  std::vector<GroupRow> rows = groups_.rows(program);
+  if (settings_.prove) {
+    for (GroupRow& row : rows) experiments_.attach(row);
+  }
+  Snapshot snapshot{.report = {.runs = {{.command = "profile", .notes = notes_}}}};
+  if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stalls_, stall_sampled_, rows);
   const Timeline timeline = timeline_;
-  Report report{.runs = {{.command = "profile", .notes = notes_}}};
   lock.unlock();  // Launches wait for this lock.
 
   timeline.summarize(program);
-  report.runs.front().program = program;
-  for (GroupedKernel& kernel : kernels) report.add(std::move(kernel.observation), kernel.gpu);
-  return report;
+  snapshot.report.runs.front().program = program;
+  for (GroupRow& row : rows) snapshot.report.add(std::move(row.kernel.observation), row.kernel.gpu);
+  return snapshot;
 }
 
 }  // namespace warpbound

@@ -1,58 +1,98 @@
 #pragma once
 
-#include <map>
+#include <atomic>
 #include <mutex>
 #include <set>
-#include <unordered_map>
-#include <utility>
 
+#include "analyzer/recorder/burst_queue.hpp"
+#include "analyzer/recorder/call_log.hpp"
+#include "analyzer/recorder/instruments.hpp"
 #include "analyzer/recorder/profile_settings.hpp"
+#include "analyzer/recorder/stall_file.hpp"
 #include "models/data/report.hpp"
-#include "models/program/launch_groups.hpp"
-#include "models/program/pass_scheduler.hpp"
+#include "models/program/targeted_passes.hpp"
 #include "models/program/timeline.hpp"
 #include "support/kernel_filter.hpp"
 
 namespace warpbound {
 
-// All that has been seen of the process. The program's threads, CUPTI's and the writer's all use it.
+// Where and when the GPU says that something ran.
+struct Execution {
+  std::uint32_t call = 0;
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  std::uint32_t stream = 0;
+};
+
+struct Snapshot {
+  Report report;                     // Its kernels' devices are GPU ordinals.
+  std::vector<KernelStalls> stalls;  // only in the last
+};
+
+// All that has been seen of the process. The program's threads, CUPTI's and the recorder's own all use it.
 class Ledger {
  public:
   explicit Ledger(const ProfileSettings& settings);
 
-  // Launch calls are numbered in order, and CUPTI's records carry those numbers. With a range or launches to skip,
-  // only records from calls made while the window was open are kept.
+  // The program's calls.
   void set_window(bool open, std::uint32_t call);
   bool accepts_kernel(std::string_view name);
-  void mark_counted(std::uint32_t call);
+  void add_call(CallNote note);
+  void add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured);
+  void expect_no_record(std::uint32_t call);
 
-  void add_launch(LaunchRecord launch, std::uint32_t call, std::int64_t start_ns, std::int64_t end_ns);
-  void add_copy(int gpu, std::uint32_t call, std::int64_t start_ns, std::int64_t end_ns, CopyDirection direction,
-                bool pageable, double bytes);
+  // The GPU's records.
+  void add_launch(LaunchRecord launch, const Execution& execution);
+  void add_copy(int gpu, const Execution& execution, CopyDirection direction, bool pageable, double bytes);
+
+  void records_were_lost();
+
+  // The instruments' results.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
   void add_readings(GroupKey key, std::uint32_t call, Readings readings);
+  void begin_burst(int gpu, std::int64_t start_ns);
+  void end_burst(int gpu, std::int64_t end_ns);
+  void abandon_burst(int gpu);
+  void add_samples(int gpu, std::vector<Sample> samples);
+  void begin_experiment(GroupKey key, ExperimentPoint as_written);
+  void refuse_experiment(GroupKey key, NoExperiment reason);
+  void add_stalls(int gpu, StallsByCubin stalls);
   // Each sentence is kept once.
   void add_note(const std::string& note);
 
+  // Shares out the bursts whose records have come.
+  void settle_bursts();
+  [[nodiscard]] int settled_bursts() const { return settled_bursts_; }
+  bool has_pending_work();
+  OpenKernels open_kernels_of(int gpu);
   PassScheduler::Moment moment_of(GroupKey key);
   double longest_us();
+  double experiments_us();
   std::int64_t records();
 
-  // Unset if nothing has changed since the last one, unless it is the `last`. The kernels' devices are GPU ordinals.
-  std::optional<Report> snapshot(bool last);
+  // Unset if nothing has changed since the last one, unless it is the `last`.
+  std::optional<Snapshot> snapshot(bool last);
 
  private:
-  [[nodiscard]] bool in_window(std::uint32_t call) const;
   bool matches(std::string_view name);
+  void apply_note(CallNote& note, const Execution& execution, LaunchRecord& launch);
+  void log_experiment(const CallNote& note, const Execution& execution, const LaunchRecord& launch, bool has_padding);
+  void settle(bool all);
 
+  const ProfileSettings& settings_;
   std::mutex mutex_;
-  bool windowed_;
-  std::map<std::uint32_t, std::uint32_t> windows_;  // first and last call
   std::optional<KernelFilter> filter_;
   std::unordered_map<std::size_t, bool> filtered_;
-  std::set<std::uint32_t> counted_calls_;
+  CallLog calls_;
+
   LaunchGroups groups_;
   Timeline timeline_;
+  std::map<int, BurstQueue> bursts_;
+  std::atomic<int> settled_bursts_ = 0;
+  ExperimentLog experiments_;
+  std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;  // of those in experiments
+  std::set<GroupKey> stall_sampled_;
+  std::map<int, StallsByCubin> stalls_;
   std::vector<std::string> notes_;
   std::int64_t records_ = 0;
   bool changed_ = true;

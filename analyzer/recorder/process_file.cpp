@@ -47,7 +47,8 @@ std::optional<int> ProcessFile::device_of(int gpu) {
   return place->second;
 }
 
-void ProcessFile::write(Report report) {
+void ProcessFile::write(Snapshot snapshot) {
+  Report& report = snapshot.report;
   Run& run = report.runs.front();
   if (report.kernels.empty() && run.notes.empty()) return;
   run.input = settings_.command;
@@ -63,6 +64,7 @@ void ProcessFile::write(Report report) {
   const std::string name = concat("warpbound-", *run.host, rank_ ? concat("-rank", *rank_) : "", "-", process_, "-",
                                   settings_.run_tag, ".json");
   write_file(std::filesystem::path(settings_.folder) / name, report_json(report));
+  if (!snapshot.stalls.empty()) write_stalls(stall_file_of(*settings_.lines_folder, name), snapshot.stalls);
 }
 
 }  // namespace warpbound

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "analyzer/recorder/profile_settings.hpp"
+#include "analyzer/recorder/ledger.hpp"
 #include "models/data/report.hpp"
 
 namespace warpbound {
@@ -16,7 +16,7 @@ class ProcessFile {
   ProcessFile(const ProfileSettings& settings, GpuLookup attributes_of_gpu);
 
   // Takes a snapshot of the ledger, whose kernels' devices are GPU ordinals. One with nothing to say leaves no file.
-  void write(Report report);
+  void write(Snapshot snapshot);
 
  private:
   std::optional<int> device_of(int gpu);

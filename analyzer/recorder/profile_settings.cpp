@@ -14,6 +14,9 @@ void fields(auto& field, ProfileSettings& value) {
   field("skip", value.skip);
   field("nvtx_range", value.nvtx_range);
   field("metrics", value.metrics);
+  field("sample_only", value.sample_only);
+  field("prove", value.prove);
+  field("lines_folder", value.lines_folder);
 }
 
 std::string settings_text(const ProfileSettings& settings) { return json_text(encode(settings)); }

@@ -18,6 +18,13 @@ struct ProfileSettings {
   std::int64_t skip = 0;
   std::optional<std::string> nvtx_range;
   std::vector<std::string> metrics;
+  bool sample_only = false;
+  bool prove = false;
+  std::optional<std::string> lines_folder;  // set for --lines: where each process leaves its stalls and cubins
+
+  // Named metrics and replay are for every kernel, which leaves samples nothing to add.
+  [[nodiscard]] bool samples() const { return counters && !replay && metrics.empty(); }
+  [[nodiscard]] bool counts() const { return counters && !sample_only; }
 };
 
 constexpr const char* kSettingsVariable = "WARPBOUND_PROFILE_SETTINGS";

@@ -1,42 +1,49 @@
 #include "analyzer/recorder/recorder.hpp"
 
 #include "models/base/strings.hpp"
-#include "models/program/collectives.hpp"
 
 namespace warpbound {
 
-Recorder::Recorder(const ProfileSettings& settings, Machine& machine)
-    : settings_(settings), machine_(machine), ledger_(settings), counting_(settings.counters) {}
+Recorder::Recorder(const ProfileSettings& settings, Machine& machine, OpenRanges& ranges)
+    : settings_(settings),
+      machine_(machine),
+      ranges_(ranges),
+      ledger_(settings),
+      is_active_(settings.counters || settings.prove || settings.lines_folder) {}
 
+// `work` returns how long it waited for the GPU, which costs the program nothing.
 template <class Work>
-void Recorder::attempt(std::string_view failure, Work work) {
+void Recorder::attempt(Work work) {
+  const std::int64_t start_ns = machine_.now_ns();
   try {
-    work();
+    held_ns_ -= work();
   } catch (const std::exception& error) {
-    counting_ = false;
-    ledger_.add_note(concat(failure, ": ", error.what(), "."));
+    is_active_ = false;
+    ledger_.add_note(concat("From some point on, launches were only timed: ", error.what(), "."));
   }
+  held_ns_ += machine_.now_ns() - start_ns;
 }
 
-void Recorder::range_opened(const char* name) {
-  const bool is_wanted = name != nullptr && settings_.nvtx_range == name;
-  const std::lock_guard lock(ranges_mutex_);
-  ranges_[std::this_thread::get_id()].push_back(is_wanted);
-  wanted_ranges_ += is_wanted ? 1 : 0;  // For all threads: frameworks launch a range's backward pass from another one.
+// Whether --skip and --nvtx let the call through.
+bool Recorder::admit(std::uint32_t call) {
+  const std::int64_t number = ++launches_;
+  if (number == 1) first_launch_ns_ = machine_.now_ns();
+  const bool in_window = number > settings_.skip && (!settings_.nvtx_range || ranges_.is_open(*settings_.nvtx_range));
+  if (settings_.skip > 0 || settings_.nvtx_range) ledger_.set_window(in_window, call);
+  return in_window;
 }
 
-void Recorder::range_closed() {
-  const std::lock_guard lock(ranges_mutex_);
-  const auto own = ranges_.find(std::this_thread::get_id());
-  if (own == ranges_.end()) return;
-  wanted_ranges_ -= own->second.back() ? 1 : 0;
-  own->second.pop_back();
-  if (own->second.empty()) ranges_.erase(own);
+Director& Recorder::director_of(Handle context) {
+  return directors_.try_emplace(context, settings_, machine_, ledger_, context).first->second;
 }
 
 void Recorder::capture_began() {
-  const std::lock_guard lock(mutex_);
-  ++captures_;
+  attempt([&] {
+    const std::lock_guard lock(mutex_);
+    if (captures_++ > 0) return 0;
+    for (auto& entry : directors_) machine_.within(entry.first, [&] { entry.second.before_capture(); });
+    return 0;
+  });
 }
 
 void Recorder::capture_ended() {
@@ -44,79 +51,121 @@ void Recorder::capture_ended() {
   if (captures_ > 0) --captures_;
 }
 
-// Whether --skip and --nvtx let the call through.
-bool Recorder::admit(std::uint32_t call) {
-  const bool in_window = ++launches_ > settings_.skip && (!settings_.nvtx_range || wanted_ranges_ > 0);
-  if (settings_.skip > 0 || settings_.nvtx_range) ledger_.set_window(in_window, call);
-  return in_window;
-}
-
-void Recorder::graph_launched(std::uint32_t call) {
-  if (captures_ == 0) admit(call);
-}
-
-bool Recorder::is_collective_name(std::string_view name) {
-  const auto [entry, is_new] = collectives_.try_emplace(std::hash<std::string_view>()(name));
-  if (is_new) entry->second = is_collective(name);
-  return entry->second;
-}
-
-Recorder::Context& Recorder::context_of(Handle handle) {
-  Context& context = contexts_[handle];
-  if (!context.instruments) context.instruments = machine_.instruments_for(handle);
-  return context;
-}
-
-void Recorder::before_launch(LaunchCall call) {
-  if (captures_ > 0 || !admit(call.id) || !counting_ || call.context == nullptr) return;
-  attempt("Counting stopped", [&] {
-    std::unique_lock lock(mutex_);
-    if (!counting_ || captures_ > 0 || is_collective_name(call.launch.name) ||
-        !ledger_.accepts_kernel(call.launch.name))
-      return;
-    Context& context = context_of(call.context);
-    if (!context.counter) context.counter.emplace(machine_, *context.instruments, settings_, ledger_);
-    call.launch.gpu = context.instruments->gpu();
-    if (!context.counter->before_launch(call)) return;
-    counting_thread_ = std::this_thread::get_id();
-    lock.release();
+void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
+  attempt([&]() -> std::int64_t {
+    const bool is_wanted = admit(call);
+    CallNote note{.id = call, .ranges = ranges_.names()};
+    const std::lock_guard lock(mutex_);
+    std::int64_t waited_ns = 0;
+    if (is_active_ && captures_ == 0 && context != nullptr) {
+      Director& director = director_of(context);
+      waited_ns = -director.waited_ns();
+      director.before_graph(graph, is_wanted, note);
+      waited_ns += director.waited_ns();
+    }
+    ledger_.add_call(std::move(note));
+    return waited_ns;
   });
 }
 
-void Recorder::after_launch(const LaunchCall& call) {
-  attempt("Counting stopped", [&] {
-    if (counting_thread_ == std::this_thread::get_id()) {
-      const std::lock_guard lock(mutex_, std::adopt_lock);
-      counting_thread_ = std::thread::id();
-      context_of(call.context).counter->after_launch();
-    } else if (counting_ && captures_ == 0 && call.context != nullptr) {
-      const std::lock_guard lock(mutex_);
-      if (is_collective_name(call.launch.name)) context_of(call.context).instruments->mark_collective(call.stream);
+void Recorder::after_graph(std::uint32_t call, Handle context, bool failed) {
+  if (failed) ledger_.expect_no_record(call);
+  const std::lock_guard lock(mutex_);
+  if (const auto found = directors_.find(context); found != directors_.end()) found->second.graph_launched();
+}
+
+std::optional<Alteration> Recorder::before_launch(LaunchCall& call) {
+  Director::Decision decision;
+  attempt([&]() -> std::int64_t {
+    call.launch.code = reinterpret_cast<std::uintptr_t>(call.function);
+    CallNote note{.id = call.id, .code = call.launch.code, .dynamic_shared_bytes = call.launch.dynamic_shared_bytes};
+    ledger_.add_code(call.launch, call.id, call.is_captured);
+    if (call.is_captured) return 0;
+    const bool is_wanted = admit(call.id) && ledger_.accepts_kernel(call.launch.name);
+    note.ranges = ranges_.names();
+
+    std::unique_lock lock(mutex_);
+    std::int64_t waited_ns = 0;
+    // Waiting for the GPU would break another stream's capture too.
+    if (is_active_ && captures_ == 0 && call.context != nullptr) {
+      Director& director = director_of(call.context);
+      waited_ns = -director.waited_ns();
+      decision = director.before_launch(call, is_wanted, note);
+      waited_ns += director.waited_ns();
     }
+    if (decision.needs_follow_up) {
+      following_thread_ = std::this_thread::get_id();
+      lock.release();
+    }
+    ledger_.add_call(std::move(note));
+    return waited_ns;
+  });
+  return decision.alteration;
+}
+
+void Recorder::after_launch(const LaunchCall& call, bool failed) {
+  if (call.is_captured) return;
+  attempt([&]() -> std::int64_t {
+    const bool follows = following_thread_ == std::this_thread::get_id();
+    const auto lock = follows ? std::unique_lock(mutex_, std::adopt_lock) : std::unique_lock(mutex_);
+    following_thread_ = std::thread::id();
+    if (failed) ledger_.expect_no_record(call.id);
+    const auto found = directors_.find(call.context);
+    if (found == directors_.end()) return 0;
+    Director& director = found->second;
+    const std::int64_t waited_ns = director.waited_ns();
+    if (follows) director.after_launch(call, failed);
+    director.launched(call);
+    return director.waited_ns() - waited_ns;
   });
 }
 
 void Recorder::close_contexts(Handle only) {
   const std::lock_guard lock(mutex_);
-  for (auto entry = contexts_.begin(); entry != contexts_.end();) {
+  for (auto entry = directors_.begin(); entry != directors_.end();) {
     if (only != nullptr && entry->first != only) {
       ++entry;
       continue;
     }
-    auto node = contexts_.extract(entry++);
+    auto node = directors_.extract(entry++);
     machine_.within(node.key(), [&] {
-      if (node.mapped().counter) node.mapped().counter->close();
+      node.mapped().finish(captures_ == 0);
+      node = {};
     });
   }
 }
 
 void Recorder::context_ending(Handle context) {
-  attempt("Counting stopped", [&] { close_contexts(context); });
+  attempt([&] {
+    close_contexts(context);
+    return 0;
+  });
 }
 
 void Recorder::finish() {
-  if (counting_.exchange(false) && captures_ == 0)
-    attempt("The last counters were lost", [&] { close_contexts(nullptr); });
+  is_active_ = false;
+  const std::int64_t held_ns = held_ns_;
+  finish_ns_ = machine_.now_ns();
+  context_ending(nullptr);
+  held_ns_ = held_ns;
+}
+
+std::optional<Snapshot> Recorder::snapshot(bool last) {
+  if (const std::int64_t missing = launches_ - ledger_.records(); last && missing > 0) {
+    ledger_.add_note(concat(
+        missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
+  }
+  std::optional<Snapshot> snapshot = ledger_.snapshot(last);
+  if (!snapshot || launches_ == 0) return snapshot;
+  const auto microseconds = [](std::int64_t nanoseconds) {
+    return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000;
+  };
+  const std::int64_t now_ns = machine_.now_ns();
+  const std::int64_t end_ns = finish_ns_ != 0 ? finish_ns_.load() : now_ns;
+  const double run_us = microseconds(end_ns - first_launch_ns_);
+  snapshot->report.runs.front().program->overhead = {
+      run_us, std::min(run_us, microseconds(held_ns_) + ledger_.experiments_us()), microseconds(now_ns - end_ns)};
+  return snapshot;
 }
 
 }  // namespace warpbound

@@ -8,18 +8,17 @@
 #include "models/summaries/program_findings.hpp"
 #include "reports/json/saved_reports.hpp"
 
+#include "analyzer/inputs/binary/stalled_lines.hpp"
+#include "analyzer/recorder/stall_file.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/strings.hpp"
 #include "models/summaries/assess_all.hpp"
 #include "reports/json/format.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/kernel_filter.hpp"
 #include "support/process.hpp"
 #include "support/signals.hpp"
-
-#if WARPBOUND_HAS_CUDA
-#include "analyzer/cupti/cupti.hpp"
-#endif
 
 namespace warpbound {
 namespace {
@@ -33,8 +32,9 @@ std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings&
   if (!fs::exists(library)) throw MachineError(concat("this installation lacks ", library.string()));
   std::vector<std::string> environment{"CUDA_INJECTION64_PATH=" + library.string(),
                                        concat(kSettingsVariable, "=", settings_text(settings))};
-  // By bare name, so that it is the CUPTI which the process has loaded by then, the program's own if it brings one.
-  if (settings.nvtx_range) environment.push_back(concat("NVTX_INJECTION64_PATH=libcupti.so.", CUDA_VERSION / 1000));
+  // NVTX serves one tool. One that the user has named keeps it, unless a range is asked for.
+  if (settings.nvtx_range || !environment_variable("NVTX_INJECTION64_PATH"))
+    environment.push_back("NVTX_INJECTION64_PATH=" + library.string());
   return environment;
 #else
   throw MachineError("this warpbound was built without the CUDA Toolkit, so it cannot profile");
@@ -46,6 +46,10 @@ void validate(const ProfileSettings& settings) {
   if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
   if (!settings.counters && (settings.replay || !settings.metrics.empty()))
     throw InputError("--timing-only leaves nothing to replay or count");
+  if (!settings.counters && (settings.sample_only || settings.lines_folder))
+    throw InputError("--timing-only reads no counters, which --sample-only and --lines need");
+  if (settings.sample_only && (settings.replay || !settings.metrics.empty()))
+    throw InputError("--sample-only counts no launch, which --replay and --metric need");
   if (settings.kernel) KernelFilter{*settings.kernel};  // NOLINT(bugprone-unused-raii): it throws for a bad pattern
 }
 
@@ -59,9 +63,26 @@ std::vector<fs::path> files_of_run(const ProfileSettings& settings) {
   return files;
 }
 
+void add_stalled_lines(const fs::path& folder, const fs::path& process_file, Report& report) {
+  const fs::path file = stall_file_of(folder, process_file);
+  if (!fs::exists(file)) return;
+  for (const KernelStalls& stalls : read_stalls(file)) {
+    Observation& kernel = report.kernels.at(stalls.kernel).observation;
+    try {
+      if (fs::exists(folder / stalls.cubin))
+        kernel.lines = stalled_lines(stalls.addresses, read_bytes(folder / stalls.cubin));
+      if (kernel.lines.empty()) throw InputError("the code was not compiled with -lineinfo");
+      add_source_text(kernel.lines);
+    } catch (const Error& error) {
+      kernel.notes.push_back(concat("No source lines: ", error.what(), "."));
+    }
+  }
+}
+
 // The library saves only what it saw; judging it would take the program's time.
-Report finish_process(const fs::path& file) {
+Report finish_process(const fs::path& file, const ProfileSettings& settings) {
   Report report = load_report(file);
+  if (settings.lines_folder) add_stalled_lines(*settings.lines_folder, file, report);
   for (KernelReport& kernel : report.kernels) kernel.observation.demangled = demangle(kernel.observation.name);
   for (Run& run : report.runs) {
     if (run.program && !run.program->complete)
@@ -82,6 +103,8 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   fs::create_directories(folder, ignored);
   check_writable(folder / "warpbound.json");
   settings.folder = folder;
+  std::optional<TemporaryFolder> for_lines;
+  if (settings.lines_folder) settings.lines_folder = for_lines.emplace().path();
   constexpr std::size_t longest_command = 200;
   settings.command = join(words, " ").substr(0, longest_command);
   settings.run_tag = std::to_string(std::random_device()());
@@ -90,7 +113,7 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
                         run_passing_signals({.words = words, .environment = environment_for(settings, warpbound)})};
   std::vector<Report> reports;
   for (const fs::path& file : files_of_run(settings)) {
-    Report& report = reports.emplace_back(finish_process(file));
+    Report& report = reports.emplace_back(finish_process(file, settings));
     try {
       if (!temporary) write_file(file, report_json(report));
     } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace warpbound {
 
@@ -12,5 +13,8 @@ struct AddressStalls {
   std::uint64_t offset = 0;               // in bytes from the function's start
   std::map<std::string, double> samples;  // by stall reason
 };
+
+// Where warps stalled, by the checksum of the cubin.
+using StallsByCubin = std::map<std::uint64_t, std::vector<AddressStalls>>;
 
 }  // namespace warpbound

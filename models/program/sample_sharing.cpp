@@ -1,6 +1,9 @@
 #include "models/program/sample_sharing.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "models/base/arithmetic.hpp"
 
 namespace warpbound {
 namespace {
@@ -100,6 +103,18 @@ Counters SampledWork::counters_for(double launch_us) const {
 }
 
 Sampling SampledWork::summary() const { return {launches, time_us / interval_us, interval_us, own_us / time_us}; }
+
+std::vector<Sample> regular_samples(std::vector<Sample> samples) {
+  constexpr double most_deviation = 0.3;
+  if (samples.empty()) return samples;
+  std::vector<double> lengths_us(samples.size());
+  std::transform(samples.begin(), samples.end(), lengths_us.begin(), length_us);
+  const double usual_us = quantile(lengths_us, 0.5);
+  std::erase_if(samples, [&](const Sample& sample) {
+    return std::abs(length_us(sample) - usual_us) >= most_deviation * usual_us;
+  });
+  return samples;
+}
 
 std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<GpuWork> work, std::size_t owners) {
   std::vector<SampledWork> shares(owners);

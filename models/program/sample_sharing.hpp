@@ -37,6 +37,9 @@ struct SampledWork {
   [[nodiscard]] Sampling summary() const;
 };
 
+// Without the first of each window, which covers the gap before it, and any that a stop has cut short.
+std::vector<Sample> regular_samples(std::vector<Sample> samples);
+
 // One entry for each owner from 0 to `owners` - 1. The samples are in the order of time, and may have gaps.
 std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<GpuWork> work, std::size_t owners);
 

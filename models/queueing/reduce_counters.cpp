@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "models/queueing/reduction.hpp"
+#include "models/queueing/sample_quality.hpp"
 #include "models/queueing/solver.hpp"
 
 namespace warpbound {
@@ -164,6 +165,18 @@ void assume_lifetime(const Subject& subject, Reduction& reduction) {
   demand.randomness = computes && !demand.synchronized ? kLeastRandomness : 1;
 }
 
+// Samples name a saturated unit well, and little else.
+void weigh_samples(const Observation& observation, Reduction& reduction) {
+  if (!observation.sampling || !are_clean(*observation.sampling, reduction.time_us)) {
+    reduction.doubts.push_back(Doubt::samples_are_mixed);
+  } else if (!show_saturation(observation.counters)) {
+    reduction.doubts.push_back(Doubt::samples_show_no_limit);
+  } else {
+    reduction.confidence = Confidence::medium;
+    reduction.doubts.push_back(Doubt::only_sampled);
+  }
+}
+
 }  // namespace
 
 std::optional<double> counted_clock_mhz(const Counters& counters) {
@@ -213,6 +226,8 @@ std::optional<Reduction> reduction_of_counters(const Subject& subject) {
                                                                    : Confidence::medium;
   if (!sees_all_sides) {
     reduction.doubts.push_back(Doubt::sides_not_counted);
+  } else if (counters.source == CounterSource::sampled && !reduction.knows_waits) {
+    weigh_samples(subject.observation, reduction);
   } else if (!reduction.knows_waits) {
     reduction.doubts.push_back(Doubt::stalls_not_counted);
   } else if (reads_in_bulk(counters)) {

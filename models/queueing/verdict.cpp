@@ -120,6 +120,10 @@ VerdictFacts decide_verdict(const Subject& subject, const Reduction& reduction) 
   facts.is_at_knee = at_knee && !grid_is_small(subject);
   const bool doubtful = at_knee || !subject.device.calibrated;
   bottleneck.confidence = lesser(reduction.confidence, doubtful ? Confidence::medium : Confidence::high);
+  // Latency is what is left when no unit is full, so it is no better known than the waits.
+  if (!facts.is_saturated && has_counters(reduction.basis) &&
+      (!reduction.knows_waits || reads_in_bulk(subject.observation.counters)))
+    bottleneck.confidence = Confidence::low;
   return facts;
 }
 

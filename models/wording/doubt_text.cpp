@@ -19,11 +19,23 @@ std::string missing_facts(const Subject& subject) {
                 " or --prove on a GPU would settle it.");
 }
 
+// For a kernel of a running program.
+constexpr std::string_view kNextStep = " profile --replay or --prove would settle it, for launches outside a graph.";
+
 std::string doubt_sentence(Doubt doubt, const Subject& subject, const Reduction& reduction) {
   const Observation& observation = subject.observation;
   switch (doubt) {
     case Doubt::sides_not_counted: return "DRAM, L1 or the SM was not counted. Collect the speed-of-light throughputs.";
-    case Doubt::stalls_not_counted: return "No stall reasons were counted, so the predictions are rough.";
+    case Doubt::stalls_not_counted:
+      return concat("No stall reasons were counted, so the predictions are rough.",
+                    observation.timing.total_us ? kNextStep : "");
+    case Doubt::only_sampled: return "Samples hold no stall reasons, so the predictions are rough.";
+    case Doubt::samples_show_no_limit:
+      return concat("Samples cannot tell latency from scattered access or from several half-busy units.", kNextStep);
+    case Doubt::samples_are_mixed:
+      return concat(
+          "The launches are too short, or too little of them was sampled, to be told clearly from their neighbours.",
+          kNextStep);
     case Doubt::reads_in_bulk: return "Most reads are not ordinary loads, so their waits were not counted.";
     case Doubt::pipe_has_no_rate:
       return concat("The profile has no rate for ", unit_label(unit_of(observation.declared.pipe.value_or(Pipe::fp32))),

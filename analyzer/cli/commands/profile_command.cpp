@@ -17,7 +17,10 @@ ProfileSettings settings_from(const Arguments& arguments) {
       .kernel = arguments.get("--kernel", text),
       .skip = arguments.get("--skip", [](const auto& value) { return parse_count(value, 0, std::int64_t{1} << 40); })
                   .value_or(0),
-      .nvtx_range = arguments.get("--nvtx", text)};
+      .nvtx_range = arguments.get("--nvtx", text),
+      .sample_only = arguments.has("--sample-only"),
+      .prove = arguments.has("--prove")};
+  if (arguments.has("--lines")) settings.lines_folder.emplace();
   for (const std::string& list : arguments.all("--metric")) {
     for (const std::string_view metric : split(list, ',')) settings.metrics.emplace_back(trim(metric));
   }
@@ -52,23 +55,28 @@ int run_profile(const Arguments& arguments) {
 }  // namespace
 
 Command profile_command() {
-  return {.name = "profile",
-          .summary = "Rank an unmodified program's kernels by GPU time, and give each a verdict",
-          .examples =
-              "  warpbound profile -- python train.py\n"
-              "  warpbound profile --nvtx step --kernel gemm -o step.json -- ./app --size 4096\n"
-              "  srun warpbound profile --output-dir ranks -- ./app && warpbound report ranks/*.json",
-          .operands = Flag{"program", "", "The program and its arguments, after --", Arity::many},
-          .flags = joined({{{"--timing-only", "", "Time every launch, and count nothing", Arity::none},
-                            {"--replay", "", "Repeat each kernel's first launch until all is counted", Arity::none},
-                            {"--kernel", "REGEX", "Only kernels whose mangled or demangled name has a match"},
-                            {"--skip", "N", "Leave out the first N launches of each process"},
-                            {"--nvtx", "NAME", "Only launches made while an NVTX range of this name is open"},
-                            {"--metric", "NAME", "Also count this CUPTI metric; repeatable", Arity::many},
-                            {"--output-dir", "FOLDER", "Keep a report for each process here, named by host and rank"}},
-                           output_flags()}),
-          .run = run_profile,
-          .runs_program = true};
+  return {
+      .name = "profile",
+      .summary = "Rank an unmodified program's kernels by GPU time, and give each a verdict",
+      .examples =
+          "  warpbound profile -- python train.py\n"
+          "  warpbound profile --nvtx step --kernel gemm -o step.json -- ./app --size 4096\n"
+          "  srun warpbound profile --output-dir ranks -- ./app && warpbound report ranks/*.json",
+      .operands = Flag{"program", "", "The program and its arguments, after --", Arity::many},
+      .flags = joined(
+          {{{"--timing-only", "", "Time every launch, and count nothing", Arity::none},
+            {"--sample-only", "", "Sample the GPU's units, and hold up no launch to count it", Arity::none},
+            {"--prove", "", "Time the program's own launches at fewer blocks and SMs; needs no counters", Arity::none},
+            {"--lines", "", "Find the source lines at which the top kernels stall", Arity::none},
+            {"--replay", "", "Repeat each kernel's first launch until all is counted", Arity::none},
+            {"--kernel", "REGEX", "Only kernels whose mangled or demangled name has a match"},
+            {"--skip", "N", "Leave out the first N launches of each process"},
+            {"--nvtx", "NAME", "Only launches made while an NVTX range of this name is open"},
+            {"--metric", "NAME", "Also count this CUPTI metric; repeatable", Arity::many},
+            {"--output-dir", "FOLDER", "Keep a report for each process here, named by host and rank"}},
+           output_flags()}),
+      .run = run_profile,
+      .runs_program = true};
 }
 
 }  // namespace warpbound

@@ -1,0 +1,83 @@
+#include "analyzer/instruments/live_counters.hpp"
+
+#include "analyzer/cupti/cupti.hpp"
+#include "analyzer/cupti/pass_cycle.hpp"
+#include "analyzer/cupti/pc_sampler.hpp"
+#include "analyzer/cupti/pm_sampler.hpp"
+#include "analyzer/cupti/program_metrics.hpp"
+#include "models/program/pass_scheduler.hpp"
+#include "models/program/sampling_plan.hpp"
+
+namespace warpbound {
+namespace {
+
+class LivePassCounter : public PassCounter {
+ public:
+  LivePassCounter(CUcontext context, MetricSet metrics, bool replays)
+      : context_(context),
+        metrics_(std::move(metrics)),
+        passes_(static_cast<int>(metrics_.passes())),
+        replays_(replays) {}
+
+  [[nodiscard]] int passes() const override { return passes_; }
+
+  void open(int pass) override {
+    if (!cycle_)
+      cycle_.emplace(context_, metrics_, replays_ ? Ranges::each_kernel_replayed : Ranges::marked,
+                     replays_ ? 1 : PassScheduler::kLaunchesPerPass);
+    cycle_->open(pass);
+  }
+
+  void begin_range() override { cycle_->begin_range(); }
+  void end_range() override { cycle_->end_range(); }
+  std::vector<Readings> close() override { return cycle_->close(); }
+
+ private:
+  CUcontext context_;
+  MetricSet metrics_;
+  int passes_;
+  bool replays_;
+  std::optional<PassCycle> cycle_;
+};
+
+class LiveUnitSampler : public UnitSampler {
+ public:
+  LiveUnitSampler(int gpu, const SampleSet& metrics)
+      : sampler_(gpu, metrics, has_timed_sampling(chip_name_of(gpu)), SamplingPlan::kRoomNs) {}
+
+  void start() override { sampler_.start(); }
+  void stop() override { sampler_.stop(); }
+  Batch read(std::int64_t sampled_ns) override { return {sampler_.read(sampled_ns), sampler_.has_lost_samples()}; }
+
+ private:
+  PmSampler sampler_;
+};
+
+class LiveStallSampler : public StallSampler {
+ public:
+  explicit LiveStallSampler(CUcontext context) : sampler_(context, kPeriodPower) { sampler_.start(); }
+
+  StallsByCubin stop() override { return sampler_.stop(); }
+
+ private:
+  static constexpr std::uint32_t kPeriodPower = 13;  // some 30,000 samples a millisecond on a large GPU
+  PcSampler sampler_;
+};
+
+}  // namespace
+
+std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, int gpu, const ProfileSettings& settings,
+                                                    std::vector<std::string>& notes) {
+  return std::make_unique<LivePassCounter>(
+      context, program_metrics(chip_of(context, gpu), settings.replay, settings.metrics, notes), settings.replay);
+}
+
+std::unique_ptr<UnitSampler> make_live_unit_sampler(int gpu, const SampleSet& metrics) {
+  return std::make_unique<LiveUnitSampler>(gpu, metrics);
+}
+
+std::unique_ptr<StallSampler> make_live_stall_sampler(CUcontext context) {
+  return std::make_unique<LiveStallSampler>(context);
+}
+
+}  // namespace warpbound

@@ -1,0 +1,143 @@
+#include "analyzer/instruments/live_laboratory.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/driver/device.hpp"
+#include "analyzer/driver/resident_counter.hpp"
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr CUfunction_attribute kSharedLimit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+constexpr CUfunction_attribute kCarveout = CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+
+class LiveLaboratory : public Laboratory {
+ public:
+  LiveLaboratory(CUdevice gpu, std::vector<std::string>& notes)
+      : gpu_(attributes_of(gpu)), architecture_(architecture_named(concat("sm_", gpu_.capability))) {
+    try {
+      for (const int wanted : sm_ladder(gpu_.sm_count)) {
+        SmPartition partition(gpu, wanted, false);
+        if (partition.sms() < gpu_.sm_count) partitions_.push_back(std::move(partition));
+      }
+    } catch (const Error& error) {
+      notes.push_back(concat("The experiment with fewer SMs was refused: ", error.what(), "."));
+    }
+  }
+
+  [[nodiscard]] const Architecture& architecture() const override { return architecture_; }
+  [[nodiscard]] int sms() const override { return gpu_.sm_count; }
+
+  [[nodiscard]] std::vector<int> partitions() const override {
+    std::vector<int> sizes(partitions_.size());
+    std::transform(partitions_.begin(), partitions_.end(), sizes.begin(), std::mem_fn(&SmPartition::sms));
+    return sizes;
+  }
+
+  LaunchFacts facts_of(const LaunchCall& call) override {
+    CUfunction function = function_behind(call.function);
+    LaunchFacts facts{.static_shared_bytes = attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                      .is_clustered = attribute_of(function, CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET) != 0 ||
+                                      attribute_of(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) != 0};
+    if (const int percent = attribute_of(function, kCarveout); percent >= 0) facts.carveout_percent = percent;
+    WARPBOUND_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &facts.resident_blocks, function,
+                   static_cast<int>(volume(call.launch.block)), call.launch.dynamic_shared_bytes);
+    return facts;
+  }
+
+  bool has_own_partition(Handle stream) override {
+    CUgreenCtx owner = nullptr;
+    WARPBOUND_CUDA(cuStreamGetGreenCtx, static_cast<CUstream>(stream), &owner);
+    return owner != nullptr;
+  }
+
+  int count_resident(int threads, std::int64_t shared_bytes, int carveout_percent) override {
+    if (!residents_) residents_.emplace(gpu_);
+    return residents_->count(threads, shared_bytes, carveout_percent);
+  }
+
+  Alteration pad(const LaunchCall& call, const Padding& padding) override {
+    CUfunction function = function_behind(call.function);
+    padded_ = {function, attribute_of(function, kSharedLimit), attribute_of(function, kCarveout)};
+    try {
+      WARPBOUND_CUDA(cuFuncSetAttribute, function, kSharedLimit,
+                     std::max(padded_->shared_limit, static_cast<int>(padding.dynamic_shared_bytes)));
+      WARPBOUND_CUDA(cuFuncSetAttribute, function, kCarveout, padding.carveout_percent);
+    } catch (const Error&) {
+      restore(call);
+      throw;
+    }
+    return {padding.dynamic_shared_bytes, call.stream};
+  }
+
+  Alteration confine(const LaunchCall& call, int sms) override {
+    CUstream confined = std::find_if(partitions_.begin(), partitions_.end(), [&](const SmPartition& each) {
+                          return each.sms() == sms;
+                        })->stream();
+    order(static_cast<CUstream>(call.stream), confined, before_);
+    confined_ = confined;
+    return {call.launch.dynamic_shared_bytes, confined};
+  }
+
+  void restore(const LaunchCall& call) override {
+    if (const std::optional<Padded> padded = std::exchange(padded_, std::nullopt)) {
+      WARPBOUND_CUDA(cuFuncSetAttribute, padded->function, kSharedLimit, padded->shared_limit);
+      WARPBOUND_CUDA(cuFuncSetAttribute, padded->function, kCarveout, padded->carveout_percent);
+    }
+    CUstream confined = std::exchange(confined_, nullptr);
+    if (confined == nullptr) return;
+    try {
+      order(confined, static_cast<CUstream>(call.stream), after_);
+    } catch (const Error&) {
+      WARPBOUND_CUDA_RESULT(cuStreamSynchronize, confined);  // The program's order must hold, whatever it costs.
+      throw;
+    }
+  }
+
+ private:
+  // A function's attributes as the program left them.
+  struct Padded {
+    CUfunction function;
+    int shared_limit;
+    int carveout_percent;
+  };
+
+  static void order(CUstream first, CUstream second, const Owner<CUevent>& event) {
+    WARPBOUND_CUDA(cuEventRecord, event.get(), first);
+    WARPBOUND_CUDA(cuStreamWaitEvent, second, event.get(), 0);
+  }
+
+  const DeviceAttributes gpu_;
+  const Architecture& architecture_;
+  std::vector<SmPartition> partitions_;
+  Owner<CUevent> before_ = make_event();
+  Owner<CUevent> after_ = make_event();
+  std::optional<ResidentCounter> residents_;
+  std::optional<Padded> padded_;
+  CUstream confined_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Laboratory> make_live_laboratory(CUdevice gpu, std::vector<std::string>& notes) {
+  return std::make_unique<LiveLaboratory>(gpu, notes);
+}
+
+CUfunction function_behind(Handle handle) {
+  auto* function = static_cast<CUfunction>(handle);
+  CUmodule module = nullptr;
+  if (WARPBOUND_CUDA_RESULT(cuFuncGetModule, &module, function) != CUDA_SUCCESS)
+    WARPBOUND_CUDA(cuKernelGetFunction, &function, static_cast<CUkernel>(handle));
+  return function;
+}
+
+int attribute_of(CUfunction function, CUfunction_attribute which) {
+  int value = 0;
+  WARPBOUND_CUDA(cuFuncGetAttribute, &value, which, function);
+  return value;
+}
+
+}  // namespace warpbound

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/data/counters.hpp"
+
+namespace warpbound {
+
+// A counter is the sum of its metrics, each times its scale.
+struct SampledMetric {
+  Counter counter;
+  std::string name;
+  double scale = 1;
+};
+
+// What PM sampling can read in one pass on a chip ("GH100"), the most telling first. A chip may lack some.
+std::vector<SampledMetric> sampled_metrics(std::string_view chip);
+
+// Otherwise the interval is counted in cycles.
+bool has_timed_sampling(std::string_view chip);
+
+}  // namespace warpbound

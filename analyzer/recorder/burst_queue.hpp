@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+
+#include "models/program/launch_groups.hpp"
+
+namespace warpbound {
+
+// One GPU's bursts of samples, each kept until the records of what ran during it have come.
+class BurstQueue {
+ public:
+  void begin(std::int64_t start_ns);
+  // Its samples have yet to be read. `last_call` is the newest launch that can have run in it.
+  void end(std::int64_t end_ns, std::uint32_t last_call);
+  void fill(std::vector<Sample> samples);
+
+  void add_work(std::int64_t start_ns, std::int64_t end_ns, std::optional<GroupPlace> place);
+
+  // Shares out the bursts that are complete. `has_records` says whether those of all calls up to a number have come.
+  // Returns how many there were.
+  int settle(LaunchGroups& groups, const std::function<bool(std::uint32_t)>& has_records);
+
+ private:
+  struct Burst {
+    std::int64_t start_ns = 0;
+    std::optional<std::int64_t> end_ns;
+    std::uint32_t last_call = 0;
+    std::optional<std::vector<Sample>> samples;
+    std::vector<GpuWork> work;
+    std::map<GroupPlace, std::size_t> owners;
+  };
+
+  std::deque<Burst> bursts_;
+};
+
+}  // namespace warpbound

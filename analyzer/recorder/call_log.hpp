@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "analyzer/recorder/open_ranges.hpp"
+#include "models/program/experiment_log.hpp"
+
+namespace warpbound {
+
+// What was known when a launch was made, and its record does not say.
+struct CallNote {
+  std::uint32_t id = 0;
+  std::uint64_t code = 0;
+  std::uint64_t site = 0;
+  RangeNames ranges;
+  std::int64_t dynamic_shared_bytes = 0;  // as the program asked
+  bool is_counted = false;
+  bool is_stall_sampled = false;
+  std::optional<ExperimentPoint> point;  // if it takes part in an experiment,
+  bool is_padded = false;                // whether so
+  bool is_confined = false;              // or so
+  bool is_answered = false;              // Its record has come, or none will.
+};
+
+// Keeps the notes on recent calls until their records come, which carry the calls' numbers.
+class CallLog {
+ public:
+  explicit CallLog(bool windowed) : windowed_(windowed) {}
+
+  void add(CallNote note);
+  // Null for a call that was not noted, or long ago.
+  CallNote* find(std::uint32_t id);
+  // Whether every call up to this one has been answered.
+  bool are_answered(std::uint32_t up_to);
+  // After a loss of records: takes every call so far for answered.
+  void give_up();
+  [[nodiscard]] std::uint32_t last_id() const { return notes_.empty() ? 0 : notes_.back().id; }
+  [[nodiscard]] bool is_last_answered() const { return notes_.empty() || notes_.back().is_answered; }
+
+  // With a range or launches to skip, only what is called while the window is open is kept.
+  void set_window(bool open, std::uint32_t call);
+  [[nodiscard]] bool in_window(std::uint32_t call) const;
+
+  // A graph's nodes are launched without calls. Each is taken for the function that was last given its shape before
+  // the graph's launch, a captured one rather than one that ran.
+  void add_code(GroupKey shape, std::uint32_t call, std::uint64_t code, bool is_captured);
+  [[nodiscard]] std::uint64_t code_of_node(GroupKey shape, std::uint32_t graph_launch) const;
+
+ private:
+  struct Codes {
+    std::map<std::uint32_t, std::uint64_t> by_call;
+    bool are_captured = false;
+  };
+
+  std::deque<CallNote> notes_;  // by their numbers
+  std::size_t answered_ = 0;    // at the front of them
+  bool windowed_;
+  std::map<std::uint32_t, std::uint32_t> windows_;  // first and last call
+  std::unordered_map<GroupKey, Codes> codes_;
+};
+
+}  // namespace warpbound

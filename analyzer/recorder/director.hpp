@@ -1,0 +1,79 @@
+#pragma once
+
+#include <limits>
+#include <set>
+
+#include "analyzer/recorder/context_counter.hpp"
+#include "analyzer/recorder/experimenter.hpp"
+#include "analyzer/recorder/sampling_loop.hpp"
+#include "models/program/launch_stream.hpp"
+
+namespace warpbound {
+
+// Decides what is done to one context's launches. The GPU's counters serve one purpose at a time: they sample its
+// units, and once the program repeats itself they sample its stalls if asked to, then count the kernels that are still
+// open, and go back to sampling. The caller serialises the calls, and the context is current.
+class Director {
+ public:
+  Director(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context);
+
+  struct Decision {
+    bool needs_follow_up = false;  // after_launch() must follow, with no other thread's launch in between
+    std::optional<Alteration> alteration;
+  };
+
+  // Fills in the note. `is_wanted`: whether the filters let the launch through.
+  Decision before_launch(LaunchCall& call, bool is_wanted, CallNote& note);
+  void after_launch(const LaunchCall& call, bool failed);
+  void launched(const LaunchCall& call);
+  void before_graph(Handle graph, bool is_wanted, CallNote& note);
+  void graph_launched();
+  // A capture forbids waiting for the GPU, and a graph spoils an open pass.
+  void before_capture();
+  // Collects what is outstanding. `may_wait`: for the GPU.
+  void finish(bool may_wait);
+
+  [[nodiscard]] std::int64_t waited_ns() const { return place_.waited_ns(); }
+
+ private:
+  template <class Work>
+  void attempt(std::string_view failure, bool& stays_on, Work work);
+  [[nodiscard]] double seconds_since_first() const;
+  [[nodiscard]] bool is_sampling() const { return sampling_ && !sampling_->has_failed() && !counter_ && !stalls_; }
+  bool is_collective_name(std::string_view name);
+  void note_sampling_failure();
+  void steer(bool is_new, bool is_eager);
+  void make_way_for_new_kernel(bool is_eager);
+  std::optional<OpenKernels> review_samples();
+  void begin_stalls();
+  void end_stalls();
+  void begin_counting(const OpenKernels& open);
+  void end_counting();
+
+  Workplace place_;
+  LaunchStream stream_;
+  std::optional<std::int64_t> first_launch_ns_;
+  std::unordered_map<std::size_t, bool> collectives_;
+
+  bool may_prove_;
+  std::optional<Experimenter> experimenter_;
+
+  std::optional<SamplingLoop> sampling_;
+  double waited_for_sampler_s_ = 0;
+  bool has_hurried_ = false;
+  int reviewed_bursts_ = 0;
+  std::optional<OpenKernels> open_;  // as of the last review, until they are counted
+
+  bool wants_stalls_;
+  std::unique_ptr<StallSampler> stalls_;
+  std::int64_t stall_launches_left_ = 0;
+
+  bool may_count_;
+  std::optional<ContextCounter> counter_;
+  bool is_counting_launch_ = false;
+  std::set<std::uint64_t> tried_targets_;
+  int counting_rounds_ = 0;
+  std::int64_t since_graph_ = std::numeric_limits<int>::max();
+};
+
+}  // namespace warpbound

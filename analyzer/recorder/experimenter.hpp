@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "analyzer/recorder/workplace.hpp"
+
+namespace warpbound {
+
+// Runs the two experiments on one context's launches, each of which still runs exactly once.
+class Experimenter {
+ public:
+  explicit Experimenter(Workplace& place);
+
+  // Fills in the note's part in an experiment. If it returns a change, after_launch() must follow the launch.
+  std::optional<Alteration> before_launch(const LaunchCall& call, CallNote& note);
+  void after_launch(const LaunchCall& call, bool failed);
+
+  // Whether no launch has taken part for this many.
+  [[nodiscard]] bool is_quiet_for(std::int64_t launches) const { return quiet_launches_ > launches; }
+
+ private:
+  struct Point {
+    ExperimentPoint resources;
+    std::optional<Padding> padding;  // unset for fewer SMs
+  };
+
+  struct Plan {
+    bool is_refused = false;
+    LaunchFacts facts;
+    std::optional<std::vector<Point>> points;  // from the first changed launch on
+    std::map<std::uint64_t, std::int64_t> launches_by_site;
+  };
+
+  Plan* plan_for(const LaunchCall& call);
+  [[nodiscard]] std::optional<NoExperiment> objection_to(const LaunchCall& call, const LaunchFacts& facts) const;
+  std::vector<Point> points_for(const LaunchCall& call, const LaunchFacts& facts);
+  void refuse(const LaunchCall& call, NoExperiment reason);
+
+  Workplace& place_;
+  std::unique_ptr<Laboratory> laboratory_;
+  std::unordered_map<GroupKey, Plan> plans_;
+  std::map<std::tuple<int, std::int64_t, int>, int> counted_residents_;
+  std::int64_t quiet_launches_ = 0;
+};
+
+}  // namespace warpbound

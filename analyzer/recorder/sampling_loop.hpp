@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "analyzer/recorder/workplace.hpp"
+#include "models/program/sampling_plan.hpp"
+
+namespace warpbound {
+
+// Opens and closes one GPU's windows and reads their samples, mostly on a thread of its own. It never throws: after a
+// failure it stays idle.
+class SamplingLoop {
+ public:
+  explicit SamplingLoop(Workplace& place);
+
+  // Before the launch of a kernel that is new. If the sampler is busy, only `may_wait` gets the launch a window.
+  void before_new_launch(bool may_wait);
+  // After any launch, so that windows open while the GPU has work.
+  void after_launch();
+
+  // Reads what has been sampled so far.
+  void drain();
+  // The same, and leaves the counters to others until resume().
+  void suspend();
+  void resume();
+
+  // Why this GPU cannot be sampled.
+  std::optional<std::string> failure();
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
+  [[nodiscard]] int bursts_since_new() const { return bursts_since_new_; }
+
+ private:
+  template <class Work>
+  void guarded(Work work);
+  std::int64_t round();
+  void open_window(std::int64_t now_ns);
+  void close_window();
+  void read_burst();
+
+  Workplace& place_;
+  std::mutex mutex_;  // Whoever holds it works the sampler, so a thread that needs a step done does it itself.
+  std::unique_ptr<UnitSampler> sampler_;
+  SamplingPlan plan_;
+  bool is_suspended_ = false;
+  bool is_in_burst_ = false;
+  std::optional<std::int64_t> window_start_ns_;
+  std::int64_t window_end_ns_ = 0;
+  int losses_ = 0;
+  std::string failure_;
+  std::atomic<bool> has_failed_ = false;
+  std::atomic<bool> saw_new_kernel_ = false;
+  std::atomic<bool> awaits_launch_ = false;
+  std::atomic<int> bursts_since_new_ = 0;
+  std::unique_ptr<Chore> chore_;  // last, so that it ends first
+};
+
+}  // namespace warpbound

@@ -1,0 +1,44 @@
+#include "models/occupancy/ladder.hpp"
+
+#include <algorithm>
+
+namespace warpbound {
+namespace {
+
+// Each step takes about a quarter away: enough to stand clear of the noise, little enough to stay near the launch.
+constexpr double kFirstStep = 0.76;
+constexpr double kLaterStep = 0.5;
+constexpr std::size_t kBlockPoints = 3;
+
+}  // namespace
+
+std::vector<Padding> block_ladder(const Architecture& arch, const BlockNeeds& needs, int resident, int in_use,
+                                  const CountResident& count) {
+  // Padding alone would make the driver shrink L1, so the carveout is pinned and the padding stays within it.
+  const Allocation allocation = residency(arch, needs).allocation;
+  const std::int64_t needed = std::max<std::int64_t>(allocation.total_shared_bytes, kKiB) * resident;
+  const std::int64_t carveout =
+      needs.carveout_percent ? allocation.shared_bytes_per_sm : carveout_holding(arch, std::max(needed, 32 * kKiB));
+  const int percent = carveout_percent_for(arch, carveout);
+
+  std::vector<Padding> ladder;
+  int most = static_cast<int>(kFirstStep * in_use);
+  for (int target = most; target >= 1 && ladder.size() < kBlockPoints; target = std::min(target - 1, most)) {
+    const std::int64_t share = carveout / target / arch.shared_allocation_unit * arch.shared_allocation_unit;
+    const std::int64_t shared_bytes =
+        std::min<std::int64_t>(share - arch.reserved_shared_bytes, arch.shared_bytes_per_block);
+    if (shared_bytes < needs.shared_bytes()) continue;
+    const int counted = count(shared_bytes, percent);
+    if (counted > most || counted < 1) continue;
+    ladder.push_back({counted, shared_bytes - needs.static_shared_bytes, percent});
+    most = static_cast<int>(kLaterStep * counted);
+  }
+  return ladder;
+}
+
+std::vector<int> sm_ladder(int sms) {
+  const auto even_part = [&](double share) { return std::max(2, static_cast<int>(share * sms) / 2 * 2); };
+  return {even_part(kFirstStep - 0.03), even_part(kLaterStep - 0.01)};
+}
+
+}  // namespace warpbound

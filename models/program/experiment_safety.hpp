@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace warpbound {
+
+// Why a program's kernel gets no experiment.
+enum class NoExperiment {
+  collective,
+  cooperative,
+  clustered,
+  ordered_specially,
+  own_partition,
+  fits_at_once,
+  in_graph,
+  too_few_launches,
+  uneven_launches,
+  had_no_effect,
+  refused,
+  out_of_time
+};
+
+std::string no_experiment_sentence(NoExperiment reason);
+
+struct LaunchTraits {
+  std::string_view name;
+  std::int64_t blocks = 0;
+  std::int64_t wave_blocks = 0;  // that the GPU holds at once
+  bool is_cooperative = false;
+  bool is_clustered = false;
+  bool is_ordered_specially = false;  // It may start before its predecessor ends, or signals events of its own.
+  bool has_own_partition = false;     // The program runs it on a part of the SMs.
+};
+
+// Only a launch whose blocks cannot rely on running together may be given fewer places. Unset for such a one.
+std::optional<NoExperiment> why_unsafe(const LaunchTraits& launch);
+
+}  // namespace warpbound
