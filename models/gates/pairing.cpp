@@ -1,8 +1,10 @@
 #include "models/gates/pairing.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
@@ -31,6 +33,13 @@ std::string traits_of(const Observation& observation, unsigned traits) {
   return text;
 }
 
+// A program's rows of one configuration differ in their work. They are listed by total time, which changes places more
+// easily than one launch's time does. Other kernels keep their order.
+std::tuple<int, int, double> place_in_program(const Report& report, const KernelReport& kernel) {
+  if (kernel.run >= std::ssize(report.runs) || !report.runs[kernel.run].program) return {};
+  return {report.runs[kernel.run].rank.value_or(0), kernel.run, kernel.observation.time_us.value_or(0)};
+}
+
 class Pairing {
  public:
   Pairing(const Report& baseline, const Report& report)
@@ -46,9 +55,17 @@ class Pairing {
     for (std::size_t index = 0; index < partners_.size(); ++index) {
       if (partners_[index] == nullptr) groups[identity(report_.kernels[index].observation)].second.push_back(index);
     }
-    for (const auto& entry : groups) {
-      const auto& [before, after] = entry.second;
+    for (auto& entry : groups) {
+      auto& [before, after] = entry.second;
       if (only_if_unique && (before.size() != 1 || after.size() != 1)) continue;
+      if (before.size() == after.size()) {
+        std::stable_sort(before.begin(), before.end(), [&](const KernelReport* a, const KernelReport* b) {
+          return place_in_program(baseline_, *a) < place_in_program(baseline_, *b);
+        });
+        std::stable_sort(after.begin(), after.end(), [&](std::size_t a, std::size_t b) {
+          return place_in_program(report_, report_.kernels[a]) < place_in_program(report_, report_.kernels[b]);
+        });
+      }
       for (std::size_t place = 0; place < std::min(before.size(), after.size()); ++place) {
         partners_[after[place]] = before[place];
         taken_.insert(before[place]);

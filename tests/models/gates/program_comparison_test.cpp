@@ -4,6 +4,7 @@
 
 #include "models/base/strings.hpp"
 #include "models/gates/gate.hpp"
+#include "models/gates/pairing.hpp"
 
 namespace warpbound {
 namespace {
@@ -133,6 +134,14 @@ TEST(ProgramGate, LeavesUndecidedWhatItCannotCompare) {
   other.runs[0].program.reset();
   EXPECT_EQ(rulings(usual, other), "undecided input");
   EXPECT_EQ(rulings(other, usual), "");
+}
+
+TEST(ProgramComparison, PairsRowsOfOneConfigurationByTheirWork) {
+  Report baseline = Loop{}.report();
+  baseline.kernels[1].observation.name = "product";
+  Report report = baseline;
+  std::swap(report.kernels[0], report.kernels[1]);
+  EXPECT_EQ(pair_kernels(baseline, report).at(0), &baseline.kernels[1]);
 }
 
 TEST(ProgramComparison, PairsRunsByRankOrElseInOrder) {
