@@ -42,6 +42,22 @@ class Script {
   std::int64_t now_ns_ = 0;
 };
 
+TEST(Timeline, FindsIdleTimeAndOverlapInAnyOrder) {
+  Timeline timeline;
+  timeline.add_kernel(0, 10'000, 14'000);
+  timeline.add_pause(0, 14'000, 19'000);
+  timeline.add_kernel(0, 20'000, 21'000);
+  timeline.add_copy(0, 3000, 6000, CopyDirection::to_device, true, 64);
+  timeline.add_kernel(0, 1000, 4000);
+  timeline.add_kernel(1, 0, 2000);
+  ProgramSummary summary;
+  timeline.summarize(summary);
+  EXPECT_EQ(summary.idle_time_us, 4 + 1);
+  EXPECT_EQ(summary.span_us, 15 + 2);
+  ASSERT_EQ(summary.transfers.size(), 1U);
+  EXPECT_EQ(summary.transfers[0].overlapped_us, 1);
+}
+
 TEST(Timeline, TellsLaunchingFromLongWaitsInALongRun) {
   Script script;
   script.wait(500).kernel(5).wait(300'000);
