@@ -95,7 +95,7 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
 
   const double whole_us = working_time_us(program);
   for (const Saving& saving : savings) {
-    const double speedup = whole_us / (whole_us - saving.time_us);
+    const double speedup = saving.time_us < whole_us ? whole_us / (whole_us - saving.time_us) : 0;
     if (speedup >= kLeastSpeedup && program.findings.size() < kMostFindings)
       program.findings.push_back({saving.id, Severity::info, saving.message, speedup});
   }
