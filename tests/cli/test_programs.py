@@ -106,7 +106,7 @@ class Views(SavedReportTest):
             {**profiled("copy", ["step", "load"], launches=30), "lines": lines, "experiments": experiments},
             profiled("copy", ["step"], registers=32), overhead={"run_us": 1.1e6, "held_us": 1e5, "exit_us": 0})
         for form in ("text", "markdown"):
-            text = " ".join(self.text("analyze", path, "--format", form).translate({ord("|"): "", ord("`"): ""}).split())
+            text = " ".join(self.text("analyze", path, "--format", form).replace("|", "").replace("`", "").split())
             self.assertIn("75% load 30 ms 100% latency-bound", text)
             self.assertRegex(text, r"75% copy \(64 registers\) 30 [^%]*(50% )?[^%]* (timed|proven) load")
             self.assertRegex(text, r"25% copy \(32 registers\) 10 .* timed step")
