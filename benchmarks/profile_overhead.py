@@ -34,6 +34,7 @@ def main() -> None:
         report = options.report or f"{folder}/report.json"
         ways = {"plain": [],
                 "warpbound --timing-only": [options.program, "profile", "--timing-only", "--"],
+                "warpbound --sample-only": [options.program, "profile", "--sample-only", "--"],
                 "warpbound": [options.program, "profile", "-o", report, "--"]}
         # Also warms the caches.
         subprocess.run([*LOOP, "--trace", f"{folder}/trace.json"], capture_output=True, check=True)
@@ -41,15 +42,20 @@ def main() -> None:
         times = {name: [statistics.median(run[name][part] for run in rounds) for part in (0, 1)] for name in ways}
         times["ncu"] = list(seconds_of(["ncu", "--filter-mode", "per-launch-config",
                             "-c", "1", "--clock-control", "none"]))
-        ours = json.loads(pathlib.Path(report).read_text())["runs"][0]["program"]
+        profiled = json.loads(pathlib.Path(report).read_text())
         events = json.loads(pathlib.Path(folder, "trace.json").read_text())["traceEvents"]
 
     for name, (whole, loop) in times.items():
         print(f"{name:24} whole {whole:6.2f} s ({whole - times['plain'][0]:+6.2f})   "
               f"loop {loop:6.2f} s ({loop / times['plain'][1] - 1:+.1%})")
     added = {name: whole - times["plain"][0] for name, (whole, _) in times.items()}
-    print(f"warpbound adds {added['warpbound'] / added['ncu']:.1%} of what ncu adds, "
-          f"with verdicts from counters for {ours['counted_share']:.1%} of the GPU time")
+    for name in ("warpbound", "warpbound --sample-only"):
+        print(f"{name} adds {added[name] / added['ncu']:.1%} of what ncu adds")
+    ours = profiled["runs"][0]["program"]
+    on_tensor = [kernel["bottleneck"]["verdict"] for kernel in profiled["kernels"]
+                 if kernel["counters"].get("tensor_busy", 0) > 0.75]
+    print(f"verdicts from counters for {ours['counted_share']:.1%} of the GPU time; {on_tensor.count('latency')} of "
+          f"the {len(on_tensor)} rows above 75% of the tensor pipe are called latency-bound")
     theirs = [event["dur"] for event in events if event.get("cat") == "kernel"]
     print(f"launches: {ours['launch_count']} against PyTorch's {len(theirs)}; "
           f"kernel time: {ours['kernel_time_us'] / sum(theirs) - 1:+.1%}")

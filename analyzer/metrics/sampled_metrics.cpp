@@ -79,6 +79,9 @@ std::vector<SampledMetric> sampled_metrics(std::string_view chip) {
       share_of(special_busy, sm + issued_to("xu"))};
   for (SampledMetric& pipe : is_triage ? triage_pipes(chip, tpc, sm) : plain_pipes(chip))
     metrics.push_back(std::move(pipe));
+  // On Turing this would take a second pass.
+  if (chip.starts_with("TU"))
+    std::erase_if(metrics, [](const SampledMetric& metric) { return metric.counter == dram_busy; });
   return metrics;
 }
 

@@ -103,6 +103,17 @@ void add_launch_rows(std::vector<Row>& rows, const KernelReport& kernel, bool ve
     rows.push_back({"Timing", concat("median of ", *timing.launch_count, " launches, spread ",
                                      percent_text(*timing.spread), ", ", name_of(*timing.cache), " L2")});
   }
+  if (observation.sampling) {
+    rows.push_back({"Sampled", concat(count_text(observation.sampling->launches), " of its launches, every ",
+                                      time_text(observation.sampling->interval_us))});
+  }
+  if (!observation.scopes.empty()) {
+    std::vector<std::string> names;
+    for (const Scope& scope : observation.scopes) {
+      if (verbose || names.size() < kUsualRows) names.push_back(scope.name);
+    }
+    rows.push_back({"Launched in", join(names, ", ")});
+  }
   const Roofline& roofline = kernel.assessment.roofline;
   if (roofline.flops_per_byte > 0.0 && roofline.ridge_flops_per_byte) {
     rows.push_back(

@@ -1,8 +1,10 @@
 // A plain CUDA program for the tests of `profile`. usage: app MODE COUNT
+#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -24,6 +26,18 @@ __global__ void multiply_add(float* out, float x) {
   for (const float sum : sums) out[threadIdx.x] += sum;
 }
 
+// Each launch builds on the last, so one that is lost, repeated or out of order changes the result.
+__global__ void scramble(unsigned* words, unsigned round) {
+  unsigned& word = words[static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x];
+  word = word * 1664525 + round;
+}
+
+// One configuration for any amount of work.
+__global__ void persistent_copy(const float4* in, float4* out, size_t count) {
+  for (size_t index = blockIdx.x * blockDim.x + threadIdx.x; index < count; index += gridDim.x * blockDim.x)
+    out[index] = in[index];
+}
+
 __global__ void tiny(int* count) { ++*count; }
 
 // Stands in for a collective: it ends only once a later launch, in another stream, has run.
@@ -37,6 +51,16 @@ int main(int, char** argv) {
   const std::string mode = argv[1];
   const int count = std::atoi(argv[2]);
   constexpr size_t bytes = 256 << 20;
+  nvtxRangePushA("before CUDA");
+  if (mode == "own_context") {
+    CUcontext context = nullptr;
+    cuInit(0);
+#if CUDA_VERSION >= 13000
+    cuCtxCreate(&context, nullptr, 0, 0);
+#else
+    cuCtxCreate(&context, 0, 0);
+#endif
+  }
   char* memory = nullptr;
   cudaMalloc(&memory, 2 * bytes);
   cudaMemset(memory, 0, 2 * bytes);
@@ -72,6 +96,23 @@ int main(int, char** argv) {
     cudaDeviceSynchronize();
     nccl_waits<<<1, 1, 0, streams[0]>>>(counter);
     tiny<<<1, 2, 0, streams[1]>>>(counter);
+  } else if (mode == "ordered" || mode == "own_context") {
+    auto* words = reinterpret_cast<unsigned*>(memory);
+    unsigned expected = 0;
+    for (int round = 1; round <= count; ++round) {
+      scramble<<<bytes / 4 / 256, 256, 0, streams[0]>>>(words, round);
+      if (cudaGetLastError() != cudaSuccess) return 1;
+      expected = expected * 1664525 + round;
+    }
+    cudaStreamSynchronize(streams[0]);
+    std::vector<unsigned> result(bytes / 4);
+    cudaMemcpy(result.data(), words, bytes, cudaMemcpyDeviceToHost);
+    if (std::count(result.begin(), result.end(), expected) != bytes / 4) return 2;
+  } else if (mode == "sizes") {
+    for (int index = 0; index < 2 * count; ++index) {
+      persistent_copy<<<512, 256>>>(reinterpret_cast<float4*>(memory), reinterpret_cast<float4*>(memory + bytes),
+                                    bytes / (index % 2 == 0 ? 16 : 64));
+    }
   } else if (mode == "threads") {
     std::thread other(loop, streams[1]);
     loop(streams[0]);

@@ -11,13 +11,17 @@ from harness import DATA, GpuTest, needs_nvcc, verdict_of
 
 BUILD = tempfile.TemporaryDirectory()
 PYTHON = shutil.which("python3")
-FIND_TORCH = "import importlib.util as u; assert u.find_spec('torch') and u.find_spec('triton')"
-HAS_TORCH = subprocess.run([PYTHON, "-c", FIND_TORCH], capture_output=True, check=False).returncode == 0
+
+
+def has_modules(*names):
+    script = f"import importlib.util as u; assert all(map(u.find_spec, {names}))"
+    return subprocess.run([PYTHON, "-c", script], capture_output=True, check=False).returncode == 0
 
 
 @functools.cache
 def app():
-    subprocess.run(["nvcc", "-arch=native", "-o", f"{BUILD.name}/app", DATA / "app.cu"], check=True)
+    subprocess.run(["nvcc", "-arch=native", "-lineinfo", "-o", f"{BUILD.name}/app", DATA / "app.cu", "-lcuda"],
+                   check=True)
     return f"{BUILD.name}/app"
 
 
@@ -46,7 +50,7 @@ class CudaProgram(GpuTest):
         self.assertEqual((upload["bytes"], upload["pageable"]), (1 << 20, True))
 
     def test_one_launch_is_enough_and_replay_counts_everything(self):
-        for flags, confidence in (((), "low"), (("--replay",), "high")):
+        for flags, confidence in (((), "medium"), (("--replay",), "high")):
             report = self.profile(*flags, "loop", 1)
             copy = named(report, "stream_copy")
             self.assertEqual(verdict_of(named(report, "multiply_add"))[0], "compute")
@@ -60,10 +64,33 @@ class CudaProgram(GpuTest):
     def test_threads(self):
         self.assertEqual(launch_counts(self.profile("threads", 50)), {"stream_copy": 100, "multiply_add": 100})
 
-    def test_a_graph_is_timed_and_labelled(self):
+    def test_samples_settle_saturated_kernels_and_name_their_ranges(self):
+        report = self.profile("--sample-only", "loop", 200)
+        copy = named(report, "stream_copy")
+        self.assertEqual((*verdict_of(copy), copy["bottleneck"]["basis"]), ("bandwidth", "dram", "sampling"))
+        self.assert_near(copy["counters"]["dram_bytes_read"], 256 << 20, 0.05)
+        self.assertEqual(verdict_of(named(report, "multiply_add")), ("compute", "fp32"))
+        self.assertEqual({scope["name"] for scope in copy["scopes"]}, {"before CUDA", "copying"})
+
+    def test_a_graphs_nodes_get_verdicts(self):
         report = self.profile("graph", 7)
         self.assertEqual(launch_counts(report), {"stream_copy": 7, "multiply_add": 7, "tiny": 1})
-        self.assertIn("CUDA graph", named(report, "stream_copy")["notes"][0])
+        self.assertEqual(verdict_of(named(report, "stream_copy")), ("bandwidth", "dram"))
+
+    def test_two_amounts_of_work_in_one_configuration_are_two_rows(self):
+        large, small = self.profile("sizes", 300)["kernels"]
+        self.assert_near(large["counters"]["dram_bytes_read"], 4 * small["counters"]["dram_bytes_read"], 0.15)
+
+    def test_experiments_keep_every_launch_and_its_order(self):
+        for mode in ("ordered", "own_context"):  # The program fails if its result is wrong.
+            (kernel,) = self.profile("--prove", "--timing-only", mode, 100)["kernels"]
+            self.assertEqual(kernel["timing"]["launch_count"], 100)
+            as_written, *changed = kernel["experiments"]
+            self.assertGreater(max(point["time_us"] for point in changed), 1.5 * as_written["time_us"])
+
+    def test_stalled_lines(self):
+        top = named(self.profile("--lines", "loop", 500), "stream_copy")["lines"][0]
+        self.assertEqual(top["source"], "out[index] = in[index];")
 
     def test_a_collective_is_neither_counted_nor_held_up(self):
         collective = named(self.profile("collective", 1), "nccl")
@@ -86,7 +113,7 @@ class CudaProgram(GpuTest):
         self.assert_near(peaks[1], peaks[0], 0.05)
 
 
-@unittest.skipUnless(HAS_TORCH, "PyTorch and Triton are not installed")
+@unittest.skipUnless(has_modules("torch", "triton"), "PyTorch and Triton are not installed")
 class TorchProgram(GpuTest):
     def test_a_matrix_product_and_an_addition_in_two_ranks(self):
         self.run_program("profile", "--output-dir", "ranks", "--", PYTHON, "-m", "torch.distributed.run",
@@ -108,3 +135,14 @@ class TorchProgram(GpuTest):
             result = self.run_program("profile", *flags, "--", PYTHON, DATA / "torch_app.py", "profiler")
             self.assertGreaterEqual(int(re.search(r"own profiler saw (\d+)", result.stderr).group(1)), 60)
             self.assertIn("profiler of its own", " ".join(result.stdout.split()))
+
+
+@unittest.skipUnless(has_modules("jax"), "JAX is not installed")
+class JaxProgram(GpuTest):
+    def test_it_is_profiled_unless_it_profiles_itself(self):
+        kernels = self.report("profile", "--", PYTHON, DATA / "jax_app.py")["kernels"]
+        self.assertIn(("compute", "tensor"), [verdict_of(kernel) for kernel in kernels])
+
+        result = self.run_program("profile", "--", PYTHON, DATA / "jax_app.py", self.folder)
+        self.assertGreaterEqual(int(re.search(r"own profiler saw (\d+)", result.stderr).group(1)), 30)
+        self.assertIn("profiler of its own", " ".join(result.stdout.split()))

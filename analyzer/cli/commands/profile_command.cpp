@@ -62,7 +62,7 @@ Command profile_command() {
           "  warpbound profile -- python train.py\n"
           "  warpbound profile --nvtx step --kernel gemm -o step.json -- ./app --size 4096\n"
           "  srun warpbound profile --output-dir ranks -- ./app && warpbound report ranks/*.json",
-      .operands = Flag{"program", "", "The program and its arguments, after --", Arity::many},
+      .operands = Flag{"program", "", "The program; every word after its name is its own", Arity::many},
       .flags = joined(
           {{{"--timing-only", "", "Time every launch, and count nothing", Arity::none},
             {"--sample-only", "", "Sample the GPU's units, and hold up no launch to count it", Arity::none},

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analyzer/cupti/program_metrics.hpp"
+#include "analyzer/cupti/sample_set.hpp"
 #include "models/base/errors.hpp"
 
 namespace warpbound {
@@ -44,6 +45,19 @@ TEST_P(EveryChip, GivesAVerdictsCountersInOnePass) {
   for (const Counter counter :
        {Counter::dram_bytes_read, Counter::dram_bytes_written, Counter::instructions, Counter::l1_data_busy}) {
     EXPECT_EQ(std::count(found.begin(), found.end(), counter), 1) << name_of(counter);
+  }
+}
+
+TEST_P(EveryChip, SamplesAllItsMetricsInOnePass) {
+  const SampleSet sampled(GetParam());
+  EXPECT_EQ(passes_of(sampled.configuration()), 1U);
+  const auto has = [&](Counter counter) {
+    return std::any_of(sampled.metrics().begin(), sampled.metrics().end(),
+                       [&](const SampledMetric& metric) { return metric.counter == counter; });
+  };
+  EXPECT_TRUE(has(Counter::dram_bytes_read) && has(Counter::l1_data_busy) && has(Counter::issue_busy));
+  if (CUDA_VERSION >= 13000) {
+    EXPECT_EQ(sampled.metrics().size(), sampled_metrics(GetParam()).size());
   }
 }
 

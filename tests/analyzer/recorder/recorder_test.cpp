@@ -1,0 +1,173 @@
+#include "analyzer/recorder/recorder.hpp"
+
+#include <gtest/gtest.h>
+
+#include "models/base/strings.hpp"
+#include "tests/analyzer/recorder/pretend_gpu.hpp"
+
+namespace warpbound {
+namespace {
+
+// One that samples settle, one that they leave open, and one too small to matter.
+const std::vector<PretendKernel> kStep{{"copy", 400'000, 0.9}, {"gather", 200'000, 0.3}, {"nudge", 2000, 0}};
+constexpr int kSteps = 150;
+
+const Observation& row_named(const Snapshot& snapshot, std::string_view name) {
+  for (const KernelReport& kernel : snapshot.report.kernels) {
+    if (kernel.observation.name == name) return kernel.observation;
+  }
+  throw std::out_of_range(std::string(name));
+}
+
+bool says(const std::vector<std::string>& notes, std::string_view words) { return contains(join(notes, " "), words); }
+bool says(const Snapshot& snapshot, std::string_view words) { return says(snapshot.report.runs.at(0).notes, words); }
+
+std::map<std::string, int> counted_launches(const PretendGpu& gpu) {
+  std::map<std::string, int> counts;
+  for (const PretendGpu::Run& run : gpu.runs) {
+    if (run.was_counted) ++counts[run.kernel->name];
+  }
+  return counts;
+}
+
+Snapshot after_loop(PretendGpu& gpu, const std::vector<PretendKernel>& step = kStep) {
+  gpu.loop(step, kSteps);
+  Snapshot snapshot = gpu.finish();
+  // Whatever was done to them, the program's launches ran once each, in their order.
+  EXPECT_EQ(gpu.runs.size(), kSteps * step.size());
+  for (std::size_t index = 0; index < gpu.runs.size(); ++index)
+    EXPECT_EQ(gpu.runs[index].kernel, &step[index % step.size()]);
+  EXPECT_EQ(snapshot.report.runs.at(0).program.value().launch_count, std::ssize(gpu.runs));
+  EXPECT_EQ(gpu.changes_in_force, 0);
+  return snapshot;
+}
+
+TEST(Recorder, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
+  PretendGpu gpu({});
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_EQ(counted_launches(gpu), (std::map<std::string, int>{{"gather", PretendGpu::kPasses}}));
+  EXPECT_EQ(row_named(snapshot, "copy").counters.source, CounterSource::sampled);
+  EXPECT_NEAR(row_named(snapshot, "copy").counters.or_zero(Counter::dram_busy), 0.9, 0.01);
+  EXPECT_EQ(row_named(snapshot, "gather").counters.source, CounterSource::counted);
+  EXPECT_TRUE(row_named(snapshot, "gather").counters.has(Counter::stall_memory));
+  EXPECT_EQ(snapshot.report.runs[0].notes, std::vector<std::string>{});
+}
+
+TEST(Recorder, SampleOnlyCountsNothing) {
+  PretendGpu gpu({.sample_only = true});
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_TRUE(counted_launches(gpu).empty());
+  EXPECT_NEAR(row_named(snapshot, "gather").counters.or_zero(Counter::dram_busy), 0.3, 0.01);
+  EXPECT_EQ(snapshot.report.runs[0].program.value().overhead.value().held_us, 0);
+}
+
+TEST(Recorder, OneLaunchIsSampled) {
+  PretendGpu gpu({});
+  gpu.loop(kStep, 1);
+  EXPECT_NEAR(row_named(gpu.finish(), "gather").counters.or_zero(Counter::dram_busy), 0.3, 0.02);
+}
+
+TEST(Recorder, ThePassesRemainWhereTheGpuCannotSample) {
+  PretendGpu gpu({});
+  gpu.faults.refuses_sampling = true;
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_TRUE(says(snapshot, "No sampling"));
+  EXPECT_TRUE(row_named(snapshot, "copy").counters.has(Counter::stall_memory));
+}
+
+TEST(Recorder, ALostBufferIsNamedAndSamplingGoesOn) {
+  PretendGpu gpu({.sample_only = true});
+  gpu.faults.overflows = 1;
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_TRUE(says(snapshot, "samples were lost"));
+  EXPECT_TRUE(row_named(snapshot, "copy").sampling);
+}
+
+TEST(Recorder, AGraphsNodesAreSampled) {
+  PretendGpu gpu({.prove = true});
+  gpu.loop_as_graph(kStep, kSteps);
+  const Snapshot snapshot = gpu.finish();
+  EXPECT_NEAR(row_named(snapshot, "gather").counters.or_zero(Counter::dram_busy), 0.3, 0.01);
+  EXPECT_TRUE(says(row_named(snapshot, "gather").notes, "it runs in a CUDA graph"));
+  EXPECT_TRUE(counted_launches(gpu).empty());
+}
+
+TEST(Recorder, ANodeTakesTheCountersOfEagerLaunchesOnlyIfTheirTimesAgree) {
+  for (const std::int64_t time_ns : {200'000, 600'000}) {
+    std::vector<PretendKernel> step = kStep;
+    PretendGpu gpu({});
+    gpu.loop(step, 40);
+    step[1].time_ns = time_ns;
+    gpu.loop_as_graph(step, kSteps);
+    const Snapshot snapshot = gpu.finish();
+    const bool agrees = time_ns == kStep[1].time_ns;
+    EXPECT_EQ(row_named(snapshot, "gather").counters.has(Counter::stall_memory), agrees);
+    EXPECT_EQ(snapshot.report.kernels.size(), agrees ? 3U : 4U);
+  }
+}
+
+TEST(Recorder, ExperimentsNeedNoCountersAndLeaveTheKernelsTimeAlone) {
+  PretendGpu gpu({.prove = true});
+  gpu.faults.refuses_sampling = gpu.faults.refuses_counting = true;
+  const Snapshot snapshot = after_loop(gpu);
+  const Observation& copy = row_named(snapshot, "copy");
+  EXPECT_EQ(copy.time_us, 400);
+  ASSERT_EQ(copy.experiments.size(), 5U);
+  for (const Experiment& point : copy.experiments)
+    EXPECT_NEAR(point.time_us * point.blocks_per_sm * point.sms, 400.0 * PretendGpu::kResidentBlocks * PretendGpu::kSms,
+                10);
+}
+
+TEST(Recorder, UnsafeLaunchesAreNotTouchedAndSayWhy) {
+  const std::vector<PretendKernel> step{{.name = "persistent", .blocks = 1056},
+                                        {.name = "grid_sync", .is_cooperative = true},
+                                        {.name = "ncclDevKernel_AllReduce"}};
+  PretendGpu gpu({.counters = false, .prove = true});
+  const Snapshot snapshot = after_loop(gpu, step);
+  for (const PretendGpu::Run& run : gpu.runs)
+    EXPECT_EQ(run.execution.end_ns - run.execution.start_ns, run.kernel->time_ns);
+  EXPECT_TRUE(says(row_named(snapshot, step[0].name).notes, "whole grid at once"));
+  EXPECT_TRUE(says(row_named(snapshot, step[1].name).notes, "cooperative"));
+  EXPECT_TRUE(says(row_named(snapshot, step[2].name).notes, "No experiment: it is a collective"));
+}
+
+TEST(Recorder, ARefusedExperimentIsNamedAndTheLaunchStillRuns) {
+  PretendGpu gpu({.counters = false, .prove = true});
+  gpu.faults.refuses_changed_launches = true;
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_TRUE(says(snapshot, "An experiment was refused"));
+  EXPECT_FALSE(says(snapshot, "left no record"));
+  EXPECT_TRUE(says(row_named(snapshot, "copy").notes, "the driver refused"));
+}
+
+TEST(Recorder, AChangeThatTookNoEffectIsNoExperiment) {
+  PretendGpu gpu({.counters = false, .prove = true});
+  gpu.faults.ignores_changes = true;
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_TRUE(row_named(snapshot, "copy").experiments.empty());
+  EXPECT_TRUE(says(row_named(snapshot, "copy").notes, "as written all the same"));
+}
+
+TEST(Recorder, StallsCountingAndExperimentsTakeTurns) {
+  PretendGpu gpu({.prove = true, .lines_folder = "lines"});
+  const Snapshot snapshot = after_loop(gpu);
+  EXPECT_EQ(snapshot.report.runs[0].notes, std::vector<std::string>{});
+  EXPECT_EQ(snapshot.stalls.size(), kStep.size());
+  EXPECT_TRUE(row_named(snapshot, "gather").counters.has(Counter::stall_memory));
+  EXPECT_EQ(row_named(snapshot, "gather").experiments.size(), 5U);
+}
+
+TEST(Recorder, ARangeFiltersLaunchesAndNamesThem) {
+  PretendGpu gpu({.nvtx_range = "step"});
+  gpu.launch(kStep[0]);
+  gpu.ranges.push(nullptr, "step");
+  gpu.launch(kStep[1]);
+  gpu.ranges.pop(nullptr);
+  gpu.launch(kStep[2]);
+  const Snapshot snapshot = gpu.finish();
+  ASSERT_EQ(snapshot.report.kernels.size(), 1U);
+  EXPECT_EQ(row_named(snapshot, "gather").scopes.at(0).name, "step");
+}
+
+}  // namespace
+}  // namespace warpbound
