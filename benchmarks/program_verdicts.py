@@ -33,7 +33,7 @@ def peers_view(kernel: dict[str, Any], launches: list[dict[str, str]]) -> str:
     namesakes = [launch for launch in launches if launch["Kernel Name"] == kernel["name"]]
     if not namesakes:
         return "not counted"
-    nearest = min(namesakes, key=lambda launch: abs(microseconds(launch) - kernel["time_us"]))
+    nearest = min(namesakes, key=lambda launch: abs(microseconds(launch) - float(kernel["time_us"])))
     shares = "".join(f", {unit} {float(nearest[metric]):.0f}%" for unit, metric in METRICS.items())
     return f"{microseconds(nearest):.0f} us{shares}"
 

@@ -93,4 +93,9 @@ DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   return *this;
 }
 
+Owner<CUcontext> make_current(CUcontext context) {
+  WARPBOUND_CUDA(cuCtxPushCurrent, context);
+  return {context, [](CUcontext popped) { return WARPBOUND_CUDA_RESULT(cuCtxPopCurrent, &popped); }};
+}
+
 }  // namespace warpbound

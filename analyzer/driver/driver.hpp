@@ -22,6 +22,9 @@ void check_cuda(CUresult result, std::string_view call);
 template <class Handle>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;
 
+// On this thread, until the result is destroyed.
+Owner<CUcontext> make_current(CUcontext context);
+
 Owner<CUevent> make_event();
 double microseconds_between(const Owner<CUevent>& start, const Owner<CUevent>& end);
 Owner<CUmodule> load_module(const std::string& image);

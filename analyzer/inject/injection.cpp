@@ -1,5 +1,6 @@
 // The entry point that the driver calls in any process whose CUDA_INJECTION64_PATH names this library.
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -48,11 +49,15 @@ class Injection {
     }
   }
 
-  void finish() {
-    if (getpid() != process_) return;  // A forked child inherits the exit handler, but neither CUDA nor our thread.
+  void put_instruments_away() {
+    if (getpid() != process_) return;  // A forked child inherits the exit handlers, but neither CUDA nor our threads.
     const OwnCalls own;
     recorder_.finish();
-    save(true);
+  }
+
+  void finish() {
+    put_instruments_away();
+    if (getpid() == process_) save(true);
   }
 
   // CUPTI serves one profiler at a time, and the program's own comes first.
@@ -97,11 +102,16 @@ class Injection {
 // Never destroyed: CUPTI and the saving thread use it until the process is gone.
 Injection* injection = nullptr;
 
+struct Farewell {
+  ~Farewell() { injection->put_instruments_away(); }
+};
+
 void start(const std::string& settings) {
   injection = new Injection(read_settings(settings));
   if (injection->is_recording()) yield_cupti_to_program([] { injection->step_aside(); });
   start_own_thread([] { injection->keep_saving(); }).detach();
   on_exit([](int, void*) { injection->finish(); }, nullptr);
+  if (syscall(SYS_gettid) == getpid() && !getenv("WB_NOTLS")) { thread_local Farewell farewell; }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "analyzer/cupti/program_metrics.hpp"
 #include "models/program/pass_scheduler.hpp"
 #include "models/program/sampling_plan.hpp"
+#include "analyzer/driver/driver.hpp"
 
 namespace warpbound {
 namespace {
@@ -42,15 +43,25 @@ class LivePassCounter : public PassCounter {
 
 class LiveUnitSampler : public UnitSampler {
  public:
-  LiveUnitSampler(int gpu, const SampleSet& metrics)
-      : sampler_(gpu, metrics, has_timed_sampling(chip_name_of(gpu)), SamplingPlan::kRoomNs) {}
+  LiveUnitSampler(CUcontext context, int gpu, const SampleSet& metrics) : context_(context),  sampler_(gpu, metrics, has_timed_sampling(chip_name_of(gpu)), SamplingPlan::kRoomNs) {}
 
-  void start() override { sampler_.start(); }
-  void stop() override { sampler_.stop(); }
-  Batch read(std::int64_t sampled_ns) override { return {sampler_.read(sampled_ns), sampler_.has_lost_samples()}; }
+  void start() override {
+const Owner<CUcontext> current = make_current(context_);
+sampler_.start(); }
+
+
+  void stop() override {
+const Owner<CUcontext> current = make_current(context_);
+sampler_.stop(); }
+
+
+  Batch read(std::int64_t sampled_ns) override {
+const Owner<CUcontext> current = make_current(context_);
+return {sampler_.read(sampled_ns), sampler_.has_lost_samples()}; }
 
  private:
-  PmSampler sampler_;
+  CUcontext context_;
+PmSampler sampler_;
 };
 
 class LiveStallSampler : public StallSampler {
@@ -72,8 +83,8 @@ std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, int gpu, 
       context, program_metrics(chip_of(context, gpu), settings.replay, settings.metrics, notes), settings.replay);
 }
 
-std::unique_ptr<UnitSampler> make_live_unit_sampler(int gpu, const SampleSet& metrics) {
-  return std::make_unique<LiveUnitSampler>(gpu, metrics);
+std::unique_ptr<UnitSampler> make_live_unit_sampler(CUcontext context, int gpu, const SampleSet& metrics) {
+  return std::make_unique<LiveUnitSampler>(context, gpu, metrics);
 }
 
 std::unique_ptr<StallSampler> make_live_stall_sampler(CUcontext context) {

@@ -13,7 +13,7 @@ namespace warpbound {
 std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, int gpu, const ProfileSettings& settings,
                                                     std::vector<std::string>& notes);
 // `metrics` must outlive it.
-std::unique_ptr<UnitSampler> make_live_unit_sampler(int gpu, const SampleSet& metrics);
+std::unique_ptr<UnitSampler> make_live_unit_sampler(CUcontext context, int gpu, const SampleSet& metrics);
 std::unique_ptr<StallSampler> make_live_stall_sampler(CUcontext context);
 
 }  // namespace warpbound

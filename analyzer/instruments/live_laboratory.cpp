@@ -14,12 +14,27 @@ namespace {
 constexpr CUfunction_attribute kSharedLimit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 constexpr CUfunction_attribute kCarveout = CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
 
+// A partition belongs to the primary context, where another context's launch must never run.
+bool is_primary_context_current(CUdevice gpu) {
+  unsigned flags = 0;
+  int is_active = 0;
+  WARPBOUND_CUDA(cuDevicePrimaryCtxGetState, gpu, &flags, &is_active);
+  if (is_active == 0) return false;
+  CUcontext primary = nullptr;
+  CUcontext current = nullptr;
+  WARPBOUND_CUDA(cuDevicePrimaryCtxRetain, &primary, gpu);
+  WARPBOUND_CUDA(cuDevicePrimaryCtxRelease, gpu);
+  WARPBOUND_CUDA(cuCtxGetCurrent, &current);
+  return current == primary;
+}
+
 class LiveLaboratory : public Laboratory {
  public:
   LiveLaboratory(CUdevice gpu, std::vector<std::string>& notes)
       : gpu_(attributes_of(gpu)), architecture_(architecture_named(concat("sm_", gpu_.capability))) {
     try {
-      for (const int wanted : sm_ladder(gpu_.sm_count)) {
+      if (!is_primary_context_current(gpu)) throw MachineError("the program has a context of its own, which cannot be given a part of them");
+for (const int wanted : sm_ladder(gpu_.sm_count)) {
         SmPartition partition(gpu, wanted, false);
         if (partition.sms() < gpu_.sm_count) partitions_.push_back(std::move(partition));
       }

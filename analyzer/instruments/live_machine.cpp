@@ -16,12 +16,6 @@
 namespace warpbound {
 namespace {
 
-// Until the result is destroyed.
-Owner<CUcontext> make_current(CUcontext context) {
-  WARPBOUND_CUDA(cuCtxPushCurrent, context);
-  return {context, [](CUcontext popped) { return WARPBOUND_CUDA_RESULT(cuCtxPopCurrent, &popped); }};
-}
-
 class LiveInstruments : public Instruments {
  public:
   LiveInstruments(CUcontext context, const ProfileSettings& settings) : context_(context), settings_(settings) {
@@ -70,7 +64,7 @@ class LiveInstruments : public Instruments {
   std::unique_ptr<UnitSampler> make_unit_sampler() override {
     const Owner<CUcontext> current = make_current(context_);
     if (!sampled_) sampled_.emplace(chip_name_of(gpu_));
-    return make_live_unit_sampler(gpu_, *sampled_);
+    return make_live_unit_sampler(context_, gpu_, *sampled_);
   }
 
   std::unique_ptr<StallSampler> make_stall_sampler() override { return make_live_stall_sampler(context_); }

@@ -28,7 +28,7 @@ class BurstQueue {
     std::optional<std::int64_t> end_ns;
     std::uint32_t last_call = 0;
     std::optional<std::vector<Sample>> samples;
-    std::vector<GpuWork> work;
+    std::vector<RunningWork> work;
     std::map<GroupPlace, std::size_t> owners;
   };
 

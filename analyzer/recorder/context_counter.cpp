@@ -60,7 +60,9 @@ PassScheduler::Step ContextCounter::plan(const LaunchRecord& launch) {
   }
   moment.elapsed_s = static_cast<double>(place_.machine.now_ns() - began_ns_) / 1e9;
   moment.spent_s = place_.settings.replay ? 0 : spent_s_;
-  return scheduler_->plan(key, moment);
+  // Every kind of work in one configuration needs passes of its own.
+planned_as_ = place_.ledger.does_different_work(key) && !place_.settings.replay ? launch.site : key;
+return scheduler_->plan(planned_as_, moment);
 }
 
 bool ContextCounter::before_launch(const LaunchCall& call) {
@@ -79,7 +81,7 @@ bool ContextCounter::before_launch(const LaunchCall& call) {
     spent_s_ += place_.pause_for([&] { passes_->begin_range(); });
   }
   const GroupKey key = key_of(call.launch);
-  targeted_ ? targeted_->counted(key, call.launch.site) : scheduler_->counted(key);
+  targeted_ ? targeted_->counted(key, call.launch.site) : scheduler_->counted(planned_as_);
   counted_.emplace_back(key, call.id);
   launched_ns_ = place_.machine.now_ns();
   return true;

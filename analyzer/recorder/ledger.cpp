@@ -195,6 +195,11 @@ PassScheduler::Moment Ledger::moment_of(GroupKey key) {
   return {.kernel_us = groups_.total_us(key), .program_us = groups_.total_us()};
 }
 
+bool Ledger::does_different_work(GroupKey key) {
+const std::lock_guard lock(mutex_);
+return with_siblings_.contains(key);
+}
+
 double Ledger::longest_us() {
   const std::lock_guard lock(mutex_);
   return groups_.longest_us();
@@ -216,9 +221,10 @@ std::optional<Snapshot> Ledger::snapshot(bool last) {
   if (!std::exchange(changed_, false) && !last) return std::nullopt;
   ProgramSummary program{.complete = last};
   std::vector<GroupRow> rows = groups_.rows(program);
-  if (settings_.prove) {
-    for (GroupRow& row : rows) experiments_.attach(row);
-  }
+  for (GroupRow& row : rows) {
+if (row.has_siblings) with_siblings_.insert(row.key);
+if (settings_.prove) experiments_.attach(row);
+}
   Snapshot snapshot{.report = {.runs = {{.command = "profile", .notes = notes_}}}};
   if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stalls_, stall_sampled_, rows);
   const Timeline timeline = timeline_;

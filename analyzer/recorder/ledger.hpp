@@ -66,7 +66,9 @@ class Ledger {
   bool has_pending_work();
   OpenKernels open_kernels_of(int gpu);
   PassScheduler::Moment moment_of(GroupKey key);
-  double longest_us();
+  // As of the last snapshot.
+bool does_different_work(GroupKey key);
+double longest_us();
   double experiments_us();
   std::int64_t records();
 
@@ -91,7 +93,8 @@ class Ledger {
   std::atomic<int> settled_bursts_ = 0;
   ExperimentLog experiments_;
   std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;  // of those in experiments
-  std::set<GroupKey> stall_sampled_;
+  std::set<GroupKey> with_siblings_;
+std::set<GroupKey> stall_sampled_;
   std::map<int, StallsByCubin> stalls_;
   std::vector<std::string> notes_;
   std::int64_t records_ = 0;

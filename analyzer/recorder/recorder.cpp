@@ -145,7 +145,7 @@ void Recorder::context_ending(Handle context) {
 void Recorder::finish() {
   is_active_ = false;
   const std::int64_t held_ns = held_ns_;
-  finish_ns_ = machine_.now_ns();
+  if (finish_ns_ == 0) finish_ns_ = machine_.now_ns();
   context_ending(nullptr);
   held_ns_ = held_ns;
 }

@@ -68,7 +68,7 @@ std::int64_t SamplingLoop::round() {
   std::int64_t pause_ns = kIdleRoundNs;
   guarded([&] {
     if (is_suspended_) return;
-    if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
+if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
     if (window_start_ns_ && place_.machine.now_ns() >= window_end_ns_) close_window();
     if (!window_start_ns_ && plan_.should_read(place_.machine.now_ns())) read_burst();
     if (sampler_ && !window_start_ns_ && plan_.allows_window(place_.machine.now_ns(), false)) {

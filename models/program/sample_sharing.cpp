@@ -25,7 +25,7 @@ struct Slice {
 double length_us(const Sample& sample) { return static_cast<double>(sample.end_ns - sample.start_ns) / 1000; }
 
 // `work` is sorted by its starts.
-std::vector<bool> find_concurrent(const std::vector<GpuWork>& work) {
+std::vector<bool> find_concurrent(const std::vector<RunningWork>& work) {
   std::vector<double> overlap_ns(work.size());
   for (std::size_t first = 0; first < work.size(); ++first) {
     for (std::size_t second = first + 1; second < work.size() && work[second].start_ns < work[first].end_ns; ++second) {
@@ -63,7 +63,10 @@ std::vector<double> share_counter(const std::vector<Sample>& samples, const std:
       if (expected[slice.sample] > 0) refined[slice.owner] += amount * weight(slice) / expected[slice.sample];
     }
     amounts = std::move(refined);
-  }
+}
+// What belongs to a neighbour shrinks with every round, but never vanishes by itself.
+constexpr double nothing = 1e-6;
+for (double& amount : amounts) amount = amount < nothing ? 0 : amount;
   return amounts;
 }
 
@@ -116,10 +119,12 @@ std::vector<Sample> regular_samples(std::vector<Sample> samples) {
   return samples;
 }
 
-std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<GpuWork> work, std::size_t owners) {
+std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<RunningWork> work,
+                                   std::size_t owners) {
   std::vector<SampledWork> shares(owners);
   if (samples.empty()) return shares;
-  std::sort(work.begin(), work.end(), [](const GpuWork& a, const GpuWork& b) { return a.start_ns < b.start_ns; });
+  std::sort(work.begin(), work.end(),
+            [](const RunningWork& a, const RunningWork& b) { return a.start_ns < b.start_ns; });
   const std::vector<bool> concurrent = find_concurrent(work);
 
   // Work whose share is not kept gets an owner of its own, after the real ones.
@@ -127,7 +132,7 @@ std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vect
   std::vector<double> times_us(owners);
   std::vector<double> busy_us(samples.size());
   for (std::size_t index = 0; index < work.size(); ++index) {
-    const GpuWork& item = work[index];
+    const RunningWork& item = work[index];
     auto sample = std::partition_point(samples.begin(), samples.end(),
                                        [&](const Sample& each) { return each.end_ns <= item.start_ns; });
     if (sample == samples.end() || sample->start_ns >= item.end_ns || item.end_ns <= item.start_ns) continue;

@@ -16,7 +16,7 @@ struct Sample {
 };
 
 // Something that ran meanwhile. Launches with the same owner are taken to do alike; a copy has none.
-struct GpuWork {
+struct RunningWork {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
   std::optional<std::size_t> owner;
@@ -41,6 +41,7 @@ struct SampledWork {
 std::vector<Sample> regular_samples(std::vector<Sample> samples);
 
 // One entry for each owner from 0 to `owners` - 1. The samples are in the order of time, and may have gaps.
-std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<GpuWork> work, std::size_t owners);
+std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<RunningWork> work,
+                                   std::size_t owners);
 
 }  // namespace warpbound

@@ -239,8 +239,9 @@ void PretendGpu::loop(const std::vector<PretendKernel>& kernels, int steps) {
   for (int step = 0; step < steps; ++step) {
     for (const PretendKernel& kernel : kernels) launch(kernel);
     pass_time(busy_until_ns_);
-    flush_records();
-  }
+flush_records();
+recorder_.snapshot(false);
+}
 }
 
 void PretendGpu::loop_as_graph(const std::vector<PretendKernel>& kernels, int steps) {

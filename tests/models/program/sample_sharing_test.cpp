@@ -38,7 +38,7 @@ std::vector<SampledWork> share_out_recording(int joined) {
     add(Counter::dram_bytes_written, written);
     add(Counter::tensor_busy, tensor / 4 / cycles / joined);
   }
-  std::vector<GpuWork> work;
+  std::vector<RunningWork> work;
   std::ifstream kernel_file = recording("graph_kernels.txt");
   for (std::size_t kernel = 0; kernel_file >> start_ns >> end_ns >> kernel;) work.push_back({start_ns, end_ns, kernel});
   return share_out(samples, work, 5);
