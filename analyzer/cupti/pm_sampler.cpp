@@ -16,7 +16,7 @@ constexpr std::size_t kHardwareBytesPerSample = 24'000;
 
 // A window runs on a little after the call that stops it has begun.
 std::size_t most_samples(std::int64_t sampled_ns) {
-  constexpr std::int64_t spare = 200;
+  constexpr std::int64_t spare = 150;
   return static_cast<std::size_t>(sampled_ns * 5 / 4 / kIntervalNs + spare);
 }
 

@@ -10,12 +10,12 @@ namespace warpbound {
 // Reads the counters of a GPU's units every few microseconds between start() and stop(), and disturbs no kernel.
 class PmSampler {
  public:
-  // `metrics` must outlive this. `room_ns` is how long all windows between two readings may last.
+  // `metrics` must outlive this. `room_ns` is how long a window may last.
   PmSampler(int device, const SampleSet& metrics, bool is_timed, std::int64_t room_ns);
 
   void start();
   void stop();
-  // The windows since the last reading, which lasted `sampled_ns`. After a loss the sampler gives nothing more.
+  // The window, which lasted `sampled_ns`; start() fails until it is read. After a loss the sampler gives no more.
   std::vector<Sample> read(std::int64_t sampled_ns);
   [[nodiscard]] bool has_lost_samples() const { return has_lost_samples_; }
 

@@ -41,7 +41,7 @@ void take_kernel(const CUpti_ActivityKernel9& kernel) {
   if (kernel.clusterX * kernel.clusterY * kernel.clusterZ > 1)
     launch.cluster = Dim3{kernel.clusterX, kernel.clusterY, kernel.clusterZ};
   if (kernel.sharedMemoryExecuted > 0) launch.carveout_bytes = std::int64_t{kernel.sharedMemoryExecuted};
-  destination->add_launch(std::move(launch), execution_of(kernel));
+  destination->add_launch(launch, execution_of(kernel));
 }
 
 template <class Record>

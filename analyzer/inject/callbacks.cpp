@@ -3,6 +3,7 @@
 #include "analyzer/cupti/cupti.hpp"
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/inject/launch_callbacks.hpp"
+#include "analyzer/instruments/early_exit.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "models/base/strings.hpp"
 #include "support/files.hpp"
@@ -63,6 +64,7 @@ void on_call(void* listener, CUpti_CallbackDomain domain, CUpti_CallbackId id, c
   if (OwnCalls::are_being_made() && id != CUPTI_CBID_RESOURCE_MODULE_LOADED)
     return;  // Ours may load the program's code.
   const OwnCalls own;
+  watch_main_thread();
   auto& recorder = *static_cast<Recorder*>(listener);
   try {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {

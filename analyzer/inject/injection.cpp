@@ -1,6 +1,5 @@
 // The entry point that the driver calls in any process whose CUDA_INJECTION64_PATH names this library.
 
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -11,6 +10,7 @@
 #include "analyzer/inject/activity.hpp"
 #include "analyzer/inject/callbacks.hpp"
 #include "analyzer/inject/nvtx.hpp"
+#include "analyzer/instruments/early_exit.hpp"
 #include "analyzer/instruments/live_machine.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "analyzer/interposer/cupti_claims.hpp"
@@ -102,16 +102,13 @@ class Injection {
 // Never destroyed: CUPTI and the saving thread use it until the process is gone.
 Injection* injection = nullptr;
 
-struct Farewell {
-  ~Farewell() { injection->put_instruments_away(); }
-};
-
 void start(const std::string& settings) {
   injection = new Injection(read_settings(settings));
   if (injection->is_recording()) yield_cupti_to_program([] { injection->step_aside(); });
   start_own_thread([] { injection->keep_saving(); }).detach();
   on_exit([](int, void*) { injection->finish(); }, nullptr);
-  if (syscall(SYS_gettid) == getpid() && !getenv("WB_NOTLS")) { thread_local Farewell farewell; }
+  set_early_exit_handler([] { injection->put_instruments_away(); });
+  watch_main_thread();
 }
 
 }  // namespace

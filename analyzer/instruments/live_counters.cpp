@@ -4,21 +4,18 @@
 #include "analyzer/cupti/pass_cycle.hpp"
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/cupti/pm_sampler.hpp"
-#include "analyzer/cupti/program_metrics.hpp"
+#include "analyzer/driver/driver.hpp"
+#include "analyzer/instruments/early_exit.hpp"
 #include "models/program/pass_scheduler.hpp"
 #include "models/program/sampling_plan.hpp"
-#include "analyzer/driver/driver.hpp"
 
 namespace warpbound {
 namespace {
 
 class LivePassCounter : public PassCounter {
  public:
-  LivePassCounter(CUcontext context, MetricSet metrics, bool replays)
-      : context_(context),
-        metrics_(std::move(metrics)),
-        passes_(static_cast<int>(metrics_.passes())),
-        replays_(replays) {}
+  LivePassCounter(CUcontext context, const MetricSet& metrics, bool replays)
+      : context_(context), metrics_(metrics), passes_(static_cast<int>(metrics_.passes())), replays_(replays) {}
 
   [[nodiscard]] int passes() const override { return passes_; }
 
@@ -27,6 +24,7 @@ class LivePassCounter : public PassCounter {
       cycle_.emplace(context_, metrics_, replays_ ? Ranges::each_kernel_replayed : Ranges::marked,
                      replays_ ? 1 : PassScheduler::kLaunchesPerPass);
     cycle_->open(pass);
+    renew_exit_handler();
   }
 
   void begin_range() override { cycle_->begin_range(); }
@@ -35,7 +33,7 @@ class LivePassCounter : public PassCounter {
 
  private:
   CUcontext context_;
-  MetricSet metrics_;
+  const MetricSet& metrics_;
   int passes_;
   bool replays_;
   std::optional<PassCycle> cycle_;
@@ -43,30 +41,40 @@ class LivePassCounter : public PassCounter {
 
 class LiveUnitSampler : public UnitSampler {
  public:
-  LiveUnitSampler(CUcontext context, int gpu, const SampleSet& metrics) : context_(context),  sampler_(gpu, metrics, has_timed_sampling(chip_name_of(gpu)), SamplingPlan::kRoomNs) {}
+  LiveUnitSampler(CUcontext context, int gpu, const SampleSet& metrics)
+      : context_(context), sampler_(gpu, metrics, has_timed_sampling(chip_name_of(gpu)), SamplingPlan::kRoomNs) {
+    renew_exit_handler();
+  }
 
   void start() override {
-const Owner<CUcontext> current = make_current(context_);
-sampler_.start(); }
-
+    const Owner<CUcontext> current = make_current(context_);
+    sampler_.start();
+    renew_exit_handler();
+  }
 
   void stop() override {
-const Owner<CUcontext> current = make_current(context_);
-sampler_.stop(); }
-
+    const Owner<CUcontext> current = make_current(context_);
+    sampler_.stop();
+  }
 
   Batch read(std::int64_t sampled_ns) override {
-const Owner<CUcontext> current = make_current(context_);
-return {sampler_.read(sampled_ns), sampler_.has_lost_samples()}; }
+    const Owner<CUcontext> current = make_current(context_);
+    Batch batch{sampler_.read(sampled_ns), sampler_.has_lost_samples()};
+    renew_exit_handler();
+    return batch;
+  }
 
  private:
   CUcontext context_;
-PmSampler sampler_;
+  PmSampler sampler_;
 };
 
 class LiveStallSampler : public StallSampler {
  public:
-  explicit LiveStallSampler(CUcontext context) : sampler_(context, kPeriodPower) { sampler_.start(); }
+  explicit LiveStallSampler(CUcontext context) : sampler_(context, kPeriodPower) {
+    sampler_.start();
+    renew_exit_handler();
+  }
 
   StallsByCubin stop() override { return sampler_.stop(); }
 
@@ -77,10 +85,8 @@ class LiveStallSampler : public StallSampler {
 
 }  // namespace
 
-std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, int gpu, const ProfileSettings& settings,
-                                                    std::vector<std::string>& notes) {
-  return std::make_unique<LivePassCounter>(
-      context, program_metrics(chip_of(context, gpu), settings.replay, settings.metrics, notes), settings.replay);
+std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays) {
+  return std::make_unique<LivePassCounter>(context, metrics, replays);
 }
 
 std::unique_ptr<UnitSampler> make_live_unit_sampler(CUcontext context, int gpu, const SampleSet& metrics) {

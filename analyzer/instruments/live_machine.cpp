@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyzer/cupti/cupti.hpp"
+#include "analyzer/cupti/program_metrics.hpp"
 #include "analyzer/driver/driver.hpp"
 #include "analyzer/instruments/live_counters.hpp"
 #include "analyzer/instruments/live_laboratory.hpp"
@@ -53,8 +54,16 @@ class LiveInstruments : public Instruments {
     return !collectives_.empty();
   }
 
+  void prepare_passes() override {
+    const Owner<CUcontext> current = make_current(context_);
+    if (!counted_)
+      counted_.emplace(program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, left_out_));
+  }
+
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) override {
-    return make_live_pass_counter(context_, gpu_, settings_, notes);
+    prepare_passes();
+    notes = left_out_;
+    return make_live_pass_counter(context_, *counted_, settings_.replay);
   }
 
   std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& notes) override {
@@ -76,6 +85,8 @@ class LiveInstruments : public Instruments {
   Owner<CUevent> idle_ = make_event();
   std::map<CUstream, Owner<CUevent>> collectives_;
   std::optional<SampleSet> sampled_;
+  std::optional<MetricSet> counted_;
+  std::vector<std::string> left_out_;
 };
 
 class ThreadChore : public Chore {

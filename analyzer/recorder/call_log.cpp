@@ -39,16 +39,16 @@ void CallLog::give_up() {
   for (; answered_ < notes_.size(); ++answered_) notes_[answered_].is_answered = true;
 }
 
-void CallLog::set_window(bool open, std::uint32_t call) {
-  const bool is_open = !windows_.empty() && windows_.rbegin()->second == kStillOpen;
-  if (open && !is_open) windows_[call] = kStillOpen;
-  if (!open && is_open) windows_.rbegin()->second = call - 1;
-  if (windows_.size() > kRememberedCalls) windows_.erase(windows_.begin());
+void CallLog::set_admitting(bool open, std::uint32_t call) {
+  const bool is_open = !admitted_.empty() && admitted_.rbegin()->second == kStillOpen;
+  if (open && !is_open) admitted_[call] = kStillOpen;
+  if (!open && is_open) admitted_.rbegin()->second = call - 1;
+  if (admitted_.size() > kRememberedCalls) admitted_.erase(admitted_.begin());
 }
 
-bool CallLog::in_window(std::uint32_t call) const {
-  const auto after = windows_.upper_bound(call);
-  return !windowed_ || (after != windows_.begin() && call <= std::prev(after)->second);
+bool CallLog::is_admitted(std::uint32_t call) const {
+  const auto after = admitted_.upper_bound(call);
+  return !filters_ || (after != admitted_.begin() && call <= std::prev(after)->second);
 }
 
 void CallLog::add_code(GroupKey shape, std::uint32_t call, std::uint64_t code, bool is_captured) {

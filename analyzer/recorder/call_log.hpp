@@ -27,7 +27,7 @@ struct CallNote {
 // Keeps the notes on recent calls until their records come, which carry the calls' numbers.
 class CallLog {
  public:
-  explicit CallLog(bool windowed) : windowed_(windowed) {}
+  explicit CallLog(bool filters) : filters_(filters) {}
 
   void add(CallNote note);
   // Null for a call that was not noted, or long ago.
@@ -39,9 +39,9 @@ class CallLog {
   [[nodiscard]] std::uint32_t last_id() const { return notes_.empty() ? 0 : notes_.back().id; }
   [[nodiscard]] bool is_last_answered() const { return notes_.empty() || notes_.back().is_answered; }
 
-  // With a range or launches to skip, only what is called while the window is open is kept.
-  void set_window(bool open, std::uint32_t call);
-  [[nodiscard]] bool in_window(std::uint32_t call) const;
+  // With a range or launches to skip, only what is called while they are admitted is kept.
+  void set_admitting(bool open, std::uint32_t call);
+  [[nodiscard]] bool is_admitted(std::uint32_t call) const;
 
   // A graph's nodes are launched without calls. Each is taken for the function that was last given its shape before
   // the graph's launch, a captured one rather than one that ran.
@@ -56,8 +56,8 @@ class CallLog {
 
   std::deque<CallNote> notes_;  // by their numbers
   std::size_t answered_ = 0;    // at the front of them
-  bool windowed_;
-  std::map<std::uint32_t, std::uint32_t> windows_;  // first and last call
+  bool filters_;
+  std::map<std::uint32_t, std::uint32_t> admitted_;  // first and last call
   std::unordered_map<GroupKey, Codes> codes_;
 };
 

@@ -11,12 +11,14 @@ namespace {
 // A program this young may end before its first samples have been read, so it waits for them.
 constexpr double kYoungSeconds = 0.5;
 // For how long new kernels may wait for the sampler in all, besides the first.
-constexpr double kMostWaitSeconds = 0.3;
-// Counting begins when this much of the kernel time has samples, or more bursts have brought nothing.
+constexpr double kMostWaitSeconds = 1;
+// Counting begins when this much of the kernel time has samples, or more windows have brought nothing.
 constexpr double kEnoughSampled = 0.9;
-constexpr int kEnoughBursts = 3;
-// Each round of counting costs about a second, so a further one needs this much running time behind it.
+constexpr int kEnoughWindows = 5;
+// Each round of counting costs about a second, so a further one needs this much running time behind it, or targets that
+// outweigh all that ran before the last by this much.
 constexpr double kSecondsPerRound = 30;
+constexpr double kOutweighs = 10;
 // The experiments are over when this part of a loop's period has passed without one.
 constexpr std::int64_t kPartOfAPeriod = 2;
 
@@ -45,6 +47,8 @@ double Director::seconds_since_first() const {
   return static_cast<double>(place_.machine.now_ns() - first_launch_ns_.value_or(0)) / 1e9;
 }
 
+bool Director::is_young() const { return seconds_since_first() - waited_for_sampler_s_ < kYoungSeconds; }
+
 bool Director::is_collective_name(std::string_view name) {
   const auto [entry, is_new] = collectives_.try_emplace(std::hash<std::string_view>()(name));
   if (is_new) entry->second = is_collective(name);
@@ -62,21 +66,30 @@ void Director::note_sampling_failure() {
 void Director::make_way_for_new_kernel(bool is_eager) {
   const bool is_first = !first_launch_ns_;
   const bool is_thorough = !place_.settings.sample_only;
-  const bool may_wait = is_first || (waited_for_sampler_s_ < kMostWaitSeconds &&
-                                     (!is_eager || (is_thorough && seconds_since_first() < kYoungSeconds)));
+  const bool may_wait =
+      is_first || (waited_for_sampler_s_ < kMostWaitSeconds && (!is_eager || (is_thorough && is_young())));
   if (may_wait && !is_first && is_thorough) place_.becomes_idle();
   const double seconds = place_.pause_for([&] { sampling_->before_new_launch(may_wait); });
   if (may_wait && !is_first) waited_for_sampler_s_ += seconds;
 }
 
-std::optional<OpenKernels> Director::review_samples() {
-  if (!std::exchange(has_hurried_, true) && seconds_since_first() < kYoungSeconds && place_.becomes_idle())
-    place_.pause_for([&] { sampling_->drain(); });
-  if (std::exchange(reviewed_bursts_, place_.ledger.settled_bursts()) == place_.ledger.settled_bursts()) return open_;
-  OpenKernels open = place_.ledger.open_kernels_of(place_.instruments->gpu());
-  if (open.sampled_share < kEnoughSampled && sampling_->bursts_since_new() < kEnoughBursts) return std::nullopt;
-  std::erase_if(open.targets, [&](std::uint64_t target) { return tried_targets_.contains(target); });
-  return open;
+// A program may queue all its launches before one has run, so now and then it waits for their records.
+bool Director::catch_up() {
+  if (counting_rounds_ > 0 || stream_.launches_since_new() < next_catch_up_) return false;
+  next_catch_up_ = 2 * stream_.launches_since_new();
+  if (!place_.becomes_idle()) return false;
+  if (is_young() && !open_) waited_for_sampler_s_ += place_.pause_for([&] { sampling_->drain(); });
+  place_.machine.flush_records();
+  return true;
+}
+
+void Director::review_samples() {
+  const bool has_new_records = catch_up();
+  const int windows = place_.ledger.settled_windows();
+  if (std::exchange(reviewed_windows_, windows) == windows && !has_new_records) return;
+  open_ = place_.ledger.open_kernels_of(place_.instruments->gpu());
+  std::erase_if(open_->targets, [&](std::uint64_t target) { return tried_targets_.contains(target); });
+  if (open_->sampled_share < kEnoughSampled && sampling_->windows_since_new() < kEnoughWindows) open_.reset();
 }
 
 void Director::begin_stalls() {
@@ -97,12 +110,29 @@ void Director::end_stalls() {
   if (sampling_) sampling_->resume();
 }
 
-void Director::begin_counting(const OpenKernels& open) {
-  if (seconds_since_first() < kSecondsPerRound * counting_rounds_ || !place_.becomes_idle()) return;
-  ++counting_rounds_;
-  tried_targets_.insert(open.targets.begin(), open.targets.end());
-  place_.pause_for([&] { sampling_->suspend(); });
-  attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open.targets, stream_.period()); });
+bool Director::is_worth_counting() const {
+  if (!open_ || open_->targets.empty() || !open_->are_established || since_graph_ <= stream_.period()) return false;
+  return seconds_since_first() >= kSecondsPerRound * counting_rounds_ ||
+         open_->targets_us >= kOutweighs * counted_program_us_;
+}
+
+void Director::make_way_for_counting() {
+  is_counting_due_ = true;
+  if (is_young()) {
+    place_.pause_for([&] { sampling_->suspend(); });
+  } else {
+    sampling_->make_way_for_counting();
+  }
+}
+
+void Director::begin_counting() {
+  is_counting_due_ = false;
+  if (place_.becomes_idle()) {
+    ++counting_rounds_;
+    counted_program_us_ = open_->program_us;
+    tried_targets_.insert(open_->targets.begin(), open_->targets.end());
+    attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open_->targets, stream_.period()); });
+  }
   open_.reset();
   if (!counter_) sampling_->resume();
 }
@@ -124,15 +154,17 @@ void Director::steer(bool is_new, bool is_eager) {
   // Experiments come first: counters in use would disturb their times.
   const bool is_settled =
       stream_.is_steady() && (!experimenter_ || experimenter_->is_quiet_for(stream_.period() / kPartOfAPeriod));
-  if (is_settled && (wants_stalls_ || may_count_) && is_sampling()) open_ = review_samples();
-  if (is_settled && wants_stalls_ && !stalls_ && (sampling_ ? open_ && !counter_ : !counter_ || !counter_->is_open()))
+  if (is_settled && (wants_stalls_ || may_count_) && is_sampling()) review_samples();
+  if (is_settled && wants_stalls_ && !stalls_ &&
+      (sampling_ ? open_ && is_sampling() : !counter_ || !counter_->is_open()))
     begin_stalls();
   if (!may_count_ || counter_ || stalls_ || !is_eager) return;
   if (!sampling_) {
     attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_); });
-  } else if (is_settled && open_ && !open_->targets.empty() && since_graph_ > stream_.period()) {
-    begin_counting(*open_);
+    return;
   }
+  if (is_settled && !is_counting_due_ && is_worth_counting()) make_way_for_counting();
+  if (is_counting_due_ && sampling_->is_suspended()) begin_counting();
 }
 
 Director::Decision Director::before_launch(LaunchCall& call, bool is_wanted, CallNote& note) {
@@ -184,6 +216,7 @@ void Director::graph_launched() {
 }
 
 void Director::before_capture() {
+  if (std::exchange(is_counting_due_, false) && sampling_) sampling_->resume();
   if (!counter_ || (counter_->is_open() && !place_.becomes_idle())) return;
   if (sampling_) {
     end_counting();

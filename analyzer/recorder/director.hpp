@@ -39,15 +39,21 @@ class Director {
   template <class Work>
   void attempt(std::string_view failure, bool& stays_on, Work work);
   [[nodiscard]] double seconds_since_first() const;
-  [[nodiscard]] bool is_sampling() const { return sampling_ && !sampling_->has_failed() && !counter_ && !stalls_; }
+  [[nodiscard]] bool is_sampling() const {
+    return sampling_ && !sampling_->has_failed() && !counter_ && !stalls_ && !is_counting_due_;
+  }
+  [[nodiscard]] bool is_young() const;
+  [[nodiscard]] bool is_worth_counting() const;
   bool is_collective_name(std::string_view name);
   void note_sampling_failure();
   void steer(bool is_new, bool is_eager);
   void make_way_for_new_kernel(bool is_eager);
-  std::optional<OpenKernels> review_samples();
+  bool catch_up();
+  void review_samples();
   void begin_stalls();
   void end_stalls();
-  void begin_counting(const OpenKernels& open);
+  void make_way_for_counting();
+  void begin_counting();
   void end_counting();
 
   Workplace place_;
@@ -55,25 +61,28 @@ class Director {
   std::optional<std::int64_t> first_launch_ns_;
   std::unordered_map<std::size_t, bool> collectives_;
 
-  bool may_prove_;
   std::optional<Experimenter> experimenter_;
 
   std::optional<SamplingLoop> sampling_;
   double waited_for_sampler_s_ = 0;
-  bool has_hurried_ = false;
-  int reviewed_bursts_ = 0;
+  std::int64_t next_catch_up_ = 0;   // in launches since the last new kernel
   std::optional<OpenKernels> open_;  // as of the last review, until they are counted
 
-  bool wants_stalls_;
   std::unique_ptr<StallSampler> stalls_;
   std::int64_t stall_launches_left_ = 0;
 
-  bool may_count_;
   std::optional<ContextCounter> counter_;
-  bool is_counting_launch_ = false;
   std::set<std::uint64_t> tried_targets_;
-  int counting_rounds_ = 0;
+  double counted_program_us_ = 0;  // the kernel time behind the last round of counting
   std::int64_t since_graph_ = std::numeric_limits<int>::max();
+  int reviewed_windows_ = 0;
+  int counting_rounds_ = 0;
+
+  bool may_prove_;
+  bool wants_stalls_;
+  bool may_count_;
+  bool is_counting_due_ = false;  // once sampling has made way
+  bool is_counting_launch_ = false;
 };
 
 }  // namespace warpbound

@@ -44,7 +44,7 @@ class UnitSampler {
 
   virtual void start() = 0;
   virtual void stop() = 0;
-  // The windows since the last reading, which lasted this long together.
+  // The window that was just stopped, which lasted this long. No other can start before.
   virtual Batch read(std::int64_t sampled_ns) = 0;
 };
 
@@ -87,7 +87,7 @@ class Laboratory {
 
 enum class Idleness { idle, busy, unknown };
 
-// For one CUDA context, which is current in every call but that of make_unit_sampler().
+// For one CUDA context, which is current in every call but prepare_passes() and make_unit_sampler().
 class Instruments {
  public:
   virtual ~Instruments() = default;
@@ -100,6 +100,9 @@ class Instruments {
   // Notes that a collective was just launched into the stream.
   virtual void mark_collective(Handle stream) = 0;
   virtual bool collective_is_running() = 0;
+
+  // The part of make_pass_counter() that need not hold the program up. Nothing may be sampled meanwhile.
+  virtual void prepare_passes() = 0;
 
   // What the GPU cannot do adds a note.
   virtual std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) = 0;

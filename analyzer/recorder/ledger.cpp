@@ -13,9 +13,9 @@ Ledger::Ledger(const ProfileSettings& settings)
   if (settings.kernel) filter_.emplace(*settings.kernel);
 }
 
-void Ledger::set_window(bool open, std::uint32_t call) {
+void Ledger::set_admitting(bool open, std::uint32_t call) {
   const std::lock_guard lock(mutex_);
-  calls_.set_window(open, call);
+  calls_.set_admitting(open, call);
 }
 
 bool Ledger::matches(std::string_view name) {
@@ -45,7 +45,12 @@ void Ledger::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_ca
 
 void Ledger::expect_no_record(std::uint32_t call) {
   const std::lock_guard lock(mutex_);
-  if (CallNote* note = calls_.find(call)) note->is_answered = true;
+  CallNote* note = calls_.find(call);
+  if (note == nullptr) return;
+  note->is_answered = true;
+  // If it is repeated as written, that launch's record carries the same number.
+  note->point.reset();
+  note->is_padded = note->is_confined = false;
 }
 
 // CUPTI does not promise that a change to a call takes effect, so the record must show it.
@@ -84,22 +89,22 @@ void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
   ++records_;
   if (CallNote* note = calls_.find(execution.call)) apply_note(*note, execution, launch);
   std::optional<GroupPlace> place;
-  if (calls_.in_window(execution.call)) {
+  if (calls_.is_admitted(execution.call)) {
     changed_ = true;
     timeline_.add_kernel(launch.gpu, execution.start_ns, execution.end_ns,
                          launch.in_graph ? std::optional(execution.call) : std::nullopt);
     if (matches(launch.name)) place = groups_.add(launch);
   }
-  bursts_[launch.gpu].add_work(execution.start_ns, execution.end_ns,
-                               launch.is_disturbed || launch.counted_as ? std::nullopt : place);
+  windows_[launch.gpu].add_work(execution.start_ns, execution.end_ns,
+                                launch.is_disturbed || launch.counted_as ? std::nullopt : place);
 }
 
 void Ledger::add_copy(int gpu, const Execution& execution, CopyDirection direction, bool pageable, double bytes) {
   const std::lock_guard lock(mutex_);
   if (CallNote* note = calls_.find(execution.call)) note->is_answered = true;  // A graph may hold no kernel.
   // The host's link carries a hundredth of what DRAM does, so such a copy hardly shows in a kernel's samples.
-  if (direction == CopyDirection::on_device) bursts_[gpu].add_work(execution.start_ns, execution.end_ns, std::nullopt);
-  if (!calls_.in_window(execution.call)) return;
+  if (direction == CopyDirection::on_device) windows_[gpu].add_work(execution.start_ns, execution.end_ns, std::nullopt);
+  if (!calls_.is_admitted(execution.call)) return;
   changed_ = true;
   timeline_.add_copy(gpu, execution.start_ns, execution.end_ns, direction, pageable, bytes);
 }
@@ -121,24 +126,24 @@ void Ledger::add_readings(GroupKey key, std::uint32_t call, Readings readings) {
   groups_.add_readings(key, call, std::move(readings));
 }
 
-void Ledger::begin_burst(int gpu, std::int64_t start_ns) {
+void Ledger::begin_window(int gpu, std::int64_t start_ns) {
   const std::lock_guard lock(mutex_);
-  bursts_[gpu].begin(start_ns);
+  windows_[gpu].begin(start_ns);
 }
 
-void Ledger::end_burst(int gpu, std::int64_t end_ns) {
+void Ledger::end_window(int gpu, std::int64_t end_ns) {
   const std::lock_guard lock(mutex_);
-  bursts_[gpu].end(end_ns, calls_.last_id());
+  windows_[gpu].end(end_ns, calls_.last_id());
 }
 
-void Ledger::abandon_burst(int gpu) {
-  end_burst(gpu, 0);
+void Ledger::abandon_window(int gpu) {
+  end_window(gpu, 0);
   add_samples(gpu, {});
 }
 
 void Ledger::add_samples(int gpu, std::vector<Sample> samples) {
   const std::lock_guard lock(mutex_);
-  bursts_[gpu].fill(std::move(samples));
+  windows_[gpu].fill(std::move(samples));
 }
 
 void Ledger::begin_experiment(GroupKey key, ExperimentPoint as_written) {
@@ -164,15 +169,15 @@ void Ledger::add_note(const std::string& note) {
 }
 
 void Ledger::settle(bool all) {
-  for (auto& entry : bursts_) {
+  for (auto& entry : windows_) {
     const int settled =
         entry.second.settle(groups_, [&](std::uint32_t call) { return all || calls_.are_answered(call); });
-    settled_bursts_ += settled;
+    settled_windows_ += settled;
     changed_ = changed_ || settled > 0;
   }
 }
 
-void Ledger::settle_bursts() {
+void Ledger::settle_windows() {
   const std::lock_guard lock(mutex_);
   settle(false);
 }
@@ -196,8 +201,8 @@ PassScheduler::Moment Ledger::moment_of(GroupKey key) {
 }
 
 bool Ledger::does_different_work(GroupKey key) {
-const std::lock_guard lock(mutex_);
-return with_siblings_.contains(key);
+  const std::lock_guard lock(mutex_);
+  return with_siblings_.contains(key);
 }
 
 double Ledger::longest_us() {
@@ -222,9 +227,9 @@ std::optional<Snapshot> Ledger::snapshot(bool last) {
   ProgramSummary program{.complete = last};
   std::vector<GroupRow> rows = groups_.rows(program);
   for (GroupRow& row : rows) {
-if (row.has_siblings) with_siblings_.insert(row.key);
-if (settings_.prove) experiments_.attach(row);
-}
+    if (row.has_siblings) with_siblings_.insert(row.key);
+    if (settings_.prove) experiments_.attach(row);
+  }
   Snapshot snapshot{.report = {.runs = {{.command = "profile", .notes = notes_}}}};
   if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stalls_, stall_sampled_, rows);
   const Timeline timeline = timeline_;

@@ -4,11 +4,11 @@
 #include <mutex>
 #include <set>
 
-#include "analyzer/recorder/burst_queue.hpp"
 #include "analyzer/recorder/call_log.hpp"
 #include "analyzer/recorder/instruments.hpp"
 #include "analyzer/recorder/profile_settings.hpp"
 #include "analyzer/recorder/stall_file.hpp"
+#include "analyzer/recorder/window_queue.hpp"
 #include "models/data/report.hpp"
 #include "models/program/targeted_passes.hpp"
 #include "models/program/timeline.hpp"
@@ -35,7 +35,7 @@ class Ledger {
   explicit Ledger(const ProfileSettings& settings);
 
   // The program's calls.
-  void set_window(bool open, std::uint32_t call);
+  void set_admitting(bool open, std::uint32_t call);
   bool accepts_kernel(std::string_view name);
   void add_call(CallNote note);
   void add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured);
@@ -50,9 +50,9 @@ class Ledger {
   // The instruments' results.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
   void add_readings(GroupKey key, std::uint32_t call, Readings readings);
-  void begin_burst(int gpu, std::int64_t start_ns);
-  void end_burst(int gpu, std::int64_t end_ns);
-  void abandon_burst(int gpu);
+  void begin_window(int gpu, std::int64_t start_ns);
+  void end_window(int gpu, std::int64_t end_ns);
+  void abandon_window(int gpu);
   void add_samples(int gpu, std::vector<Sample> samples);
   void begin_experiment(GroupKey key, ExperimentPoint as_written);
   void refuse_experiment(GroupKey key, NoExperiment reason);
@@ -60,15 +60,15 @@ class Ledger {
   // Each sentence is kept once.
   void add_note(const std::string& note);
 
-  // Shares out the bursts whose records have come.
-  void settle_bursts();
-  [[nodiscard]] int settled_bursts() const { return settled_bursts_; }
+  // Shares out the windows whose records have come.
+  void settle_windows();
+  [[nodiscard]] int settled_windows() const { return settled_windows_; }
   bool has_pending_work();
   OpenKernels open_kernels_of(int gpu);
   PassScheduler::Moment moment_of(GroupKey key);
   // As of the last snapshot.
-bool does_different_work(GroupKey key);
-double longest_us();
+  bool does_different_work(GroupKey key);
+  double longest_us();
   double experiments_us();
   std::int64_t records();
 
@@ -89,12 +89,12 @@ double longest_us();
 
   LaunchGroups groups_;
   Timeline timeline_;
-  std::map<int, BurstQueue> bursts_;
-  std::atomic<int> settled_bursts_ = 0;
+  std::map<int, WindowQueue> windows_;
+  std::atomic<int> settled_windows_ = 0;
   ExperimentLog experiments_;
   std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;  // of those in experiments
   std::set<GroupKey> with_siblings_;
-std::set<GroupKey> stall_sampled_;
+  std::set<GroupKey> stall_sampled_;
   std::map<int, StallsByCubin> stalls_;
   std::vector<std::string> notes_;
   std::int64_t records_ = 0;

@@ -28,9 +28,9 @@ void Recorder::attempt(Work work) {
 bool Recorder::admit(std::uint32_t call) {
   const std::int64_t number = ++launches_;
   if (number == 1) first_launch_ns_ = machine_.now_ns();
-  const bool in_window = number > settings_.skip && (!settings_.nvtx_range || ranges_.is_open(*settings_.nvtx_range));
-  if (settings_.skip > 0 || settings_.nvtx_range) ledger_.set_window(in_window, call);
-  return in_window;
+  const bool is_admitted = number > settings_.skip && (!settings_.nvtx_range || ranges_.is_open(*settings_.nvtx_range));
+  if (settings_.skip > 0 || settings_.nvtx_range) ledger_.set_admitting(is_admitted, call);
+  return is_admitted;
 }
 
 Director& Recorder::director_of(Handle context) {

@@ -6,7 +6,8 @@
 namespace warpbound {
 namespace {
 
-constexpr std::int64_t kBusyRoundNs = 500'000;
+// After a reading, so that a launch that waits for the sampler gets its turn.
+constexpr std::int64_t kTurnNs = 200'000;
 constexpr std::int64_t kIdleRoundNs = 50'000'000;
 // Each costs a new set-up, and a machine that loses so many will not get better.
 constexpr int kMostLosses = 8;
@@ -22,41 +23,35 @@ void SamplingLoop::guarded(Work work) {
   try {
     if (saw_new_kernel_.exchange(false)) plan_.saw_new_kernel();
     work();
-    bursts_since_new_ = plan_.bursts_since_new();
+    windows_since_new_ = plan_.windows_since_new();
   } catch (const std::exception& error) {
     sampler_.reset();
-    window_start_ns_.reset();
-    if (std::exchange(is_in_burst_, false)) place_.ledger.abandon_burst(place_.instruments->gpu());
+    if (std::exchange(window_, std::nullopt)) place_.ledger.abandon_window(place_.instruments->gpu());
     failure_ = error.what();
     has_failed_ = true;
   }
 }
 
-void SamplingLoop::open_window(std::int64_t now_ns) {
-  if (!std::exchange(is_in_burst_, true)) place_.ledger.begin_burst(place_.instruments->gpu(), now_ns);
+void SamplingLoop::open_window(std::int64_t length_ns) {
+  window_ = {place_.machine.now_ns()};
+  place_.ledger.begin_window(place_.instruments->gpu(), window_->start_ns);
   sampler_->start();
-  window_start_ns_ = now_ns;
-  window_end_ns_ = place_.machine.now_ns() + SamplingPlan::kWindowNs;
+  window_->due_ns = place_.machine.now_ns() + length_ns;
 }
 
-void SamplingLoop::close_window() {
-  if (!window_start_ns_) return;
+void SamplingLoop::read_window() {
+  if (!window_) return;
+  const int gpu = place_.instruments->gpu();
   // Samples end soon after the call begins, though it returns much later.
   const std::int64_t end_ns = place_.machine.now_ns();
   sampler_->stop();
-  plan_.add_window(*std::exchange(window_start_ns_, std::nullopt), end_ns);
-}
-
-void SamplingLoop::read_burst() {
-  close_window();
-  if (!is_in_burst_) return;
-  const int gpu = place_.instruments->gpu();
-  place_.ledger.end_burst(gpu, place_.machine.now_ns());
-  UnitSampler::Batch batch = sampler_->read(plan_.end_burst(place_.machine.now_ns()));
-  is_in_burst_ = false;
+  place_.ledger.end_window(gpu, place_.machine.now_ns());
+  plan_.add_window(window_->start_ns, end_ns);
+  UnitSampler::Batch batch = sampler_->read(end_ns - window_->start_ns);
+  window_.reset();
   place_.ledger.add_samples(gpu, std::move(batch.samples));
   place_.machine.flush_records();
-  place_.ledger.settle_bursts();
+  place_.ledger.settle_windows();
   if (!batch.is_cut_short) return;
   sampler_.reset();
   place_.ledger.add_note("Some samples were lost, because a buffer overflowed before they could be read.");
@@ -67,24 +62,29 @@ std::int64_t SamplingLoop::round() {
   const std::lock_guard lock(mutex_);
   std::int64_t pause_ns = kIdleRoundNs;
   guarded([&] {
-    if (is_suspended_) return;
-if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
-    if (window_start_ns_ && place_.machine.now_ns() >= window_end_ns_) close_window();
-    if (!window_start_ns_ && plan_.should_read(place_.machine.now_ns())) read_burst();
-    if (sampler_ && !window_start_ns_ && plan_.allows_window(place_.machine.now_ns(), false)) {
+    if (window_ && place_.machine.now_ns() >= window_->due_ns) {
+      read_window();
+      pause_ns = kTurnNs;
+    } else if (!window_ && state_ == State::making_way) {
+      sampler_.reset();
+      place_.instruments->prepare_passes();
+      state_ = State::suspended;
+    } else if (!window_ && state_ == State::sampling) {
+      if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
+      place_.ledger.settle_windows();
+      if (!plan_.allows_window(place_.machine.now_ns(), false)) return;
       awaits_launch_ = true;
       if (place_.ledger.has_pending_work()) place_.machine.flush_records();
-      if (place_.ledger.has_pending_work()) open_window(place_.machine.now_ns());
+      if (place_.ledger.has_pending_work()) open_window(SamplingPlan::kWindowNs);
     }
-    if (!is_in_burst_) place_.ledger.settle_bursts();
-    if (is_in_burst_ || !sampler_) pause_ns = kBusyRoundNs;
+    if (window_) pause_ns = window_->due_ns - place_.machine.now_ns();
   });
   return pause_ns;
 }
 
 void SamplingLoop::before_new_launch(bool may_wait) {
   saw_new_kernel_ = true;
-  bursts_since_new_ = 0;
+  windows_since_new_ = 0;
   std::unique_lock lock(mutex_, std::defer_lock);
   if (may_wait) {
     lock.lock();
@@ -92,15 +92,16 @@ void SamplingLoop::before_new_launch(bool may_wait) {
     return;
   }
   guarded([&] {
-    if (is_suspended_) return;
-    const std::int64_t now_ns = place_.machine.now_ns();
-    if (window_start_ns_ && now_ns + SamplingPlan::kWindowNs / 2 <= *window_start_ns_ + plan_.room_in_burst_ns()) {
-      window_end_ns_ = now_ns + SamplingPlan::kWindowNs;
+    if (state_ != State::sampling) return;
+    const std::int64_t due_ns = place_.machine.now_ns() + SamplingPlan::kGlimpseNs;
+    if (window_ && due_ns <= window_->start_ns + SamplingPlan::kLongestNs) {
+      window_->due_ns = std::max(window_->due_ns, due_ns);
       return;
     }
-    if (may_wait && (window_start_ns_ || plan_.should_read(now_ns))) read_burst();
+    if (may_wait) read_window();
     if (may_wait && !sampler_) sampler_ = place_.instruments->make_unit_sampler();
-    if (sampler_ && !window_start_ns_ && plan_.allows_window(now_ns, true)) open_window(place_.machine.now_ns());
+    if (sampler_ && !window_ && plan_.allows_window(place_.machine.now_ns(), true))
+      open_window(SamplingPlan::kGlimpseNs);
   });
   lock.unlock();
   chore_->wake();
@@ -112,19 +113,24 @@ void SamplingLoop::after_launch() {
 
 void SamplingLoop::drain() {
   const std::lock_guard lock(mutex_);
-  guarded([&] { read_burst(); });
+  guarded([&] { read_window(); });
 }
 
 void SamplingLoop::suspend() {
+  state_ = State::suspended;  // first, so that no window opens while this waits for its turn
   const std::lock_guard lock(mutex_);
-  guarded([&] { read_burst(); });
-  is_suspended_ = true;
+  guarded([&] { read_window(); });
   sampler_.reset();
+}
+
+void SamplingLoop::make_way_for_counting() {
+  state_ = State::making_way;
+  chore_->wake();
 }
 
 void SamplingLoop::resume() {
   const std::lock_guard lock(mutex_);
-  is_suspended_ = false;
+  state_ = State::sampling;
   chore_->wake();
 }
 

@@ -23,35 +23,42 @@ class SamplingLoop {
   void drain();
   // The same, and leaves the counters to others until resume().
   void suspend();
+  // The same without waiting, and the loop's thread then prepares the counted passes.
+  void make_way_for_counting();
   void resume();
 
   // Why this GPU cannot be sampled.
   std::optional<std::string> failure();
   [[nodiscard]] bool has_failed() const { return has_failed_; }
-  [[nodiscard]] int bursts_since_new() const { return bursts_since_new_; }
+  [[nodiscard]] bool is_suspended() const { return state_ == State::suspended; }
+  [[nodiscard]] int windows_since_new() const { return windows_since_new_; }
 
  private:
+  enum class State { sampling, making_way, suspended };
+
+  struct OpenWindow {
+    std::int64_t start_ns;
+    std::int64_t due_ns;
+  };
+
   template <class Work>
   void guarded(Work work);
   std::int64_t round();
-  void open_window(std::int64_t now_ns);
-  void close_window();
-  void read_burst();
+  void open_window(std::int64_t length_ns);
+  void read_window();
 
   Workplace& place_;
   std::mutex mutex_;  // Whoever holds it works the sampler, so a thread that needs a step done does it itself.
   std::unique_ptr<UnitSampler> sampler_;
   SamplingPlan plan_;
-  bool is_suspended_ = false;
-  bool is_in_burst_ = false;
-  std::optional<std::int64_t> window_start_ns_;
-  std::int64_t window_end_ns_ = 0;
-  int losses_ = 0;
+  std::optional<OpenWindow> window_;
   std::string failure_;
+  int losses_ = 0;
+  std::atomic<State> state_ = State::sampling;
+  std::atomic<int> windows_since_new_ = 0;
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> saw_new_kernel_ = false;
   std::atomic<bool> awaits_launch_ = false;
-  std::atomic<int> bursts_since_new_ = 0;
   std::unique_ptr<Chore> chore_;  // last, so that it ends first
 };
 

@@ -115,9 +115,10 @@ class ProgramKeeper {
 
   // Its own, or else one that every kernel of the run has.
   [[nodiscard]] const Policy::Exemption* exemption_of(const ProgramPart& part) const {
-    for (auto each = policy_.exemptions.rbegin(); each != policy_.exemptions.rend(); ++each) {
-      if (each->covers(Rule::max_slowdown) && names(each->selector, part)) return &*each;
-    }
+    const auto own = std::find_if(
+        policy_.exemptions.rbegin(), policy_.exemptions.rend(),
+        [&](const Policy::Exemption& each) { return each.covers(Rule::max_slowdown) && names(each.selector, part); });
+    if (own != policy_.exemptions.rend()) return &*own;
     const bool all = std::all_of(kernels_.begin(), kernels_.end(),
                                  [](const auto& entry) { return entry.second.exemption != nullptr; });
     return all && !kernels_.empty() ? kernels_.front().second.exemption : nullptr;

@@ -14,7 +14,7 @@ struct ExperimentPoint {
   int blocks_per_sm = 0;
   int sms = 0;
 
-  auto operator<=>(const ExperimentPoint&) const = default;
+  auto operator<=>(const ExperimentPoint&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 // Which of `points` a site's launch of this number, from 0, runs at; unset where it runs as written. The order has no

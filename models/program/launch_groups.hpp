@@ -25,7 +25,7 @@ struct GroupPlace {
   GroupKey group = 0;
   int bin = 0;
 
-  auto operator<=>(const GroupPlace&) const = default;
+  auto operator<=>(const GroupPlace&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 // A row of the report, with what leads back to its launches.

@@ -20,6 +20,7 @@ class LaunchStream {
 
   [[nodiscard]] bool is_steady() const;
 
+  [[nodiscard]] std::int64_t launches_since_new() const { return since_new_family_; }
   // Launches after which a loop has very likely come round.
   [[nodiscard]] std::int64_t period() const;
 

@@ -11,10 +11,12 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
   constexpr double shortest_us = 8;
   constexpr std::int64_t fewest_launches = 3;  // of a kernel that is likely to come again
   constexpr std::size_t most_targets = 32;
+  constexpr double established_us = 5000;
+  constexpr std::int64_t established_launches = 60;
   double total_us = 0;
   for (const GroupRow& row : rows) total_us += *row.kernel.observation.timing.total_us;
 
-  OpenKernels open;
+  OpenKernels open{.program_us = total_us};
   for (const GroupRow& row : rows) {
     const Observation& kernel = row.kernel.observation;
     const double share = total_us > 0 ? *kernel.timing.total_us / total_us : 0;
@@ -26,7 +28,10 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
     if (is_settled || !recurs || share < least_share || !(kernel.time_us >= shortest_us) || !row.has_eager_launches ||
         is_collective(kernel.name))
       continue;
-    if (open.targets.size() < most_targets) open.targets.insert(row.has_siblings ? row.site : row.key);
+    if (open.targets.size() == most_targets) continue;
+    open.targets.insert(row.has_siblings ? row.site : row.key);
+    open.targets_us += *kernel.timing.total_us;
+    open.are_established |= open.targets_us >= established_us || kernel.timing.launch_count >= established_launches;
   }
   return open;
 }

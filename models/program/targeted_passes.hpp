@@ -12,6 +12,10 @@ struct OpenKernels {
   double sampled_share = 0;  // of the kernel time
   // Those that matter and show no saturated unit, by their keys; by a site where a key's launches do different work.
   std::set<std::uint64_t> targets;
+  double targets_us = 0;
+  double program_us = 0;
+  // Whether they have run enough to be more than a program's start-up, since counting costs about a second.
+  bool are_established = false;
 };
 
 OpenKernels open_kernels(const std::vector<GroupRow>& rows);

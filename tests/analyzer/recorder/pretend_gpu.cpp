@@ -67,7 +67,10 @@ class PretendGpu::Units : public UnitSampler {
  public:
   explicit Units(PretendGpu& gpu) : gpu_(gpu), claim_(gpu.are_counters_taken_, gpu.faults.refuses_sampling) {}
 
-  void start() override { start_ns_ = gpu_.now_ns_; }
+  void start() override {
+    if (!samples_.empty()) throw MachineError("the last window was not read");
+    start_ns_ = gpu_.now_ns_;
+  }
 
   void stop() override {
     for (std::int64_t from_ns = start_ns_; from_ns + kPretendIntervalNs <= gpu_.now_ns_;
@@ -155,6 +158,7 @@ class PretendGpu::Tools : public Instruments {
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
   bool collective_is_running() override { return gpu_.now_ns_ < collective_ends_ns_; }
 
+  void prepare_passes() override { const Claim claim(gpu_.are_counters_taken_, false); }
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& /*notes*/) override {
     return std::make_unique<Passes>(gpu_);
   }
@@ -231,7 +235,7 @@ void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
   if (!is_captured && !fails)
     run(kernel, call.id, alteration && !faults.ignores_changes ? *alteration : Alteration{}, false);
   recorder_.after_launch(call, fails);
-  if (fails) run(kernel, ++calls_, {}, false);
+  if (fails) run(kernel, call.id, {}, false);
   pass_time(now_ns_ + kPretendCallNs);
 }
 
@@ -239,9 +243,9 @@ void PretendGpu::loop(const std::vector<PretendKernel>& kernels, int steps) {
   for (int step = 0; step < steps; ++step) {
     for (const PretendKernel& kernel : kernels) launch(kernel);
     pass_time(busy_until_ns_);
-flush_records();
-recorder_.snapshot(false);
-}
+    flush_records();
+    recorder_.snapshot(false);
+  }
 }
 
 void PretendGpu::loop_as_graph(const std::vector<PretendKernel>& kernels, int steps) {

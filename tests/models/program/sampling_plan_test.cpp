@@ -15,14 +15,10 @@ std::vector<std::int64_t> windows_in(int seconds, bool always_new) {
   std::vector<std::int64_t> starts;
   for (std::int64_t now_ns = kSecondNs; now_ns < (seconds + 1) * kSecondNs; now_ns += 5'000'000) {
     if (always_new) plan.saw_new_kernel();
-    if (plan.should_read(now_ns)) {
-      const std::int64_t sampled_ns = plan.end_burst(now_ns);
-      EXPECT_LE(sampled_ns, SamplingPlan::kRoomNs);
-      now_ns += 30 * sampled_ns;
-    }
     if (!plan.allows_window(now_ns, always_new)) continue;
     starts.push_back(now_ns - kSecondNs);
     plan.add_window(now_ns, now_ns + SamplingPlan::kWindowNs);
+    now_ns += 30 * SamplingPlan::kWindowNs;
   }
   return starts;
 }
@@ -33,9 +29,9 @@ TEST(SamplingPlan, SpreadsWindowsOverALongRunAndThinsThemOut) {
     return std::count_if(starts.begin(), starts.end(),
                          [&](std::int64_t start) { return start >= from * kSecondNs && start < to * kSecondNs; });
   };
-  EXPECT_GE(between(0, 2), 20);
-  EXPECT_GE(between(570, 600), 5);
-  EXPECT_LT(between(300, 600), 100);
+  EXPECT_GE(between(0, 2), 8);
+  EXPECT_GE(between(570, 600), 1);
+  EXPECT_LT(between(300, 600), 20);
 }
 
 TEST(SamplingPlan, EndlessNewKernelsCannotKeepACoreBusy) {

@@ -8,8 +8,8 @@
 
 namespace warpbound {
 
-// One GPU's bursts of samples, each kept until the records of what ran during it have come.
-class BurstQueue {
+// One GPU's windows of samples, each kept until the records of what ran during it have come.
+class WindowQueue {
  public:
   void begin(std::int64_t start_ns);
   // Its samples have yet to be read. `last_call` is the newest launch that can have run in it.
@@ -18,12 +18,12 @@ class BurstQueue {
 
   void add_work(std::int64_t start_ns, std::int64_t end_ns, std::optional<GroupPlace> place);
 
-  // Shares out the bursts that are complete. `has_records` says whether those of all calls up to a number have come.
+  // Shares out the windows that are complete. `has_records` says whether those of all calls up to a number have come.
   // Returns how many there were.
   int settle(LaunchGroups& groups, const std::function<bool(std::uint32_t)>& has_records);
 
  private:
-  struct Burst {
+  struct Window {
     std::int64_t start_ns = 0;
     std::optional<std::int64_t> end_ns;
     std::uint32_t last_call = 0;
@@ -32,7 +32,7 @@ class BurstQueue {
     std::map<GroupPlace, std::size_t> owners;
   };
 
-  std::deque<Burst> bursts_;
+  std::deque<Window> windows_;
 };
 
 }  // namespace warpbound
