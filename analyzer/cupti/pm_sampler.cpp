@@ -10,14 +10,14 @@ namespace warpbound {
 namespace {
 
 // Longer ones smear short kernels into their neighbours, and shorter ones only cost more to read.
-constexpr std::int64_t kIntervalNs = 5000;
+constexpr std::int64_t kIntervalNs = 8000;
 constexpr std::int64_t kIntervalCycles = 20'000;  // the least on chips without a timer
 constexpr std::size_t kHardwareBytesPerSample = 24'000;
 
 // A window runs on a little after the call that stops it has begun.
 std::size_t most_samples(std::int64_t sampled_ns) {
-  constexpr std::int64_t spare = 150;
-  return static_cast<std::size_t>(sampled_ns * 5 / 4 / kIntervalNs + spare);
+  constexpr std::int64_t spare = 100;
+  return static_cast<std::size_t>(sampled_ns * 11 / 10 / kIntervalNs + spare);
 }
 
 CUpti_PmSampling_Object* enable_on(int device) {

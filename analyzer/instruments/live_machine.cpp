@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <map>
 #include <thread>
 #include <utility>
@@ -143,6 +144,8 @@ void LiveMachine::within(Handle context, const std::function<void()>& work) {
   const Owner<CUcontext> current = make_current(static_cast<CUcontext>(context));
   work();
 }
+
+double LiveMachine::processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 void LiveMachine::flush_records() { WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, 0); }
 

@@ -11,6 +11,7 @@ class LiveMachine : public Machine {
   explicit LiveMachine(const ProfileSettings& settings) : settings_(settings) {}
 
   std::int64_t now_ns() override;
+  double processor_seconds() override;
   void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle context, const std::function<void()>& work) override;

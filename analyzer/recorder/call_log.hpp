@@ -17,7 +17,7 @@ struct CallNote {
   RangeNames ranges;
   std::int64_t dynamic_shared_bytes = 0;  // as the program asked
   bool is_counted = false;
-  bool is_stall_sampled = false;
+  std::optional<int> stall_round;
   std::optional<ExperimentPoint> point;  // if it takes part in an experiment,
   bool is_padded = false;                // whether so
   bool is_confined = false;              // or so

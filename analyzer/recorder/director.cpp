@@ -8,13 +8,12 @@
 namespace warpbound {
 namespace {
 
-// A program this young may end before its first samples have been read, so it waits for them.
-constexpr double kYoungSeconds = 0.5;
-// For how long new kernels may wait for the sampler in all, besides the first.
-constexpr double kMostWaitSeconds = 1;
+// A process that has used this much, as one that has loaded a framework has, will hardly end at once.
+constexpr double kSeasonedSeconds = 2;
+constexpr int kMostStallRounds = 32;
 // Counting begins when this much of the kernel time has samples, or more windows have brought nothing.
-constexpr double kEnoughSampled = 0.9;
-constexpr int kEnoughWindows = 5;
+constexpr double kEnoughSampled = 0.75;
+constexpr int kEnoughWindows = 3;
 // Each round of counting costs about a second, so a further one needs this much running time behind it, or targets that
 // outweigh all that ran before the last by this much.
 constexpr double kSecondsPerRound = 30;
@@ -36,6 +35,8 @@ void Director::attempt(std::string_view failure, bool& stays_on, Work work) {
 
 Director::Director(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
     : place_(settings, machine, ledger, context),
+      glimpses_(!settings.sample_only || settings.lines_folder,
+                !settings.lines_folder && machine.processor_seconds() > kSeasonedSeconds),
       may_prove_(settings.prove),
       wants_stalls_(settings.lines_folder.has_value()),
       may_count_(settings.counts()) {
@@ -46,8 +47,6 @@ Director::Director(const ProfileSettings& settings, Machine& machine, Ledger& le
 double Director::seconds_since_first() const {
   return static_cast<double>(place_.machine.now_ns() - first_launch_ns_.value_or(0)) / 1e9;
 }
-
-bool Director::is_young() const { return seconds_since_first() - waited_for_sampler_s_ < kYoungSeconds; }
 
 bool Director::is_collective_name(std::string_view name) {
   const auto [entry, is_new] = collectives_.try_emplace(std::hash<std::string_view>()(name));
@@ -62,15 +61,18 @@ void Director::note_sampling_failure() {
   sampling_.reset();
 }
 
-// Any kernel may run only once, so each gets a window on sight.
-void Director::make_way_for_new_kernel(bool is_eager) {
-  const bool is_first = !first_launch_ns_;
-  const bool is_thorough = !place_.settings.sample_only;
-  const bool may_wait =
-      is_first || (waited_for_sampler_s_ < kMostWaitSeconds && (!is_eager || (is_thorough && is_young())));
-  if (may_wait && !is_first && is_thorough) place_.becomes_idle();
-  const double seconds = place_.pause_for([&] { sampling_->before_new_launch(may_wait); });
-  if (may_wait && !is_first) waited_for_sampler_s_ += seconds;
+void Director::offer_window(GroupKey key, bool is_new, bool is_eager) {
+  const GlimpsePlan::Claim claim =
+      glimpses_.claim_for(key, is_new, !is_eager, first_launch_ns_ ? seconds_since_first() : 0);
+  if (claim == GlimpsePlan::Claim::none) return;
+  // Behind other work, the launch may not run while its window is open.
+  const bool waits = claim == GlimpsePlan::Claim::wait;
+  const bool is_next = waits && !place_.settings.sample_only ? place_.becomes_idle()
+                                                             : place_.instruments->await_idle(0) == Idleness::idle;
+  bool has_window = false;
+  const double seconds = place_.pause_for([&] { has_window = sampling_->glimpse(waits); });
+  if (first_launch_ns_) glimpses_.add_wait(seconds);
+  if (has_window && (is_next || !is_new)) glimpses_.saw(key);
 }
 
 // A program may queue all its launches before one has run, so now and then it waits for their records.
@@ -78,7 +80,8 @@ bool Director::catch_up() {
   if (counting_rounds_ > 0 || stream_.launches_since_new() < next_catch_up_) return false;
   next_catch_up_ = 2 * stream_.launches_since_new();
   if (!place_.becomes_idle()) return false;
-  if (is_young() && !open_) waited_for_sampler_s_ += place_.pause_for([&] { sampling_->drain(); });
+  if (!open_ && glimpses_.is_hasty(seconds_since_first()))
+    glimpses_.add_wait(place_.pause_for([&] { sampling_->drain(); }));
   place_.machine.flush_records();
   return true;
 }
@@ -99,13 +102,15 @@ void Director::begin_stalls() {
   attempt("No source lines", wants_stalls_,
           [&] { place_.pause_for([&] { stalls_ = place_.instruments->make_stall_sampler(); }); });
   stall_launches_left_ = stream_.period();
+  lacks_stalls_ = false;
+  stall_round_ = place_.ledger.begin_stall_round();
   if (!stalls_ && sampling_) sampling_->resume();
 }
 
 void Director::end_stalls() {
   attempt("No source lines", wants_stalls_,
-          [&] { place_.pause_for([&] { place_.ledger.add_stalls(place_.instruments->gpu(), stalls_->stop()); }); });
-  wants_stalls_ = false;
+          [&] { place_.pause_for([&] { place_.ledger.add_stalls(stall_round_, stalls_->stop()); }); });
+  wants_stalls_ = wants_stalls_ && stall_round_ + 1 < kMostStallRounds;
   stalls_.reset();
   if (sampling_) sampling_->resume();
 }
@@ -118,7 +123,7 @@ bool Director::is_worth_counting() const {
 
 void Director::make_way_for_counting() {
   is_counting_due_ = true;
-  if (is_young()) {
+  if (glimpses_.is_hasty(seconds_since_first())) {
     place_.pause_for([&] { sampling_->suspend(); });
   } else {
     sampling_->make_way_for_counting();
@@ -144,19 +149,21 @@ void Director::end_counting() {
   if (sampling_) sampling_->resume();
 }
 
-void Director::steer(bool is_new, bool is_eager) {
-  if (stalls_ && --stall_launches_left_ <= 0 && place_.becomes_idle()) end_stalls();
+void Director::steer(GroupKey key, bool is_new, bool is_eager) {
+  lacks_stalls_ |= is_new;
+  if (stalls_ && (--stall_launches_left_ <= 0 || is_new) && place_.becomes_idle()) end_stalls();
   if (counter_ && (counter_->is_done() || !may_count_)) end_counting();
-  if (is_new && is_sampling()) make_way_for_new_kernel(is_eager);
+  if (is_new && sampling_) sampling_->saw_new_kernel();
+  if (is_sampling()) offer_window(key, is_new, is_eager);
   note_sampling_failure();
   if (!first_launch_ns_) first_launch_ns_ = place_.machine.now_ns();
 
   // Experiments come first: counters in use would disturb their times.
   const bool is_settled =
       stream_.is_steady() && (!experimenter_ || experimenter_->is_quiet_for(stream_.period() / kPartOfAPeriod));
-  if (is_settled && (wants_stalls_ || may_count_) && is_sampling()) review_samples();
-  if (is_settled && wants_stalls_ && !stalls_ &&
-      (sampling_ ? open_ && is_sampling() : !counter_ || !counter_->is_open()))
+  if (is_settled && may_count_ && is_sampling()) review_samples();
+  if (wants_stalls_ && lacks_stalls_ && is_settled && !stalls_ &&
+      (sampling_ ? is_sampling() : !counter_ || !counter_->is_open()))
     begin_stalls();
   if (!may_count_ || counter_ || stalls_ || !is_eager) return;
   if (!sampling_) {
@@ -178,9 +185,9 @@ Director::Decision Director::before_launch(LaunchCall& call, bool is_wanted, Cal
   const LaunchStream::Step step = stream_.add(key_of(launch), launch.code);
   note.site = launch.site = step.site;
   ++since_graph_;
-  steer(step.is_new, true);
+  steer(key_of(launch), step.is_new, true);
 
-  note.is_stall_sampled = stalls_ != nullptr;
+  if (stalls_) note.stall_round = stall_round_;
   if (counter_) attempt("Counting stopped", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
   is_counting_launch_ = note.is_counted;
   if (note.is_counted) return {true};
@@ -207,12 +214,12 @@ void Director::before_graph(Handle graph, bool is_wanted, CallNote& note) {
   before_capture();
   if (!is_wanted) return;
   const auto key = reinterpret_cast<std::uintptr_t>(graph);
-  steer(stream_.add(key, key).is_new, false);
-  note.is_stall_sampled = stalls_ != nullptr;
+  steer(key, stream_.add(key, key).is_new, false);
+  if (stalls_) note.stall_round = stall_round_;
 }
 
 void Director::graph_launched() {
-  if (sampling_) sampling_->after_launch();
+  if (sampling_) sampling_->after_launch(stream_.is_steady());
 }
 
 void Director::before_capture() {

@@ -6,6 +6,7 @@
 #include "analyzer/recorder/context_counter.hpp"
 #include "analyzer/recorder/experimenter.hpp"
 #include "analyzer/recorder/sampling_loop.hpp"
+#include "models/program/glimpse_plan.hpp"
 #include "models/program/launch_stream.hpp"
 
 namespace warpbound {
@@ -42,12 +43,12 @@ class Director {
   [[nodiscard]] bool is_sampling() const {
     return sampling_ && !sampling_->has_failed() && !counter_ && !stalls_ && !is_counting_due_;
   }
-  [[nodiscard]] bool is_young() const;
+
   [[nodiscard]] bool is_worth_counting() const;
   bool is_collective_name(std::string_view name);
   void note_sampling_failure();
-  void steer(bool is_new, bool is_eager);
-  void make_way_for_new_kernel(bool is_eager);
+  void steer(GroupKey key, bool is_new, bool is_eager);
+  void offer_window(GroupKey key, bool is_new, bool is_eager);
   bool catch_up();
   void review_samples();
   void begin_stalls();
@@ -64,7 +65,7 @@ class Director {
   std::optional<Experimenter> experimenter_;
 
   std::optional<SamplingLoop> sampling_;
-  double waited_for_sampler_s_ = 0;
+  GlimpsePlan glimpses_;
   std::int64_t next_catch_up_ = 0;   // in launches since the last new kernel
   std::optional<OpenKernels> open_;  // as of the last review, until they are counted
 
@@ -75,12 +76,14 @@ class Director {
   std::set<std::uint64_t> tried_targets_;
   double counted_program_us_ = 0;  // the kernel time behind the last round of counting
   std::int64_t since_graph_ = std::numeric_limits<int>::max();
+  int stall_round_ = 0;
   int reviewed_windows_ = 0;
   int counting_rounds_ = 0;
 
   bool may_prove_;
   bool wants_stalls_;
   bool may_count_;
+  bool lacks_stalls_ = false;     // of a kernel that has come since the last round
   bool is_counting_due_ = false;  // once sampling has made way
   bool is_counting_launch_ = false;
 };

@@ -126,6 +126,8 @@ class Machine {
 
   // On the clock of the launches' records.
   virtual std::int64_t now_ns() = 0;
+  // That the process has used so far.
+  virtual double processor_seconds() = 0;
   // Delivers the records of finished work to the ledger, as far as they can be had.
   virtual void flush_records() = 0;
   virtual std::unique_ptr<Instruments> instruments_for(Handle context) = 0;

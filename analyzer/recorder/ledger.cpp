@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzer/recorder/stall_matching.hpp"
 #include "models/base/demangle.hpp"
 
 namespace warpbound {
@@ -81,7 +80,7 @@ void Ledger::apply_note(CallNote& note, const Execution& execution, LaunchRecord
     if (note.is_counted) launch.counted_as = note.id;
     if (note.point) log_experiment(note, execution, launch, has_padding);
   }
-  if (note.is_stall_sampled) stall_sampled_.insert(key_of(launch));
+  if (note.stall_round) stall_rounds_[*note.stall_round].launched.insert(key_of(launch));
 }
 
 void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
@@ -156,9 +155,15 @@ void Ledger::refuse_experiment(GroupKey key, NoExperiment reason) {
   experiments_.refuse(key, reason);
 }
 
-void Ledger::add_stalls(int gpu, StallsByCubin stalls) {
+int Ledger::begin_stall_round() {
   const std::lock_guard lock(mutex_);
-  stalls_[gpu].merge(stalls);
+  stall_rounds_.emplace_back();
+  return static_cast<int>(stall_rounds_.size()) - 1;
+}
+
+void Ledger::add_stalls(int round, StallsByCubin stalls) {
+  const std::lock_guard lock(mutex_);
+  stall_rounds_[round].stalls = std::move(stalls);
 }
 
 void Ledger::add_note(const std::string& note) {
@@ -231,7 +236,7 @@ std::optional<Snapshot> Ledger::snapshot(bool last) {
     if (settings_.prove) experiments_.attach(row);
   }
   Snapshot snapshot{.report = {.runs = {{.command = "profile", .notes = notes_}}}};
-  if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stalls_, stall_sampled_, rows);
+  if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;
   lock.unlock();  // Launches wait for this lock.
 

@@ -7,7 +7,7 @@
 #include "analyzer/recorder/call_log.hpp"
 #include "analyzer/recorder/instruments.hpp"
 #include "analyzer/recorder/profile_settings.hpp"
-#include "analyzer/recorder/stall_file.hpp"
+#include "analyzer/recorder/stall_matching.hpp"
 #include "analyzer/recorder/window_queue.hpp"
 #include "models/data/report.hpp"
 #include "models/program/targeted_passes.hpp"
@@ -56,7 +56,9 @@ class Ledger {
   void add_samples(int gpu, std::vector<Sample> samples);
   void begin_experiment(GroupKey key, ExperimentPoint as_written);
   void refuse_experiment(GroupKey key, NoExperiment reason);
-  void add_stalls(int gpu, StallsByCubin stalls);
+  // Returns its number.
+  int begin_stall_round();
+  void add_stalls(int round, StallsByCubin stalls);
   // Each sentence is kept once.
   void add_note(const std::string& note);
 
@@ -94,8 +96,7 @@ class Ledger {
   ExperimentLog experiments_;
   std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;  // of those in experiments
   std::set<GroupKey> with_siblings_;
-  std::set<GroupKey> stall_sampled_;
-  std::map<int, StallsByCubin> stalls_;
+  std::vector<StallRound> stall_rounds_;
   std::vector<std::string> notes_;
   std::int64_t records_ = 0;
   bool changed_ = true;

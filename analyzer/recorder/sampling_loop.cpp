@@ -9,6 +9,7 @@ namespace {
 // After a reading, so that a launch that waits for the sampler gets its turn.
 constexpr std::int64_t kTurnNs = 200'000;
 constexpr std::int64_t kIdleRoundNs = 50'000'000;
+constexpr std::int64_t kCalmAfterNs = 100'000'000;
 // Each costs a new set-up, and a machine that loses so many will not get better.
 constexpr int kMostLosses = 8;
 
@@ -39,6 +40,18 @@ void SamplingLoop::open_window(std::int64_t length_ns) {
   window_->due_ns = place_.machine.now_ns() + length_ns;
 }
 
+bool SamplingLoop::has_running_work() {
+  if (place_.ledger.has_pending_work()) place_.machine.flush_records();
+  return place_.ledger.has_pending_work();
+}
+
+bool SamplingLoop::prolong_window() {
+  const std::int64_t due_ns = place_.machine.now_ns() + SamplingPlan::kGlimpseNs;
+  if (!window_ || due_ns > window_->start_ns + SamplingPlan::kLongestNs) return false;
+  window_->due_ns = std::max(window_->due_ns, due_ns);
+  return true;
+}
+
 void SamplingLoop::read_window() {
   if (!window_) return;
   const int gpu = place_.instruments->gpu();
@@ -63,7 +76,8 @@ std::int64_t SamplingLoop::round() {
   std::int64_t pause_ns = kIdleRoundNs;
   guarded([&] {
     if (window_ && place_.machine.now_ns() >= window_->due_ns) {
-      read_window();
+      const bool is_full = place_.machine.now_ns() >= window_->start_ns + SamplingPlan::kLongestNs;
+      if (is_full || !has_running_work() || !prolong_window()) read_window();
       pause_ns = kTurnNs;
     } else if (!window_ && state_ == State::making_way) {
       sampler_.reset();
@@ -72,43 +86,45 @@ std::int64_t SamplingLoop::round() {
     } else if (!window_ && state_ == State::sampling) {
       if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
       place_.ledger.settle_windows();
-      if (!plan_.allows_window(place_.machine.now_ns(), false)) return;
+      if (place_.machine.now_ns() < calm_from_ns_ || !plan_.allows_window(place_.machine.now_ns(), false)) return;
       awaits_launch_ = true;
-      if (place_.ledger.has_pending_work()) place_.machine.flush_records();
-      if (place_.ledger.has_pending_work()) open_window(SamplingPlan::kWindowNs);
+      if (has_running_work()) open_window(SamplingPlan::kWindowNs);
     }
     if (window_) pause_ns = window_->due_ns - place_.machine.now_ns();
   });
   return pause_ns;
 }
 
-void SamplingLoop::before_new_launch(bool may_wait) {
+void SamplingLoop::saw_new_kernel() {
   saw_new_kernel_ = true;
   windows_since_new_ = 0;
+  calm_from_ns_ = place_.machine.now_ns() + kCalmAfterNs;
+}
+
+bool SamplingLoop::glimpse(bool may_wait) {
   std::unique_lock lock(mutex_, std::defer_lock);
   if (may_wait) {
     lock.lock();
   } else if (!lock.try_lock()) {
-    return;
+    return false;
   }
+  bool has_window = false;
   guarded([&] {
-    if (state_ != State::sampling) return;
-    const std::int64_t due_ns = place_.machine.now_ns() + SamplingPlan::kGlimpseNs;
-    if (window_ && due_ns <= window_->start_ns + SamplingPlan::kLongestNs) {
-      window_->due_ns = std::max(window_->due_ns, due_ns);
-      return;
-    }
+    has_window = prolong_window();
+    if (has_window || state_ != State::sampling) return;
     if (may_wait) read_window();
     if (may_wait && !sampler_) sampler_ = place_.instruments->make_unit_sampler();
-    if (sampler_ && !window_ && plan_.allows_window(place_.machine.now_ns(), true))
-      open_window(SamplingPlan::kGlimpseNs);
+    has_window = sampler_ && !window_ && plan_.allows_window(place_.machine.now_ns(), true);
+    if (has_window) open_window(SamplingPlan::kGlimpseNs);
   });
   lock.unlock();
   chore_->wake();
+  return has_window;
 }
 
-void SamplingLoop::after_launch() {
-  if (awaits_launch_ && awaits_launch_.exchange(false)) chore_->wake();
+void SamplingLoop::after_launch(bool is_steady) {
+  const bool has_calmed = is_steady && calm_from_ns_ != 0 && calm_from_ns_.exchange(0) != 0;
+  if (has_calmed || (awaits_launch_ && awaits_launch_.exchange(false))) chore_->wake();
 }
 
 void SamplingLoop::drain() {

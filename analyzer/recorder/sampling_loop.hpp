@@ -14,10 +14,11 @@ class SamplingLoop {
  public:
   explicit SamplingLoop(Workplace& place);
 
-  // Before the launch of a kernel that is new. If the sampler is busy, only `may_wait` gets the launch a window.
-  void before_new_launch(bool may_wait);
-  // After any launch, so that windows open while the GPU has work.
-  void after_launch();
+  void saw_new_kernel();
+  // Gives the launch that is being made a window, and says whether it could. Only `may_wait` waits for a busy sampler.
+  bool glimpse(bool may_wait);
+  // After any launch, so that windows open while the GPU has work. `is_steady`: whether the program repeats itself.
+  void after_launch(bool is_steady);
 
   // Reads what has been sampled so far.
   void drain();
@@ -45,6 +46,8 @@ class SamplingLoop {
   void guarded(Work work);
   std::int64_t round();
   void open_window(std::int64_t length_ns);
+  bool has_running_work();
+  bool prolong_window();
   void read_window();
 
   Workplace& place_;
@@ -54,6 +57,7 @@ class SamplingLoop {
   std::optional<OpenWindow> window_;
   std::string failure_;
   int losses_ = 0;
+  std::atomic<std::int64_t> calm_from_ns_ = 0;  // when the program no longer counts as showing new kernels
   std::atomic<State> state_ = State::sampling;
   std::atomic<int> windows_since_new_ = 0;
   std::atomic<bool> has_failed_ = false;

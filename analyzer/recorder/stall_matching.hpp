@@ -2,15 +2,19 @@
 
 #include <set>
 
-#include "analyzer/recorder/instruments.hpp"
 #include "analyzer/recorder/stall_file.hpp"
 #include "models/program/launch_groups.hpp"
 
 namespace warpbound {
 
-// Finds the top rows' stalls among those of each GPU, or gives a row a note on why it has none. `sampled` holds the
-// keys of the launches that were made while stalls were sampled.
-std::vector<KernelStalls> match_stalls(const std::map<int, StallsByCubin>& stalls, const std::set<GroupKey>& sampled,
-                                       std::vector<GroupRow>& rows);
+// One stretch of a program for which stalls were sampled.
+struct StallRound {
+  std::set<GroupKey> launched;
+  StallsByCubin stalls;
+};
+
+// Finds the top rows' stalls, each in the first round that tells it from its namesakes, or gives the row a note on why
+// it has none.
+std::vector<KernelStalls> match_stalls(const std::vector<StallRound>& rounds, std::vector<GroupRow>& rows);
 
 }  // namespace warpbound

@@ -7,12 +7,12 @@ namespace warpbound {
 namespace {
 
 // Enough to see nearly all of a step of some tens of milliseconds.
-constexpr int kWindowsInARow = 8;
+constexpr int kWindowsInARow = 6;
 constexpr double kFirstPauseNs = 1e9;
 constexpr double kLongestPauseNs = 2e10;
 // A program that never stops showing new kernels gets this many windows, and then about a tenth of a core for more.
 constexpr double kMostWindows = 40;
-constexpr double kWindowsPerSecond = 0.3;
+constexpr double kWindowsPerSecond = 0.2;
 
 }  // namespace
 

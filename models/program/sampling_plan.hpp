@@ -4,17 +4,17 @@
 
 namespace warpbound {
 
-// When to sample. A window must be read before the next can open, which takes a core some thirty times as long as the
-// window lasted. Windows follow each other while the program shows new kernels, and then grow rarer.
+// When to sample. A window must be read before the next can open, which takes a core some twenty-five times as long as
+// the window lasted. Windows follow each other while the program shows new kernels, and then grow rarer.
 class SamplingPlan {
  public:
   // For whatever runs.
-  static constexpr std::int64_t kWindowNs = 8'000'000;
-  // From the launch of a new kernel. Further ones prolong the window up to its longest.
+  static constexpr std::int64_t kWindowNs = 16'000'000;
+  // From the launch of a new kernel. Further ones, and work that has not ended, prolong the window up to its longest.
   static constexpr std::int64_t kGlimpseNs = 2'000'000;
-  static constexpr std::int64_t kLongestNs = 10'000'000;
+  static constexpr std::int64_t kLongestNs = kWindowNs;
   // Samples that do not fit are lost, so there is room for a window that is closed late.
-  static constexpr std::int64_t kRoomNs = 2 * kLongestNs;
+  static constexpr std::int64_t kRoomNs = kLongestNs * 3 / 2;
 
   void saw_new_kernel() { windows_since_new_ = 0; }
 

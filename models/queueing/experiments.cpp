@@ -56,6 +56,9 @@ std::pair<Bottleneck, Proof::Guess> verdict_on(Side side, const Subject& subject
   if (busiest && has_counters(assessment.bottleneck.basis)) return {bound_by(*busiest), none};
   if (side == Side::sm) return {{.verdict = Verdict::compute}, pipe_or_l1};
 
+  // Of a running program's kernel, no buffer is known.
+  if (subject.observation.timing.total_us) return {{.verdict = Verdict::bandwidth}, l2_or_dram};
+
   const double local_bytes = static_cast<double>(subject.observation.resources.stack_bytes.value_or(0)) *
                              subject.needs.threads * static_cast<double>(subject.wave_blocks());
   const bool fits =

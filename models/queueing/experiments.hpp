@@ -16,7 +16,7 @@ struct Slope {
 // What the experiments show.
 struct Proof {
   // How the limiter was chosen where no counters tell.
-  enum class Guess { none, pipe_or_l1, fits_in_l2, exceeds_l2 };
+  enum class Guess { none, pipe_or_l1, l2_or_dram, fits_in_l2, exceeds_l2 };
 
   Experiment base;
   std::optional<Slope> by_blocks;

@@ -26,6 +26,7 @@ std::vector<std::string> measurements(const Proof& proof) {
 
 std::string guess_sentence(Proof::Guess guess) {
   if (guess == Proof::Guess::pipe_or_l1) return "Only counters could tell a pipe from L1 and shared memory.";
+  if (guess == Proof::Guess::l2_or_dram) return "Only counters could tell L2 from DRAM.";
   const bool fits = guess == Proof::Guess::fits_in_l2;
   return concat("Its data ", fits ? "fits" : "does not fit", " in L2, which points to ", fits ? "L2" : "DRAM",
                 "; only counters could tell the two apart.");

@@ -9,7 +9,7 @@ namespace warpbound {
 namespace {
 
 constexpr std::int64_t kPretendCallNs = 20'000;
-constexpr std::int64_t kPretendIntervalNs = 5000;
+constexpr std::int64_t kPretendIntervalNs = 8000;
 constexpr double kPretendBytesPerNs = 3350;
 
 int fewer_sms_stream = 0;

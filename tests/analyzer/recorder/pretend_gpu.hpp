@@ -47,6 +47,7 @@ class PretendGpu : public Machine {
   Snapshot finish();
 
   std::int64_t now_ns() override { return now_ns_; }
+  double processor_seconds() override { return 0; }
   void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle /*context*/, const std::function<void()>& work) override { work(); }

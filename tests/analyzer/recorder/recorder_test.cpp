@@ -2,7 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include "analyzer/recorder/process_file.hpp"
+#include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "reports/json/saved_reports.hpp"
+#include "support/files.hpp"
 #include "tests/analyzer/recorder/pretend_gpu.hpp"
 
 namespace warpbound {
@@ -155,6 +159,25 @@ TEST(Recorder, StallsCountingAndExperimentsTakeTurns) {
   EXPECT_EQ(snapshot.stalls.size(), kStep.size());
   EXPECT_TRUE(row_named(snapshot, "gather").counters.has(Counter::stall_memory));
   EXPECT_EQ(row_named(snapshot, "gather").experiments.size(), 5U);
+}
+
+TEST(Recorder, EachPhaseOfAProgramGetsItsStalls) {
+  const std::vector<PretendKernel> later{{"scan"}};
+  PretendGpu gpu({.lines_folder = "lines"});
+  gpu.loop(kStep, kSteps);
+  gpu.loop(later, kSteps);
+  EXPECT_EQ(gpu.finish().stalls.size(), kStep.size() + later.size());
+}
+
+TEST(Recorder, AProcessFileHoldsAllThatWasSeen) {
+  const TemporaryFolder folder;
+  const ProfileSettings settings{.folder = folder.path(), .prove = true};
+  PretendGpu gpu(settings);
+  ProcessFile(settings, [](int) -> DeviceAttributes { throw MachineError("it is gone"); }).write(after_loop(gpu));
+  const Snapshot saved{load_report(std::filesystem::directory_iterator(folder.path())->path())};
+  EXPECT_EQ(row_named(saved, "copy").experiments.size(), 5U);
+  EXPECT_EQ(row_named(saved, "copy").counters.source, CounterSource::sampled);
+  EXPECT_EQ(saved.report.runs[0].notes, std::vector<std::string>{"GPU 0 has no profile: it is gone."});
 }
 
 TEST(Recorder, ARangeFiltersLaunchesAndNamesThem) {

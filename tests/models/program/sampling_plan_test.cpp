@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "models/program/glimpse_plan.hpp"
+
 namespace warpbound {
 namespace {
 
@@ -18,7 +20,7 @@ std::vector<std::int64_t> windows_in(int seconds, bool always_new) {
     if (!plan.allows_window(now_ns, always_new)) continue;
     starts.push_back(now_ns - kSecondNs);
     plan.add_window(now_ns, now_ns + SamplingPlan::kWindowNs);
-    now_ns += 30 * SamplingPlan::kWindowNs;
+    now_ns += 25 * SamplingPlan::kWindowNs;
   }
   return starts;
 }
@@ -29,14 +31,46 @@ TEST(SamplingPlan, SpreadsWindowsOverALongRunAndThinsThemOut) {
     return std::count_if(starts.begin(), starts.end(),
                          [&](std::int64_t start) { return start >= from * kSecondNs && start < to * kSecondNs; });
   };
-  EXPECT_GE(between(0, 2), 8);
+  EXPECT_GE(between(0, 3), 6);
   EXPECT_GE(between(570, 600), 1);
   EXPECT_LT(between(300, 600), 20);
 }
 
+using Claim = GlimpsePlan::Claim;
+
+TEST(GlimpsePlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
+  for (const bool is_seasoned : {false, true}) {
+    GlimpsePlan plan(true, is_seasoned);
+    int waits = 0;
+    for (GroupKey key = 0; key < 20; ++key) {
+      if (plan.claim_for(key, true, false, 0.1 * waits) != Claim::wait) continue;
+      plan.add_wait(0.1);
+      ++waits;
+    }
+    EXPECT_EQ(waits, is_seasoned ? 2 : 20);
+  }
+}
+
+// How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
+int launches_until_a_wait(GroupKey kernels) {
+  GlimpsePlan plan(true, true);
+  plan.claim_for(kernels, true, false, 0);
+  for (int launch = 0; launch < 2000; ++launch) {
+    if (plan.claim_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, false, 5) == Claim::wait)
+      return launch;
+  }
+  return 0;
+}
+
+TEST(GlimpsePlan, AMissedKernelInALoopOfItsOwnWaitsAndOneOfALongStepDoesNot) {
+  EXPECT_EQ(launches_until_a_wait(1), 4);
+  EXPECT_EQ(launches_until_a_wait(20), 320);
+  EXPECT_EQ(launches_until_a_wait(50), 0);
+}
+
 TEST(SamplingPlan, EndlessNewKernelsCannotKeepACoreBusy) {
   const double reading_s =
-      30.0 * static_cast<double>(windows_in(600, true).size()) * SamplingPlan::kWindowNs / kSecondNs;
+      25.0 * static_cast<double>(windows_in(600, true).size()) * SamplingPlan::kWindowNs / kSecondNs;
   EXPECT_LT(reading_s, 0.12 * 600);
 }
 

@@ -1,0 +1,52 @@
+#include "models/program/glimpse_plan.hpp"
+
+#include <utility>
+
+namespace warpbound {
+namespace {
+
+constexpr double kYoungSeconds = 0.5;
+// For how long launches may wait in all, besides the first.
+constexpr double kShortPatienceSeconds = 0.15;
+constexpr double kLongPatienceSeconds = 3;
+constexpr double kPatienceOfTheRun = 0.03;
+constexpr std::size_t kMostMissed = 4096;
+
+}  // namespace
+
+bool GlimpsePlan::is_young(double age_s) const { return age_s - waited_s_ < kYoungSeconds; }
+
+// A kernel that comes again and again within a few launches is in a loop of its own, as in a benchmark, which may be
+// over before the next window.
+GlimpsePlan::Claim GlimpsePlan::claim_for_repeat(GroupKey key, double age_s) {
+  constexpr std::int64_t tight_loop = 8;
+  constexpr std::int64_t wide_loop = 32;
+  constexpr int urgency_of_tight = 4;
+  const int urgent = is_thorough_ ? 16 : 128;
+  const auto found = missed_.find(key);
+  if (found == missed_.end()) return Claim::none;
+  Missed& missed = found->second;
+  const std::int64_t distance = launches_ - std::exchange(missed.last_launch, launches_);
+  missed.urgency = distance > wide_loop ? 0 : missed.urgency + (distance <= tight_loop ? urgency_of_tight : 1);
+  if (missed.urgency < urgent) return Claim::none;
+  return is_thorough_ && waited_s_ < kLongPatienceSeconds + kPatienceOfTheRun * age_s ? Claim::wait : Claim::if_free;
+}
+
+GlimpsePlan::Claim GlimpsePlan::claim_for(GroupKey key, bool is_new, bool is_graph, double age_s) {
+  if (++launches_ == 1) return Claim::wait;
+  if (!is_new) return claim_for_repeat(key, age_s);
+  if (missed_.size() == kMostMissed) missed_.clear();
+  missed_[key] = {launches_};
+  const double patience_s = is_seasoned_ && !is_graph ? kShortPatienceSeconds : kLongPatienceSeconds;
+  if ((is_graph || (is_thorough_ && is_young(age_s))) && waited_s_ < patience_s) return Claim::wait;
+  // Reading a window holds up the loading of further kernels.
+  return is_thorough_ || !is_seasoned_ ? Claim::if_free : Claim::none;
+}
+
+void GlimpsePlan::saw(GroupKey key) {
+  missed_.erase(key);
+  // The window will see the rest of the loop too.
+  std::erase_if(missed_, [](const auto& entry) { return entry.second.urgency > 0; });
+}
+
+}  // namespace warpbound
