@@ -1,5 +1,7 @@
 #include "analyzer/cupti/program_metrics.hpp"
 
+#include <functional>
+
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 
@@ -33,12 +35,18 @@ MetricSet program_metrics(const Chip& chip, bool replay, const std::vector<std::
   const std::vector<std::string> names = countable(chip, replay, extra, notes);
   if (replay) return {chip, counters_of({Tier::essential, Tier::detailed}), names};
 
-  std::vector<MetricGroup> groups;
-  for (const std::vector<Counter>& pass : single_passes()) groups.push_back({fit_into_one_pass(chip, pass)});
-  // What the user asked for comes straight after the first pass, so that short programs get it too.
-  auto place = groups.begin();
-  for (const std::string& name : names) place = groups.insert(place + 1, {.extra = {name}});
-  return {chip, groups};
+  const auto with_passes = [&](auto fit) {
+    std::vector<MetricGroup> groups;
+    for (const std::vector<Counter>& pass : single_passes()) groups.push_back({fit(pass)});
+    // What the user asked for comes straight after the first pass, so that short programs get it too.
+    auto place = groups.begin();
+    for (const std::string& name : names) place = groups.insert(place + 1, {.extra = {name}});
+    return MetricSet(chip, groups);
+  };
+  // Fitting takes a good part of a second, and some chips need none.
+  MetricSet whole = with_passes(std::identity());
+  if (whole.passes() == single_passes().size() + names.size()) return whole;
+  return with_passes([&](const std::vector<Counter>& pass) { return fit_into_one_pass(chip, pass); });
 }
 
 }  // namespace warpbound

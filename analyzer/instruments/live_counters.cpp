@@ -15,28 +15,26 @@ namespace {
 class LivePassCounter : public PassCounter {
  public:
   LivePassCounter(CUcontext context, const MetricSet& metrics, bool replays)
-      : context_(context), metrics_(metrics), passes_(static_cast<int>(metrics_.passes())), replays_(replays) {}
+      : cycle_(context, metrics, replays ? Ranges::each_kernel_replayed : Ranges::marked,
+               replays ? 1 : PassScheduler::kLaunchesPerPass),
+        passes_(static_cast<int>(metrics.passes())) {
+    renew_exit_handler();
+  }
 
   [[nodiscard]] int passes() const override { return passes_; }
 
   void open(int pass) override {
-    if (!cycle_)
-      cycle_.emplace(context_, metrics_, replays_ ? Ranges::each_kernel_replayed : Ranges::marked,
-                     replays_ ? 1 : PassScheduler::kLaunchesPerPass);
-    cycle_->open(pass);
+    cycle_.open(pass);
     renew_exit_handler();
   }
 
-  void begin_range() override { cycle_->begin_range(); }
-  void end_range() override { cycle_->end_range(); }
-  std::vector<Readings> close() override { return cycle_->close(); }
+  void begin_range() override { cycle_.begin_range(); }
+  void end_range() override { cycle_.end_range(); }
+  std::vector<Readings> close() override { return cycle_.close(); }
 
  private:
-  CUcontext context_;
-  const MetricSet& metrics_;
+  PassCycle cycle_;
   int passes_;
-  bool replays_;
-  std::optional<PassCycle> cycle_;
 };
 
 class LiveUnitSampler : public UnitSampler {

@@ -59,12 +59,15 @@ class LiveInstruments : public Instruments {
     const Owner<CUcontext> current = make_current(context_);
     if (!counted_)
       counted_.emplace(program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, left_out_));
+    if (!prepared_) prepared_ = make_live_pass_counter(context_, *counted_, settings_.replay);
   }
+
+  void forget_passes() override { prepared_.reset(); }
 
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) override {
     prepare_passes();
     notes = left_out_;
-    return make_live_pass_counter(context_, *counted_, settings_.replay);
+    return std::move(prepared_);
   }
 
   std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& notes) override {
@@ -88,6 +91,7 @@ class LiveInstruments : public Instruments {
   std::optional<SampleSet> sampled_;
   std::optional<MetricSet> counted_;
   std::vector<std::string> left_out_;
+  std::unique_ptr<PassCounter> prepared_;
 };
 
 class ThreadChore : public Chore {

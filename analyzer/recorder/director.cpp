@@ -10,6 +10,7 @@ namespace {
 
 // A process that has used this much, as one that has loaded a framework has, will hardly end at once.
 constexpr double kSeasonedSeconds = 2;
+constexpr std::int64_t kLargeGridBlocks = 4096;
 constexpr int kMostStallRounds = 32;
 // Counting begins when this much of the kernel time has samples, or more windows have brought nothing.
 constexpr double kEnoughSampled = 0.75;
@@ -61,9 +62,8 @@ void Director::note_sampling_failure() {
   sampling_.reset();
 }
 
-void Director::offer_window(GroupKey key, bool is_new, bool is_eager) {
-  const GlimpsePlan::Claim claim =
-      glimpses_.claim_for(key, is_new, !is_eager, first_launch_ns_ ? seconds_since_first() : 0);
+void Director::offer_window(GroupKey key, bool is_new, GlimpsePlan::Size size) {
+  const GlimpsePlan::Claim claim = glimpses_.claim_for(key, is_new, size, first_launch_ns_ ? seconds_since_first() : 0);
   if (claim == GlimpsePlan::Claim::none) return;
   // Behind other work, the launch may not run while its window is open.
   const bool waits = claim == GlimpsePlan::Claim::wait;
@@ -130,14 +130,27 @@ void Director::make_way_for_counting() {
   }
 }
 
-void Director::begin_counting() {
+void Director::give_up_counting() {
   is_counting_due_ = false;
-  if (place_.becomes_idle()) {
-    ++counting_rounds_;
-    counted_program_us_ = open_->program_us;
-    tried_targets_.insert(open_->targets.begin(), open_->targets.end());
-    attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open_->targets, stream_.period()); });
+  open_.reset();
+  if (!sampling_) return;
+  place_.pause_for([&] {
+    sampling_->suspend();  // which waits for the preparation
+    place_.instruments->forget_passes();
+  });
+  sampling_->resume();
+}
+
+void Director::begin_counting() {
+  if (!place_.becomes_idle()) {
+    give_up_counting();
+    return;
   }
+  is_counting_due_ = false;
+  ++counting_rounds_;
+  counted_program_us_ = open_->program_us;
+  tried_targets_.insert(open_->targets.begin(), open_->targets.end());
+  attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open_->targets, stream_.period()); });
   open_.reset();
   if (!counter_) sampling_->resume();
 }
@@ -149,12 +162,12 @@ void Director::end_counting() {
   if (sampling_) sampling_->resume();
 }
 
-void Director::steer(GroupKey key, bool is_new, bool is_eager) {
+void Director::steer(GroupKey key, bool is_new, GlimpsePlan::Size size) {
   lacks_stalls_ |= is_new;
   if (stalls_ && (--stall_launches_left_ <= 0 || is_new) && place_.becomes_idle()) end_stalls();
   if (counter_ && (counter_->is_done() || !may_count_)) end_counting();
   if (is_new && sampling_) sampling_->saw_new_kernel();
-  if (is_sampling()) offer_window(key, is_new, is_eager);
+  if (is_sampling()) offer_window(key, is_new, size);
   note_sampling_failure();
   if (!first_launch_ns_) first_launch_ns_ = place_.machine.now_ns();
 
@@ -165,7 +178,7 @@ void Director::steer(GroupKey key, bool is_new, bool is_eager) {
   if (wants_stalls_ && lacks_stalls_ && is_settled && !stalls_ &&
       (sampling_ ? is_sampling() : !counter_ || !counter_->is_open()))
     begin_stalls();
-  if (!may_count_ || counter_ || stalls_ || !is_eager) return;
+  if (!may_count_ || counter_ || stalls_ || size == GlimpsePlan::Size::graph) return;
   if (!sampling_) {
     attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_); });
     return;
@@ -182,10 +195,12 @@ Director::Decision Director::before_launch(LaunchCall& call, bool is_wanted, Cal
     if (place_.settings.prove) place_.ledger.refuse_experiment(key_of(launch), NoExperiment::collective);
     return {};
   }
-  const LaunchStream::Step step = stream_.add(key_of(launch), launch.code);
+  const GroupKey key = key_of(launch);
+  const LaunchStream::Step step = stream_.add(key, launch.code);
   note.site = launch.site = step.site;
   ++since_graph_;
-  steer(key_of(launch), step.is_new, true);
+  const bool is_large = volume(launch.grid) >= kLargeGridBlocks;
+  steer(key, step.is_new, is_large ? GlimpsePlan::Size::large : GlimpsePlan::Size::small);
 
   if (stalls_) note.stall_round = stall_round_;
   if (counter_) attempt("Counting stopped", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
@@ -214,7 +229,7 @@ void Director::before_graph(Handle graph, bool is_wanted, CallNote& note) {
   before_capture();
   if (!is_wanted) return;
   const auto key = reinterpret_cast<std::uintptr_t>(graph);
-  steer(key, stream_.add(key, key).is_new, false);
+  steer(key, stream_.add(key, key).is_new, GlimpsePlan::Size::graph);
   if (stalls_) note.stall_round = stall_round_;
 }
 
@@ -223,7 +238,7 @@ void Director::graph_launched() {
 }
 
 void Director::before_capture() {
-  if (std::exchange(is_counting_due_, false) && sampling_) sampling_->resume();
+  if (is_counting_due_) give_up_counting();
   if (!counter_ || (counter_->is_open() && !place_.becomes_idle())) return;
   if (sampling_) {
     end_counting();

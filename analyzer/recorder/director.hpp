@@ -47,13 +47,14 @@ class Director {
   [[nodiscard]] bool is_worth_counting() const;
   bool is_collective_name(std::string_view name);
   void note_sampling_failure();
-  void steer(GroupKey key, bool is_new, bool is_eager);
-  void offer_window(GroupKey key, bool is_new, bool is_eager);
+  void steer(GroupKey key, bool is_new, GlimpsePlan::Size size);
+  void offer_window(GroupKey key, bool is_new, GlimpsePlan::Size size);
   bool catch_up();
   void review_samples();
   void begin_stalls();
   void end_stalls();
   void make_way_for_counting();
+  void give_up_counting();
   void begin_counting();
   void end_counting();
 

@@ -101,8 +101,10 @@ class Instruments {
   virtual void mark_collective(Handle stream) = 0;
   virtual bool collective_is_running() = 0;
 
-  // The part of make_pass_counter() that need not hold the program up. Nothing may be sampled meanwhile.
+  // The part of make_pass_counter() that need not hold the program up. Nothing may be sampled until its work is taken
+  // or forgotten.
   virtual void prepare_passes() = 0;
+  virtual void forget_passes() = 0;
 
   // What the GPU cannot do adds a note.
   virtual std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) = 0;

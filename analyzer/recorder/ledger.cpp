@@ -93,6 +93,7 @@ void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
     timeline_.add_kernel(launch.gpu, execution.start_ns, execution.end_ns,
                          launch.in_graph ? std::optional(execution.call) : std::nullopt);
     if (matches(launch.name)) place = groups_.add(launch);
+    if (place) groups_.add_interval(*place, launch.gpu, execution.start_ns, execution.end_ns);
   }
   windows_[launch.gpu].add_work(execution.start_ns, execution.end_ns,
                                 launch.is_disturbed || launch.counted_as ? std::nullopt : place);

@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/base/errors.hpp"
+#include "models/base/strings.hpp"
+
 namespace warpbound {
 namespace {
 
 // After a reading, so that a launch that waits for the sampler gets its turn.
 constexpr std::int64_t kTurnNs = 200'000;
 constexpr std::int64_t kIdleRoundNs = 50'000'000;
-constexpr std::int64_t kCalmAfterNs = 100'000'000;
+// Reading a window holds up the loading of kernels, so one for whatever runs waits until no new kernel has come for a
+// while.
+constexpr std::int64_t kCalmInALoopNs = 30'000'000;
+constexpr std::int64_t kCalmNs = 500'000'000;
 // Each costs a new set-up, and a machine that loses so many will not get better.
 constexpr int kMostLosses = 8;
 
@@ -38,11 +44,6 @@ void SamplingLoop::open_window(std::int64_t length_ns) {
   place_.ledger.begin_window(place_.instruments->gpu(), window_->start_ns);
   sampler_->start();
   window_->due_ns = place_.machine.now_ns() + length_ns;
-}
-
-bool SamplingLoop::has_running_work() {
-  if (place_.ledger.has_pending_work()) place_.machine.flush_records();
-  return place_.ledger.has_pending_work();
 }
 
 bool SamplingLoop::prolong_window() {
@@ -76,19 +77,26 @@ std::int64_t SamplingLoop::round() {
   std::int64_t pause_ns = kIdleRoundNs;
   guarded([&] {
     if (window_ && place_.machine.now_ns() >= window_->due_ns) {
-      const bool is_full = place_.machine.now_ns() >= window_->start_ns + SamplingPlan::kLongestNs;
-      if (is_full || !has_running_work() || !prolong_window()) read_window();
+      read_window();
       pause_ns = kTurnNs;
     } else if (!window_ && state_ == State::making_way) {
       sampler_.reset();
-      place_.instruments->prepare_passes();
+      try {
+        place_.instruments->prepare_passes();
+      } catch (const Error& error) {
+        place_.ledger.add_note(concat("Counting stopped: ", error.what(), "."));
+      }
       state_ = State::suspended;
     } else if (!window_ && state_ == State::sampling) {
       if (!sampler_) sampler_ = place_.instruments->make_unit_sampler();
       place_.ledger.settle_windows();
-      if (place_.machine.now_ns() < calm_from_ns_ || !plan_.allows_window(place_.machine.now_ns(), false)) return;
+      const std::int64_t now_ns = place_.machine.now_ns();
+      const std::int64_t calm_ns = last_new_ns_ + (is_steady_ ? kCalmInALoopNs : kCalmNs);
+      if (now_ns < calm_ns) pause_ns = std::min(calm_ns - now_ns, kCalmInALoopNs);
+      if (now_ns < calm_ns || !plan_.allows_window(now_ns, false)) return;
       awaits_launch_ = true;
-      if (has_running_work()) open_window(SamplingPlan::kWindowNs);
+      if (place_.ledger.has_pending_work()) place_.machine.flush_records();
+      if (place_.ledger.has_pending_work()) open_window(SamplingPlan::kWindowNs);
     }
     if (window_) pause_ns = window_->due_ns - place_.machine.now_ns();
   });
@@ -98,7 +106,7 @@ std::int64_t SamplingLoop::round() {
 void SamplingLoop::saw_new_kernel() {
   saw_new_kernel_ = true;
   windows_since_new_ = 0;
-  calm_from_ns_ = place_.machine.now_ns() + kCalmAfterNs;
+  last_new_ns_ = place_.machine.now_ns();
 }
 
 bool SamplingLoop::glimpse(bool may_wait) {
@@ -123,8 +131,8 @@ bool SamplingLoop::glimpse(bool may_wait) {
 }
 
 void SamplingLoop::after_launch(bool is_steady) {
-  const bool has_calmed = is_steady && calm_from_ns_ != 0 && calm_from_ns_.exchange(0) != 0;
-  if (has_calmed || (awaits_launch_ && awaits_launch_.exchange(false))) chore_->wake();
+  is_steady_.store(is_steady, std::memory_order_relaxed);
+  if (awaits_launch_ && awaits_launch_.exchange(false)) chore_->wake();
 }
 
 void SamplingLoop::drain() {

@@ -46,7 +46,7 @@ class SamplingLoop {
   void guarded(Work work);
   std::int64_t round();
   void open_window(std::int64_t length_ns);
-  bool has_running_work();
+
   bool prolong_window();
   void read_window();
 
@@ -57,9 +57,10 @@ class SamplingLoop {
   std::optional<OpenWindow> window_;
   std::string failure_;
   int losses_ = 0;
-  std::atomic<std::int64_t> calm_from_ns_ = 0;  // when the program no longer counts as showing new kernels
+  std::atomic<std::int64_t> last_new_ns_ = 0;
   std::atomic<State> state_ = State::sampling;
   std::atomic<int> windows_since_new_ = 0;
+  std::atomic<bool> is_steady_ = false;
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> saw_new_kernel_ = false;
   std::atomic<bool> awaits_launch_ = false;

@@ -8,7 +8,7 @@ namespace {
 constexpr double kYoungSeconds = 0.5;
 // For how long launches may wait in all, besides the first.
 constexpr double kShortPatienceSeconds = 0.15;
-constexpr double kLongPatienceSeconds = 3;
+constexpr double kLongPatienceSeconds = 10;
 constexpr double kPatienceOfTheRun = 0.03;
 constexpr std::size_t kMostMissed = 4096;
 
@@ -21,8 +21,8 @@ bool GlimpsePlan::is_young(double age_s) const { return age_s - waited_s_ < kYou
 GlimpsePlan::Claim GlimpsePlan::claim_for_repeat(GroupKey key, double age_s) {
   constexpr std::int64_t tight_loop = 8;
   constexpr std::int64_t wide_loop = 32;
-  constexpr int urgency_of_tight = 4;
-  const int urgent = is_thorough_ ? 16 : 128;
+  constexpr int urgency_of_tight = 8;
+  const int urgent = is_thorough_ ? 32 : 256;
   const auto found = missed_.find(key);
   if (found == missed_.end()) return Claim::none;
   Missed& missed = found->second;
@@ -32,12 +32,14 @@ GlimpsePlan::Claim GlimpsePlan::claim_for_repeat(GroupKey key, double age_s) {
   return is_thorough_ && waited_s_ < kLongPatienceSeconds + kPatienceOfTheRun * age_s ? Claim::wait : Claim::if_free;
 }
 
-GlimpsePlan::Claim GlimpsePlan::claim_for(GroupKey key, bool is_new, bool is_graph, double age_s) {
+GlimpsePlan::Claim GlimpsePlan::claim_for(GroupKey key, bool is_new, Size size, double age_s) {
   if (++launches_ == 1) return Claim::wait;
   if (!is_new) return claim_for_repeat(key, age_s);
   if (missed_.size() == kMostMissed) missed_.clear();
   missed_[key] = {launches_};
-  const double patience_s = is_seasoned_ && !is_graph ? kShortPatienceSeconds : kLongPatienceSeconds;
+  const bool is_graph = size == Size::graph;
+  const double brief_s = size == Size::large ? kShortPatienceSeconds : 0;
+  const double patience_s = is_seasoned_ && !is_graph ? brief_s : kLongPatienceSeconds;
   if ((is_graph || (is_thorough_ && is_young(age_s))) && waited_s_ < patience_s) return Claim::wait;
   // Reading a window holds up the loading of further kernels.
   return is_thorough_ || !is_seasoned_ ? Claim::if_free : Claim::none;

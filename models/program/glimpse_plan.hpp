@@ -12,13 +12,14 @@ namespace warpbound {
 class GlimpsePlan {
  public:
   enum class Claim { none, if_free, wait };
+  enum class Size { small, large, graph };
 
   // `is_thorough`: whether launches may wait as a rule. `is_seasoned`: whether the process has already run for so long
   // that it is unlikely to end at once.
   GlimpsePlan(bool is_thorough, bool is_seasoned) : is_thorough_(is_thorough), is_seasoned_(is_seasoned) {}
 
   // `age_s` runs from the first launch.
-  Claim claim_for(GroupKey key, bool is_new, bool is_graph, double age_s);
+  Claim claim_for(GroupKey key, bool is_new, Size size, double age_s);
   // The launch that made a claim will run in a window.
   void saw(GroupKey key);
   void add_wait(double seconds) { waited_s_ += seconds; }

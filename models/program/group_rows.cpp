@@ -15,10 +15,14 @@ class LaunchGroups::RowMaker {
  public:
   RowMaker(const LaunchGroups& all, const Group& group) : all_(all), group_(group) {
     std::map<int, std::int64_t> launches;
-    for (const auto& [number, bin] : group.bins) launches[number] = bin.launches;
+    std::int64_t all_launches = 0;
+    for (const auto& [number, bin] : group.bins) all_launches += launches[number] = bin.launches;
+    constexpr std::int64_t rarely = 20;
+    const bool runs_beside_others = group.concurrent_launches * rarely > all_launches;
     // The group of left-over configurations is a mixture by design.
-    starts_ = launches.empty() || !group.kernel.observation.launch.grid ? std::vector{std::numeric_limits<int>::min()}
-                                                                        : class_starts(launches);
+    starts_ = launches.empty() || runs_beside_others || !group.kernel.observation.launch.grid
+                  ? std::vector{std::numeric_limits<int>::min()}
+                  : class_starts(launches);
     classes_.resize(starts_.size());
     for (const auto& [number, bin] : group.bins) {
       Class& home = classes_[std::upper_bound(starts_.begin(), starts_.end(), number) - starts_.begin() - 1];

@@ -82,6 +82,11 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
   return place;
 }
 
+void LaunchGroups::add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns) {
+  for (const GroupKey group : overlaps_[gpu].add(place.group, start_ns, end_ns))
+    ++groups_.at(group).concurrent_launches;
+}
+
 void LaunchGroups::add_readings(GroupKey key, std::uint32_t counted_as, Readings readings) {
   readings_[{key, counted_as}] = std::move(readings);
 }

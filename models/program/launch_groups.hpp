@@ -9,6 +9,7 @@
 
 #include "models/data/program_summary.hpp"
 #include "models/program/launch_record.hpp"
+#include "models/program/overlap_finder.hpp"
 #include "models/program/pass_merging.hpp"
 #include "models/program/sample_sharing.hpp"
 #include "models/program/scope_totals.hpp"
@@ -43,6 +44,8 @@ struct GroupRow {
 class LaunchGroups {
  public:
   GroupPlace add(const LaunchRecord& launch);
+  // When a launch that was added ran. Those that run beside others differ in time without doing other work.
+  void add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns);
   // Each pass is counted on another launch; they are brought to one time scale when the observation is made.
   void add_readings(GroupKey key, std::uint32_t counted_as, Readings readings);
   void add_samples(const GroupPlace& place, const SampledWork& work);
@@ -78,6 +81,7 @@ class LaunchGroups {
     GroupKey key = 0;
     std::int64_t order = 0;
     double total_us = 0;
+    std::int64_t concurrent_launches = 0;
     std::map<int, Bin> bins;
     std::map<int, Disturbed> disturbed;
     std::map<std::uint32_t, double> counted_times_us;
@@ -89,6 +93,7 @@ class LaunchGroups {
   std::unordered_map<GroupKey, Group> groups_;
   std::map<std::pair<GroupKey, std::uint32_t>, Readings> readings_;
   std::unordered_map<GroupKey, int> configurations_of_name_;
+  std::map<int, OverlapFinder> overlaps_;
   ScopeNames scope_names_;
   std::minstd_rand random_;
   std::int64_t tiny_launches_ = 0;

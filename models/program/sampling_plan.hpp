@@ -10,11 +10,11 @@ class SamplingPlan {
  public:
   // For whatever runs.
   static constexpr std::int64_t kWindowNs = 16'000'000;
-  // From the launch of a new kernel. Further ones, and work that has not ended, prolong the window up to its longest.
+  // From the launch of a new kernel. Further ones prolong the window up to its longest.
   static constexpr std::int64_t kGlimpseNs = 2'000'000;
   static constexpr std::int64_t kLongestNs = kWindowNs;
   // Samples that do not fit are lost, so there is room for a window that is closed late.
-  static constexpr std::int64_t kRoomNs = kLongestNs * 3 / 2;
+  static constexpr std::int64_t kRoomNs = 2 * kLongestNs;
 
   void saw_new_kernel() { windows_since_new_ = 0; }
 

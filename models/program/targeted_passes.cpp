@@ -10,7 +10,7 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
   // A counted range is some microseconds longer than its kernel, which would drown a shorter one.
   constexpr double shortest_us = 8;
   constexpr std::int64_t fewest_launches = 3;  // of a kernel that is likely to come again
-  constexpr std::size_t most_targets = 32;
+  constexpr std::size_t most_targets = 16;
   constexpr double established_us = 5000;
   constexpr std::int64_t established_launches = 60;
   double total_us = 0;

@@ -108,6 +108,23 @@ int main(int, char** argv) {
     std::vector<unsigned> result(bytes / 4);
     cudaMemcpy(result.data(), words, bytes, cudaMemcpyDeviceToHost);
     if (std::count(result.begin(), result.end(), expected) != bytes / 4) return 2;
+  } else if (mode == "captures") {
+    // A small grid, which gets counted, between captures that are open for most of the time.
+    for (int round = 0; round < count; ++round) {
+      for (int index = 0; round % 20 == 0 && index < 400; ++index) {
+        persistent_copy<<<8 + round, 256, 0, streams[0]>>>(reinterpret_cast<float4*>(memory),
+                                                           reinterpret_cast<float4*>(memory + bytes), 1 << 18);
+        usleep(round == 0 ? 3000 : 0);
+      }
+      cudaGraph_t graph = nullptr;
+      cudaGraphExec_t ready = nullptr;
+      cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal);
+      step(streams[0]);
+      usleep(30'000);
+      if (cudaStreamEndCapture(streams[0], &graph) != cudaSuccess) return 1;
+      cudaGraphInstantiate(&ready, graph);
+      cudaGraphLaunch(ready, streams[0]);
+    }
   } else if (mode == "sizes") {
     for (int index = 0; index < 2 * count; ++index) {
       persistent_copy<<<512, 256>>>(reinterpret_cast<float4*>(memory), reinterpret_cast<float4*>(memory + bytes),

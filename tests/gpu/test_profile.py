@@ -77,6 +77,9 @@ class CudaProgram(GpuTest):
         self.assertEqual(launch_counts(report), {"stream_copy": 7, "multiply_add": 7, "tiny": 1})
         self.assertEqual(verdict_of(named(report, "stream_copy")), ("bandwidth", "dram"))
 
+    def test_no_capture_is_broken(self):
+        self.assertEqual(launch_counts(self.profile("captures", 40))["stream_copy"], 40)
+
     def test_two_amounts_of_work_in_one_configuration_are_two_rows(self):
         large, small = self.profile("sizes", 300)["kernels"]
         self.assert_near(large["counters"]["dram_bytes_read"], 4 * small["counters"]["dram_bytes_read"], 0.15)

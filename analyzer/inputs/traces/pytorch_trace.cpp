@@ -150,7 +150,7 @@ class TraceReader {
       const HostEvents::Call call = work->correlated ? host_.call(work->correlation) : HostEvents::Call{};
       launch.scopes = call.scopes;
       launch.in_graph = launch.in_graph || call.launches_graph;
-      groups.add(launch);
+      groups.add_interval(groups.add(launch), launch.gpu, interval.start_ns, interval.end_ns);
       timeline.add_kernel(
           launch.gpu, interval.start_ns, interval.end_ns,
           launch.in_graph ? std::optional(static_cast<std::uint32_t>(work->correlation)) : std::nullopt);

@@ -151,16 +151,21 @@ class PretendGpu::Tools : public Instruments {
 
   [[nodiscard]] int gpu() const override { return 0; }
   Resources resources_of(Handle /*function*/) override { return {}; }
-  Idleness await_idle(double /*patience_s*/) override {
+  Idleness await_idle(double patience_s) override {
+    if (patience_s == 0 && gpu_.now_ns_ < gpu_.busy_until_ns_) return Idleness::busy;
     gpu_.pass_time(gpu_.busy_until_ns_);
     return Idleness::idle;
   }
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
   bool collective_is_running() override { return gpu_.now_ns_ < collective_ends_ns_; }
 
-  void prepare_passes() override { const Claim claim(gpu_.are_counters_taken_, false); }
+  void prepare_passes() override {
+    if (!prepared_) prepared_ = std::make_unique<Passes>(gpu_);
+  }
+  void forget_passes() override { prepared_.reset(); }
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& /*notes*/) override {
-    return std::make_unique<Passes>(gpu_);
+    prepare_passes();
+    return std::move(prepared_);
   }
   std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& /*notes*/) override {
     return std::make_unique<Lab>(gpu_);
@@ -171,6 +176,7 @@ class PretendGpu::Tools : public Instruments {
  private:
   PretendGpu& gpu_;
   std::int64_t collective_ends_ns_ = 0;
+  std::unique_ptr<PassCounter> prepared_;
 };
 
 class PretendGpu::Turns : public Chore {

@@ -47,13 +47,14 @@ class PretendGpu : public Machine {
   Snapshot finish();
 
   std::int64_t now_ns() override { return now_ns_; }
-  double processor_seconds() override { return 0; }
+  double processor_seconds() override { return used_seconds; }
   void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle /*context*/, const std::function<void()>& work) override { work(); }
   std::unique_ptr<Chore> repeat(std::function<std::int64_t()> round) override;
 
   Faults faults;
+  double used_seconds = 0;
   OpenRanges ranges;
   std::vector<Run> runs;
   int changes_in_force = 0;

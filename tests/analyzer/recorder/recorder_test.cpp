@@ -46,8 +46,12 @@ Snapshot after_loop(PretendGpu& gpu, const std::vector<PretendKernel>& step = kS
   return snapshot;
 }
 
-TEST(Recorder, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
+class AtAnyAge : public testing::TestWithParam<double> {};
+INSTANTIATE_TEST_SUITE_P(Recorder, AtAnyAge, testing::Values(0, 10));
+
+TEST_P(AtAnyAge, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
   PretendGpu gpu({});
+  gpu.used_seconds = GetParam();
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_EQ(counted_launches(gpu), (std::map<std::string, int>{{"gather", PretendGpu::kPasses}}));
   EXPECT_EQ(row_named(snapshot, "copy").counters.source, CounterSource::sampled);
@@ -55,6 +59,19 @@ TEST(Recorder, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
   EXPECT_EQ(row_named(snapshot, "gather").counters.source, CounterSource::counted);
   EXPECT_TRUE(row_named(snapshot, "gather").counters.has(Counter::stall_memory));
   EXPECT_EQ(snapshot.report.runs[0].notes, std::vector<std::string>{});
+}
+
+TEST(Recorder, SamplingGoesOnWheneverACaptureInterruptsTheCounting) {
+  const std::vector<PretendKernel> nodes{{"node", 300'000, 0.5}};
+  for (int steps = 60; steps < 110; ++steps) {
+    PretendGpu gpu({});
+    gpu.used_seconds = 10;
+    gpu.loop(kStep, steps);
+    gpu.loop_as_graph(nodes, 20);
+    const Snapshot snapshot = gpu.finish();
+    EXPECT_EQ(snapshot.report.runs[0].notes, std::vector<std::string>{}) << steps;
+    EXPECT_TRUE(row_named(snapshot, "node").sampling) << steps;
+  }
 }
 
 TEST(Recorder, SampleOnlyCountsNothing) {

@@ -45,6 +45,21 @@ TEST(Grouping, NoiseAndAColdLaunchAreNoOtherWork) {
   EXPECT_EQ(rows_of(launches).size(), 1U);
 }
 
+TEST(Grouping, BeingSlowedByAnotherStreamIsNoOtherWork) {
+  LaunchGroups groups;
+  for (std::int64_t step = 0; step < 50; ++step) {
+    const std::int64_t start_ns = step * 1'000'000;
+    groups.add_interval(groups.add({.name = "copy", .time_us = 100}), 0, start_ns, start_ns + 100'000);
+    groups.add_interval(groups.add({.name = "copy", .time_us = 300}), 0, start_ns + 100'000, start_ns + 400'000);
+  }
+  ProgramSummary unused;
+  EXPECT_EQ(groups.kernels(unused).size(), 2U);
+  // Another thread's records come later.
+  for (std::int64_t start_ns = 100'000; start_ns < 50'000'000; start_ns += 1'000'000)
+    groups.add_interval(groups.add({.name = "sum", .time_us = 280}), 0, start_ns, start_ns + 280'000);
+  EXPECT_EQ(groups.kernels(unused).at(0).observation.timing.launch_count, 100);
+}
+
 TEST(Grouping, EveryAmountOfWorkStillMakesFewRows) {
   std::vector<double> times_us(60);
   std::generate(times_us.begin(), times_us.end(), [time_us = 2.0]() mutable { return time_us *= 1.4; });

@@ -43,7 +43,7 @@ TEST(GlimpsePlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
     GlimpsePlan plan(true, is_seasoned);
     int waits = 0;
     for (GroupKey key = 0; key < 20; ++key) {
-      if (plan.claim_for(key, true, false, 0.1 * waits) != Claim::wait) continue;
+      if (plan.claim_for(key, true, GlimpsePlan::Size::large, 0.1 * waits) != Claim::wait) continue;
       plan.add_wait(0.1);
       ++waits;
     }
@@ -54,9 +54,10 @@ TEST(GlimpsePlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
 // How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
 int launches_until_a_wait(GroupKey kernels) {
   GlimpsePlan plan(true, true);
-  plan.claim_for(kernels, true, false, 0);
+  plan.claim_for(kernels, true, GlimpsePlan::Size::large, 0);
   for (int launch = 0; launch < 2000; ++launch) {
-    if (plan.claim_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, false, 5) == Claim::wait)
+    if (plan.claim_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, GlimpsePlan::Size::large, 5) ==
+        Claim::wait)
       return launch;
   }
   return 0;
@@ -64,7 +65,7 @@ int launches_until_a_wait(GroupKey kernels) {
 
 TEST(GlimpsePlan, AMissedKernelInALoopOfItsOwnWaitsAndOneOfALongStepDoesNot) {
   EXPECT_EQ(launches_until_a_wait(1), 4);
-  EXPECT_EQ(launches_until_a_wait(20), 320);
+  EXPECT_EQ(launches_until_a_wait(20), 640);
   EXPECT_EQ(launches_until_a_wait(50), 0);
 }
 

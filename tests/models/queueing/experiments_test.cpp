@@ -43,6 +43,12 @@ TEST_F(Experiments, TimeThatFollowsNeitherIsTheLevelThatHoldsTheData) {
   EXPECT_EQ(weighed(1000, 1000).bottleneck->limiter, Limiter::dram);
 }
 
+TEST_F(Experiments, AProgramsUnknownBuffersNameNoLevel) {
+  launch.timing.total_us = 5000;
+  EXPECT_EQ(weighed(1000, 1000).bottleneck->verdict, Verdict::bandwidth);
+  EXPECT_EQ(weighed(1000, 1000).bottleneck->limiter, std::nullopt);
+}
+
 TEST_F(Experiments, TheyOutrankTheModelAndCountersNameTheUnit) {
   model.bottleneck = {Verdict::bandwidth, Limiter::dram, Basis::counters};
   model.utilization[Unit::dram] = 0.9;
