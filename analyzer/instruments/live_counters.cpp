@@ -6,7 +6,6 @@
 #include "analyzer/cupti/pm_sampler.hpp"
 #include "analyzer/driver/driver.hpp"
 #include "analyzer/instruments/early_exit.hpp"
-#include "models/program/pass_scheduler.hpp"
 #include "models/program/sampling_plan.hpp"
 
 namespace warpbound {
@@ -14,9 +13,8 @@ namespace {
 
 class LivePassCounter : public PassCounter {
  public:
-  LivePassCounter(CUcontext context, const MetricSet& metrics, bool replays)
-      : cycle_(context, metrics, replays ? Ranges::each_kernel_replayed : Ranges::marked,
-               replays ? 1 : PassScheduler::kLaunchesPerPass),
+  LivePassCounter(CUcontext context, const MetricSet& metrics, bool replays, std::size_t most_ranges)
+      : cycle_(context, metrics, replays ? Ranges::each_kernel_replayed : Ranges::marked, most_ranges),
         passes_(static_cast<int>(metrics.passes())) {
     renew_exit_handler();
   }
@@ -83,8 +81,9 @@ class LiveStallSampler : public StallSampler {
 
 }  // namespace
 
-std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays) {
-  return std::make_unique<LivePassCounter>(context, metrics, replays);
+std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays,
+                                                    std::size_t most_ranges) {
+  return std::make_unique<LivePassCounter>(context, metrics, replays, most_ranges);
 }
 
 std::unique_ptr<UnitSampler> make_live_unit_sampler(CUcontext context, int gpu, const SampleSet& metrics) {

@@ -10,7 +10,8 @@ namespace warpbound {
 
 // The three uses of a GPU's counters. The context is current while each is made, and its metrics outlive it.
 
-std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays);
+std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays,
+                                                    std::size_t most_ranges);
 
 std::unique_ptr<UnitSampler> make_live_unit_sampler(CUcontext context, int gpu, const SampleSet& metrics);
 std::unique_ptr<StallSampler> make_live_stall_sampler(CUcontext context);

@@ -55,17 +55,16 @@ class LiveInstruments : public Instruments {
     return !collectives_.empty();
   }
 
-  void prepare_passes() override {
+  void prepare_passes(std::size_t launches_per_pass) override {
     const Owner<CUcontext> current = make_current(context_);
     if (!counted_)
       counted_.emplace(program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, left_out_));
-    if (!prepared_) prepared_ = make_live_pass_counter(context_, *counted_, settings_.replay);
+    if (!prepared_) prepared_ = make_live_pass_counter(context_, *counted_, settings_.replay, launches_per_pass);
   }
 
   void forget_passes() override { prepared_.reset(); }
 
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) override {
-    prepare_passes();
     notes = left_out_;
     return std::move(prepared_);
   }

@@ -9,7 +9,11 @@ namespace warpbound {
 
 ContextCounter::ContextCounter(Workplace& place, std::set<std::uint64_t> targets, std::int64_t period) : place_(place) {
   std::vector<std::string> notes;
-  place.pause_for([&] { passes_ = place.instruments->make_pass_counter(notes); });
+  place.pause_for([&] {
+    const std::size_t untargeted = place.settings.replay ? 1 : PassScheduler::kLaunchesPerPass;
+    place.instruments->prepare_passes(targets.empty() ? untargeted : TargetedPasses::kMostTargets);
+    passes_ = place.instruments->make_pass_counter(notes);
+  });
   for (const std::string& note : notes) place.ledger.add_note(note);
   if (targets.empty()) {
     // One more than there are: the first is counted again at the end, because a first launch is cold.
@@ -61,8 +65,8 @@ PassScheduler::Step ContextCounter::plan(const LaunchRecord& launch) {
   moment.elapsed_s = static_cast<double>(place_.machine.now_ns() - began_ns_) / 1e9;
   moment.spent_s = place_.settings.replay ? 0 : spent_s_;
   // Every kind of work in one configuration needs passes of its own.
-planned_as_ = place_.ledger.does_different_work(key) && !place_.settings.replay ? launch.site : key;
-return scheduler_->plan(planned_as_, moment);
+  planned_as_ = place_.ledger.does_different_work(key) && !place_.settings.replay ? launch.site : key;
+  return scheduler_->plan(planned_as_, moment);
 }
 
 bool ContextCounter::before_launch(const LaunchCall& call) {

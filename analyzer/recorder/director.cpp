@@ -60,19 +60,25 @@ void Director::note_sampling_failure() {
   place_.ledger.add_note(
       concat("No sampling: ", *sampling_->failure(), ".", place_.settings.prove ? "" : " --prove needs no counters."));
   sampling_.reset();
+  place_.instruments->forget_passes();
 }
 
 void Director::offer_window(GroupKey key, bool is_new, GlimpsePlan::Size size) {
   const GlimpsePlan::Claim claim = glimpses_.claim_for(key, is_new, size, first_launch_ns_ ? seconds_since_first() : 0);
   if (claim == GlimpsePlan::Claim::none) return;
-  // Behind other work, the launch may not run while its window is open.
   const bool waits = claim == GlimpsePlan::Claim::wait;
-  const bool is_next = waits && !place_.settings.sample_only ? place_.becomes_idle()
-                                                             : place_.instruments->await_idle(0) == Idleness::idle;
-  bool has_window = false;
-  const double seconds = place_.pause_for([&] { has_window = sampling_->glimpse(waits); });
+  const auto is_served = [&] { return !is_new && place_.ledger.has_samples(key); };
+  // Behind other work, the launch would not run while its window is open.
+  if (waits && !is_served() && !place_.settings.sample_only) place_.becomes_idle();
+  const double seconds = place_.pause_for([&] {
+    if (waits && !is_new && !is_served()) sampling_->drain();  // The window that is being read may hold it.
+    if (is_served()) {
+      glimpses_.was_sampled(key);
+    } else {
+      sampling_->glimpse(waits);
+    }
+  });
   if (first_launch_ns_) glimpses_.add_wait(seconds);
-  if (has_window && (is_next || !is_new)) glimpses_.saw(key);
 }
 
 // A program may queue all its launches before one has run, so now and then it waits for their records.

@@ -101,9 +101,9 @@ class Instruments {
   virtual void mark_collective(Handle stream) = 0;
   virtual bool collective_is_running() = 0;
 
-  // The part of make_pass_counter() that need not hold the program up. Nothing may be sampled until its work is taken
-  // or forgotten.
-  virtual void prepare_passes() = 0;
+  // Comes before make_pass_counter(), and need not hold the program up. A second call does nothing. Nothing may be
+  // sampled until its work is taken or forgotten.
+  virtual void prepare_passes(std::size_t launches_per_pass) = 0;
   virtual void forget_passes() = 0;
 
   // What the GPU cannot do adds a note.

@@ -193,6 +193,11 @@ bool Ledger::has_pending_work() {
   return !calls_.is_last_answered();
 }
 
+bool Ledger::has_samples(GroupKey key) {
+  const std::lock_guard lock(mutex_);
+  return groups_.has_samples(key);
+}
+
 OpenKernels Ledger::open_kernels_of(int gpu) {
   ProgramSummary unused;
   const std::lock_guard lock(mutex_);

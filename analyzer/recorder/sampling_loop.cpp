@@ -82,7 +82,7 @@ std::int64_t SamplingLoop::round() {
     } else if (!window_ && state_ == State::making_way) {
       sampler_.reset();
       try {
-        place_.instruments->prepare_passes();
+        place_.instruments->prepare_passes(TargetedPasses::kMostTargets);
       } catch (const Error& error) {
         place_.ledger.add_note(concat("Counting stopped: ", error.what(), "."));
       }
@@ -109,25 +109,22 @@ void SamplingLoop::saw_new_kernel() {
   last_new_ns_ = place_.machine.now_ns();
 }
 
-bool SamplingLoop::glimpse(bool may_wait) {
+void SamplingLoop::glimpse(bool may_wait) {
   std::unique_lock lock(mutex_, std::defer_lock);
   if (may_wait) {
     lock.lock();
   } else if (!lock.try_lock()) {
-    return false;
+    return;
   }
-  bool has_window = false;
   guarded([&] {
-    has_window = prolong_window();
-    if (has_window || state_ != State::sampling) return;
+    if (prolong_window() || state_ != State::sampling) return;
     if (may_wait) read_window();
     if (may_wait && !sampler_) sampler_ = place_.instruments->make_unit_sampler();
-    has_window = sampler_ && !window_ && plan_.allows_window(place_.machine.now_ns(), true);
-    if (has_window) open_window(SamplingPlan::kGlimpseNs);
+    if (sampler_ && !window_ && plan_.allows_window(place_.machine.now_ns(), true))
+      open_window(SamplingPlan::kGlimpseNs);
   });
   lock.unlock();
   chore_->wake();
-  return has_window;
 }
 
 void SamplingLoop::after_launch(bool is_steady) {
@@ -138,6 +135,8 @@ void SamplingLoop::after_launch(bool is_steady) {
 void SamplingLoop::drain() {
   const std::lock_guard lock(mutex_);
   guarded([&] { read_window(); });
+  place_.machine.flush_records();
+  place_.ledger.settle_windows();
 }
 
 void SamplingLoop::suspend() {

@@ -15,8 +15,8 @@ class SamplingLoop {
   explicit SamplingLoop(Workplace& place);
 
   void saw_new_kernel();
-  // Gives the launch that is being made a window, and says whether it could. Only `may_wait` waits for a busy sampler.
-  bool glimpse(bool may_wait);
+  // Gives the launch that is being made a window. If the sampler is busy, only `may_wait` gets one.
+  void glimpse(bool may_wait);
   // After any launch, so that windows open while the GPU has work. `is_steady`: whether the program repeats itself.
   void after_launch(bool is_steady);
 

@@ -10,7 +10,7 @@ constexpr double kYoungSeconds = 0.5;
 constexpr double kShortPatienceSeconds = 0.15;
 constexpr double kLongPatienceSeconds = 10;
 constexpr double kPatienceOfTheRun = 0.03;
-constexpr std::size_t kMostMissed = 4096;
+constexpr std::size_t kMostUnsampled = 4096;
 
 }  // namespace
 
@@ -21,34 +21,31 @@ bool GlimpsePlan::is_young(double age_s) const { return age_s - waited_s_ < kYou
 GlimpsePlan::Claim GlimpsePlan::claim_for_repeat(GroupKey key, double age_s) {
   constexpr std::int64_t tight_loop = 8;
   constexpr std::int64_t wide_loop = 32;
+  constexpr int most_claims = 3;  // Launches that always run beside others never get samples.
   constexpr int urgency_of_tight = 8;
   const int urgent = is_thorough_ ? 32 : 256;
-  const auto found = missed_.find(key);
-  if (found == missed_.end()) return Claim::none;
-  Missed& missed = found->second;
-  const std::int64_t distance = launches_ - std::exchange(missed.last_launch, launches_);
-  missed.urgency = distance > wide_loop ? 0 : missed.urgency + (distance <= tight_loop ? urgency_of_tight : 1);
-  if (missed.urgency < urgent) return Claim::none;
+  const auto found = unsampled_.find(key);
+  if (found == unsampled_.end()) return Claim::none;
+  Unsampled& kernel = found->second;
+  const std::int64_t distance = launches_ - std::exchange(kernel.last_launch, launches_);
+  kernel.urgency = distance > wide_loop ? 0 : kernel.urgency + (distance <= tight_loop ? urgency_of_tight : 1);
+  if (kernel.urgency < urgent || kernel.claims == most_claims) return Claim::none;
+  kernel.urgency = 0;
+  ++kernel.claims;
   return is_thorough_ && waited_s_ < kLongPatienceSeconds + kPatienceOfTheRun * age_s ? Claim::wait : Claim::if_free;
 }
 
 GlimpsePlan::Claim GlimpsePlan::claim_for(GroupKey key, bool is_new, Size size, double age_s) {
   if (++launches_ == 1) return Claim::wait;
   if (!is_new) return claim_for_repeat(key, age_s);
-  if (missed_.size() == kMostMissed) missed_.clear();
-  missed_[key] = {launches_};
+  if (unsampled_.size() == kMostUnsampled) unsampled_.clear();
+  unsampled_[key] = {launches_};
   const bool is_graph = size == Size::graph;
   const double brief_s = size == Size::large ? kShortPatienceSeconds : 0;
   const double patience_s = is_seasoned_ && !is_graph ? brief_s : kLongPatienceSeconds;
   if ((is_graph || (is_thorough_ && is_young(age_s))) && waited_s_ < patience_s) return Claim::wait;
   // Reading a window holds up the loading of further kernels.
   return is_thorough_ || !is_seasoned_ ? Claim::if_free : Claim::none;
-}
-
-void GlimpsePlan::saw(GroupKey key) {
-  missed_.erase(key);
-  // The window will see the rest of the loop too.
-  std::erase_if(missed_, [](const auto& entry) { return entry.second.urgency > 0; });
 }
 
 }  // namespace warpbound

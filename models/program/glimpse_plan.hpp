@@ -20,23 +20,24 @@ class GlimpsePlan {
 
   // `age_s` runs from the first launch.
   Claim claim_for(GroupKey key, bool is_new, Size size, double age_s);
-  // The launch that made a claim will run in a window.
-  void saw(GroupKey key);
+  // The kernel has samples, and claims no more.
+  void was_sampled(GroupKey key) { unsampled_.erase(key); }
   void add_wait(double seconds) { waited_s_ += seconds; }
 
   // Whether the program may end before samples that are read in the background would be of use.
   [[nodiscard]] bool is_hasty(double age_s) const { return !is_seasoned_ && is_young(age_s); }
 
  private:
-  struct Missed {
+  struct Unsampled {
     std::int64_t last_launch = 0;
     int urgency = 0;
+    int claims = 0;
   };
 
   [[nodiscard]] bool is_young(double age_s) const;
   Claim claim_for_repeat(GroupKey key, double age_s);
 
-  std::unordered_map<GroupKey, Missed> missed_;
+  std::unordered_map<GroupKey, Unsampled> unsampled_;
   std::int64_t launches_ = 0;
   double waited_s_ = 0;
   bool is_thorough_;

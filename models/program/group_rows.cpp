@@ -14,15 +14,7 @@ namespace warpbound {
 class LaunchGroups::RowMaker {
  public:
   RowMaker(const LaunchGroups& all, const Group& group) : all_(all), group_(group) {
-    std::map<int, std::int64_t> launches;
-    std::int64_t all_launches = 0;
-    for (const auto& [number, bin] : group.bins) all_launches += launches[number] = bin.launches;
-    constexpr std::int64_t rarely = 20;
-    const bool runs_beside_others = group.concurrent_launches * rarely > all_launches;
-    // The group of left-over configurations is a mixture by design.
-    starts_ = launches.empty() || runs_beside_others || !group.kernel.observation.launch.grid
-                  ? std::vector{std::numeric_limits<int>::min()}
-                  : class_starts(launches);
+    starts_ = starts_of(group);
     classes_.resize(starts_.size());
     for (const auto& [number, bin] : group.bins) {
       Class& home = classes_[std::upper_bound(starts_.begin(), starts_.end(), number) - starts_.begin() - 1];
@@ -77,6 +69,25 @@ class LaunchGroups::RowMaker {
   }
 
  private:
+  // Only launches that ran alone show how much work they did. The left-over configurations are a mixture by design.
+  static std::vector<int> starts_of(const Group& group) {
+    constexpr double least_alone = 0.8;
+    std::map<int, std::int64_t> alone;
+    double all_launches = 0;
+    double all_alone = 0;
+    for (const auto& [number, bin] : group.bins) {
+      const auto beside = group.concurrent_launches.find(number);
+      const std::int64_t count = bin.launches - (beside != group.concurrent_launches.end() ? beside->second : 0);
+      if (count > 0) all_alone += static_cast<double>(alone[number] = count);
+      all_launches += static_cast<double>(bin.launches);
+    }
+    const bool can_tell =
+        !alone.empty() && all_alone >= least_alone * all_launches && group.kernel.observation.launch.grid;
+    std::vector<int> starts = can_tell ? class_starts(alone) : std::vector{0};
+    starts.front() = std::numeric_limits<int>::min();
+    return starts;
+  }
+
   struct Class {
     std::map<int, const Bin*> bins;
     std::vector<const Disturbed*> disturbed;

@@ -83,8 +83,8 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
 }
 
 void LaunchGroups::add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns) {
-  for (const GroupKey group : overlaps_[gpu].add(place.group, start_ns, end_ns))
-    ++groups_.at(group).concurrent_launches;
+  for (const GroupPlace& slowed : overlaps_[gpu].add(place, start_ns, end_ns))
+    ++groups_.at(slowed.group).concurrent_launches[slowed.bin];
 }
 
 void LaunchGroups::add_readings(GroupKey key, std::uint32_t counted_as, Readings readings) {
@@ -92,7 +92,9 @@ void LaunchGroups::add_readings(GroupKey key, std::uint32_t counted_as, Readings
 }
 
 void LaunchGroups::add_samples(const GroupPlace& place, const SampledWork& work) {
-  groups_.at(place.group).bins.at(place.bin).sampled.add(work);
+  Group& group = groups_.at(place.group);
+  group.bins.at(place.bin).sampled.add(work);
+  if (work.time_us > 0) sampled_keys_.insert(group.key);
 }
 
 double LaunchGroups::total_us(GroupKey key) const {

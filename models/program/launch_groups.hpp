@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "models/data/program_summary.hpp"
 #include "models/program/launch_record.hpp"
@@ -19,14 +20,6 @@ namespace warpbound {
 struct GroupedKernel {
   int gpu = 0;
   Observation observation;
-};
-
-// Where a launch was put: it shares its place with those of its kernel, configuration and rough time.
-struct GroupPlace {
-  GroupKey group = 0;
-  int bin = 0;
-
-  auto operator<=>(const GroupPlace&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 // A row of the report, with what leads back to its launches.
@@ -50,6 +43,7 @@ class LaunchGroups {
   void add_readings(GroupKey key, std::uint32_t counted_as, Readings readings);
   void add_samples(const GroupPlace& place, const SampledWork& work);
 
+  [[nodiscard]] bool has_samples(GroupKey key) const { return sampled_keys_.contains(key); }
   [[nodiscard]] double total_us(GroupKey key) const;
   [[nodiscard]] double total_us() const { return total_us_; }
   [[nodiscard]] double longest_us() const { return longest_us_; }
@@ -81,7 +75,7 @@ class LaunchGroups {
     GroupKey key = 0;
     std::int64_t order = 0;
     double total_us = 0;
-    std::int64_t concurrent_launches = 0;
+    std::map<int, std::int64_t> concurrent_launches;  // by bin
     std::map<int, Bin> bins;
     std::map<int, Disturbed> disturbed;
     std::map<std::uint32_t, double> counted_times_us;
@@ -94,6 +88,7 @@ class LaunchGroups {
   std::map<std::pair<GroupKey, std::uint32_t>, Readings> readings_;
   std::unordered_map<GroupKey, int> configurations_of_name_;
   std::map<int, OverlapFinder> overlaps_;
+  std::unordered_set<GroupKey> sampled_keys_;
   ScopeNames scope_names_;
   std::minstd_rand random_;
   std::int64_t tiny_launches_ = 0;

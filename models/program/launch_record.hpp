@@ -37,4 +37,12 @@ GroupKey key_of(const LaunchRecord& launch);
 
 GroupKey mixed_key(GroupKey key, std::uint64_t value);
 
+// Where a launch was put: it shares its place with those of its kernel, configuration and rough time.
+struct GroupPlace {
+  GroupKey group = 0;
+  int bin = 0;
+
+  auto operator<=>(const GroupPlace&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+};
+
 }  // namespace warpbound

@@ -10,13 +10,14 @@ namespace warpbound {
 // Finds launches that ran beside another for a good part of their time, among the latest few thousand in any order.
 class OverlapFinder {
  public:
-  // The groups of the launches that this one shows to be such, its own among them. None is named twice for one launch.
-  std::vector<GroupKey> add(GroupKey group, std::int64_t start_ns, std::int64_t end_ns);
+  // The places of the launches that this one shows to be such, its own among them. No launch is named twice.
+  std::vector<GroupPlace> add(const GroupPlace& place, std::int64_t start_ns, std::int64_t end_ns);
 
  private:
   struct Launch {
     std::int64_t end_ns = 0;
-    GroupKey group = 0;
+    GroupPlace place;
+    std::int64_t shared_ns = 0;
     bool was_named = false;
   };
 

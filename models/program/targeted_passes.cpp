@@ -10,7 +10,7 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
   // A counted range is some microseconds longer than its kernel, which would drown a shorter one.
   constexpr double shortest_us = 8;
   constexpr std::int64_t fewest_launches = 3;  // of a kernel that is likely to come again
-  constexpr std::size_t most_targets = 16;
+
   constexpr double established_us = 5000;
   constexpr std::int64_t established_launches = 60;
   double total_us = 0;
@@ -28,7 +28,7 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
     if (is_settled || !recurs || share < least_share || !(kernel.time_us >= shortest_us) || !row.has_eager_launches ||
         is_collective(kernel.name))
       continue;
-    if (open.targets.size() == most_targets) continue;
+    if (open.targets.size() == TargetedPasses::kMostTargets) continue;
     open.targets.insert(row.has_siblings ? row.site : row.key);
     open.targets_us += *kernel.timing.total_us;
     open.are_established |= open.targets_us >= established_us || kernel.timing.launch_count >= established_launches;

@@ -23,6 +23,8 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows);
 // Counts each pass once on each target, pass after pass. A target that does not come round again is given up.
 class TargetedPasses {
  public:
+  static constexpr std::size_t kMostTargets = 10;
+
   TargetedPasses(std::set<std::uint64_t> targets, int passes, std::int64_t period)
       : targets_(std::move(targets)), waiting_(targets_), passes_(passes), period_(period) {}
 

@@ -159,12 +159,11 @@ class PretendGpu::Tools : public Instruments {
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
   bool collective_is_running() override { return gpu_.now_ns_ < collective_ends_ns_; }
 
-  void prepare_passes() override {
+  void prepare_passes(std::size_t /*launches_per_pass*/) override {
     if (!prepared_) prepared_ = std::make_unique<Passes>(gpu_);
   }
   void forget_passes() override { prepared_.reset(); }
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& /*notes*/) override {
-    prepare_passes();
     return std::move(prepared_);
   }
   std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& /*notes*/) override {

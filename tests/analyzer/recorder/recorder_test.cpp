@@ -82,6 +82,19 @@ TEST(Recorder, SampleOnlyCountsNothing) {
   EXPECT_EQ(snapshot.report.runs[0].program.value().overhead.value().held_us, 0);
 }
 
+TEST_P(AtAnyAge, EveryKernelOfABenchmarkIsSampled) {
+  std::vector<std::vector<PretendKernel>> phases(30);
+  PretendGpu gpu({});
+  gpu.used_seconds = GetParam();
+  for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+    phases[phase] = {{.name = concat("operation", phase), .time_ns = 900'000, .blocks = 2000}};
+    gpu.loop(phases[phase], 10);
+  }
+  const Snapshot snapshot = gpu.finish();
+  for (const KernelReport& kernel : snapshot.report.kernels)
+    EXPECT_TRUE(kernel.observation.sampling) << kernel.observation.name;
+}
+
 TEST(Recorder, OneLaunchIsSampled) {
   PretendGpu gpu({});
   gpu.loop(kStep, 1);
