@@ -43,7 +43,7 @@ struct Input {
 Input recognise(const std::filesystem::path& path);
 std::vector<Input> recognise_all(const std::vector<std::string>& paths);
 
-// The same as comparing the kind, but quick for files that are plainly something else.
+// The same as comparing with a known kind, but quick for files that are plainly something else.
 bool is_of_kind(const std::filesystem::path& path, InputKind kind);
 
 // Says why a file is no input to `analyze`.

@@ -33,8 +33,9 @@ class LiveLaboratory : public Laboratory {
   LiveLaboratory(CUdevice gpu, std::vector<std::string>& notes)
       : gpu_(attributes_of(gpu)), architecture_(architecture_named(concat("sm_", gpu_.capability))) {
     try {
-      if (!is_primary_context_current(gpu)) throw MachineError("the program has a context of its own, which cannot be given a part of them");
-for (const int wanted : sm_ladder(gpu_.sm_count)) {
+      if (!is_primary_context_current(gpu))
+        throw MachineError("the program has a context of its own, which cannot be given a part of them");
+      for (const int wanted : sm_ladder(gpu_.sm_count)) {
         SmPartition partition(gpu, wanted, false);
         if (partition.sms() < gpu_.sm_count) partitions_.push_back(std::move(partition));
       }

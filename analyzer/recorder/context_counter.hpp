@@ -32,7 +32,7 @@ class ContextCounter {
   std::optional<PassScheduler> scheduler_;
   std::optional<TargetedPasses> targeted_;
   std::uint64_t planned_as_ = 0;  // the last launch's key or site
-double spent_s_ = 0;
+  double spent_s_ = 0;
   bool is_set_up_ = false;  // from the first open pass on
   bool is_open_ = false;
   std::vector<std::pair<GroupKey, std::uint32_t>> counted_;  // with their calls

@@ -63,10 +63,10 @@ std::vector<double> share_counter(const std::vector<Sample>& samples, const std:
       if (expected[slice.sample] > 0) refined[slice.owner] += amount * weight(slice) / expected[slice.sample];
     }
     amounts = std::move(refined);
-}
-// What belongs to a neighbour shrinks with every round, but never vanishes by itself.
-constexpr double nothing = 1e-6;
-for (double& amount : amounts) amount = amount < nothing ? 0 : amount;
+  }
+  // What belongs to a neighbour shrinks with every round, but never vanishes by itself.
+  constexpr double nothing = 1e-6;
+  for (double& amount : amounts) amount = amount < nothing ? 0 : amount;
   return amounts;
 }
 

@@ -64,7 +64,7 @@ Command profile_command() {
           "  srun warpbound profile --output-dir ranks -- ./app && warpbound report ranks/*.json",
       .operands = Flag{"program", "", "The program; every word after its name is its own", Arity::many},
       .flags = joined(
-          {{{"--timing-only", "", "Time every launch, and count nothing", Arity::none},
+          {{{"--timing-only", "", "Time every launch, and read no counters", Arity::none},
             {"--sample-only", "", "Sample the GPU's units, and hold up no launch to count it", Arity::none},
             {"--prove", "", "Time the program's own launches at fewer blocks and SMs; needs no counters", Arity::none},
             {"--lines", "", "Find the source lines at which the top kernels stall", Arity::none},

@@ -174,7 +174,9 @@ class TableReader {
         word == "no data")
       return;
     const auto value = numbers_.read(text);
-    if (!value || *value < 0) throw InputError(concat("'", cell.text, "' is not a count or a measurement"));
+    constexpr double beyond_any_count = 1e24;  // Products of larger ones could overflow.
+    if (!value || *value < 0 || *value > beyond_any_count)
+      throw InputError(concat("'", cell.text, "' is not a count or a measurement"));
     launches_[cell.launch].metrics.emplace(cell.metric, *value * unit_scale(cell.metric, cell.unit));
   }
 
