@@ -51,8 +51,3 @@ function(warpbound_library name)
   target_compile_features(warpbound_${name} PUBLIC cxx_std_20)
   target_link_libraries(warpbound_${name} PUBLIC ${arg_USES})
 endfunction()
-
-# For files that run once and instantiate much: optimising them would take longer than it ever saves.
-function(warpbound_skip_optimising)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
-endfunction()

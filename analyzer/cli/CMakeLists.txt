@@ -1,5 +1,4 @@
 warpbound_library(cli USES warpbound_workflows warpbound_reports CLI11::CLI11 spdlog::spdlog_header_only EXCEPT ^main)
-warpbound_skip_optimising(command_line.cpp console.cpp)
 target_compile_definitions(warpbound_cli PRIVATE WARPBOUND_VERSION="${PROJECT_VERSION}" FMT_HEADER_ONLY)
 
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*_command.cpp)

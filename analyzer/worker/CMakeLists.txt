@@ -1,5 +1,4 @@
 warpbound_library(worker USES warpbound_compiler)
-warpbound_skip_optimising(protocol.cpp)
 if(WARPBOUND_HAS_CUDA)
   target_link_libraries(warpbound_worker PUBLIC warpbound_gpu)
 endif()

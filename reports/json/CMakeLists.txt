@@ -1,2 +1,1 @@
 warpbound_library(json USES warpbound_support)
-warpbound_skip_optimising(schema.cpp)

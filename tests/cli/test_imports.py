@@ -71,6 +71,7 @@ class NsightCompute(ProgramTest):
         self.assertIn("cut short", self.error("analyze", self.write("e.csv", text[:text.index("Duration") + 3])))
         self.assertRegex(
             self.error("analyze", self.write("e.csv", text.replace("355.81", "fast"))), r"line \d+.*'fast'")
+        self.assertIn("not a count", self.error("analyze", self.write("e.csv", text.replace("355.81", "1e305"))))
         self.assertIn("ncu --import", self.error("analyze", self.write("e.ncu-rep", "NVR"), status=3, env={"PATH": ""}))
 
     def test_a_binary_report_is_read_through_ncu(self):
