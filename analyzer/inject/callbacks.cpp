@@ -31,6 +31,12 @@ bool is_in(const Ids& ids, CUpti_CallbackId id) { return std::find(ids.begin(), 
 CUpti_SubscriberHandle subscription = nullptr;
 const ProfileSettings* watched_settings = nullptr;
 
+// A capture that was broken ends too, but none does for a stream that did not begin one.
+bool has_ended_a_capture(const CUpti_CallbackData& call) {
+  const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
+  return result != CUDA_ERROR_ILLEGAL_STATE && result != CUDA_ERROR_STREAM_CAPTURE_UNMATCHED;
+}
+
 void on_driver_call(Recorder& recorder, CUpti_CallbackId id, const CUpti_CallbackData& call) {
   const bool enters = call.callbackSite == CUPTI_API_ENTER;
   const bool failed = !enters && *static_cast<const CUresult*>(call.functionReturnValue) != CUDA_SUCCESS;
@@ -38,7 +44,7 @@ void on_driver_call(Recorder& recorder, CUpti_CallbackId id, const CUpti_Callbac
     if (enters) recorder.capture_began();
     if (failed) recorder.capture_ended();
   } else if (is_in(kCaptureEnds, id)) {
-    if (!enters) recorder.capture_ended();
+    if (!enters && has_ended_a_capture(call)) recorder.capture_ended();
   } else if (is_in(kGraphLaunches, id)) {
     if (enters)
       recorder.before_graph(call.correlationId, call.context,

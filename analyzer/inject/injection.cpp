@@ -50,29 +50,34 @@ class Injection {
   }
 
   void put_instruments_away() {
-    if (getpid() != process_) return;  // A forked child inherits the exit handlers, but neither CUDA nor our threads.
+    if (!may_intervene()) return;
     const OwnCalls own;
     recorder_.finish();
   }
 
   void finish() {
     put_instruments_away();
-    if (getpid() == process_) save(true);
+    if (may_intervene()) save(true);
   }
 
   // CUPTI serves one profiler at a time, and the program's own comes first.
   void step_aside() {
-    if (OwnCalls::are_being_made() || getpid() != process_) return;
+    if (!may_intervene()) return;
     std::call_once(stepping_aside_, [this] {
       const OwnCalls own;
       ledger_.add_note("The program started a profiler of its own, so this report ends there.");
-      finish();
+      recorder_.finish();
+      save(true);
       stop_watching_calls();
       stop_activity();
     });
   }
 
  private:
+  // A forked child inherits the exit handlers, but neither CUDA nor our threads. Within our own calls, as when a
+  // signal's handler exits there, this thread may hold our locks.
+  [[nodiscard]] bool may_intervene() const { return getpid() == process_ && !OwnCalls::are_being_made(); }
+
   bool save(bool last) {
     const OwnCalls own;
     const std::lock_guard lock(saving_);

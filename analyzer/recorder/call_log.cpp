@@ -14,6 +14,12 @@ constexpr std::size_t kRememberedCodes = 64;
 }  // namespace
 
 void CallLog::add(CallNote note) {
+  constexpr std::uint32_t half_of_all_numbers = kStillOpen / 2;
+  if (note.id < last_id() && last_id() - note.id > half_of_all_numbers) {  // The numbers have wrapped around.
+    const bool was_admitting = is_admitted(last_id());
+    *this = CallLog(filters_);
+    if (filters_) set_admitting(was_admitting, 0);
+  }
   // Threads may report their calls a little out of order.
   auto place = notes_.end();
   while (place != notes_.begin() && std::prev(place)->id > note.id) --place;
@@ -27,11 +33,17 @@ void CallLog::add(CallNote note) {
 CallNote* CallLog::find(std::uint32_t id) {
   const auto found =
       std::partition_point(notes_.begin(), notes_.end(), [&](const CallNote& note) { return note.id < id; });
-  return found != notes_.end() && found->id == id ? &*found : nullptr;
+  if (found == notes_.end() || found->id != id) return nullptr;
+  latest_found_ = std::max(latest_found_, id);
+  return &*found;
 }
 
 bool CallLog::are_answered(std::uint32_t up_to) {
-  while (answered_ < notes_.size() && notes_[answered_].is_answered) ++answered_;
+  // A graph may hold nothing that leaves a record.
+  const auto is_over = [&](const CallNote& note) {
+    return note.is_answered || (note.is_graph && note.id < latest_found_);
+  };
+  while (answered_ < notes_.size() && is_over(notes_[answered_])) ++answered_;
   return answered_ == notes_.size() || notes_[answered_].id > up_to;
 }
 

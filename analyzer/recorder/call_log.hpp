@@ -16,6 +16,7 @@ struct CallNote {
   std::uint64_t site = 0;
   RangeNames ranges;
   std::int64_t dynamic_shared_bytes = 0;  // as the program asked
+  bool is_graph = false;
   bool is_counted = false;
   std::optional<int> stall_round;
   std::optional<ExperimentPoint> point;  // if it takes part in an experiment,
@@ -56,6 +57,7 @@ class CallLog {
 
   std::deque<CallNote> notes_;  // by their numbers
   std::size_t answered_ = 0;    // at the front of them
+  std::uint32_t latest_found_ = 0;
   bool filters_;
   std::map<std::uint32_t, std::uint32_t> admitted_;  // first and last call
   std::unordered_map<GroupKey, Codes> codes_;

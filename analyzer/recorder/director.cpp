@@ -148,13 +148,15 @@ void Director::give_up_counting() {
 }
 
 void Director::begin_counting() {
+  ++counting_rounds_;
+  counted_program_us_ = open_->program_us;
   if (!place_.becomes_idle()) {
+    place_.ledger.add_note(
+        "A round of counting was given up, because a collective or a long kernel kept the GPU busy.");
     give_up_counting();
     return;
   }
   is_counting_due_ = false;
-  ++counting_rounds_;
-  counted_program_us_ = open_->program_us;
   tried_targets_.insert(open_->targets.begin(), open_->targets.end());
   attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open_->targets, stream_.period()); });
   open_.reset();
@@ -209,7 +211,8 @@ Director::Decision Director::before_launch(LaunchCall& call, bool is_wanted, Cal
   steer(key, step.is_new, is_large ? GlimpsePlan::Size::large : GlimpsePlan::Size::small);
 
   if (stalls_) note.stall_round = stall_round_;
-  if (counter_) attempt("Counting stopped", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
+  if (counter_ && call.is_alone)
+    attempt("Counting stopped", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
   is_counting_launch_ = note.is_counted;
   if (note.is_counted) return {true};
   if (!experimenter_ || !may_prove_ || stalls_) return {};

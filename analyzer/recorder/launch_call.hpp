@@ -20,6 +20,7 @@ struct LaunchCall {
   bool is_captured = false;  // into a graph, and so not run
   bool is_cooperative = false;
   bool is_ordered_specially = false;
+  bool is_alone = true;  // No other thread is within a launch, whose kernel would be counted with this one.
 };
 
 // What an experiment puts into the call instead.

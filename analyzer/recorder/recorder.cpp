@@ -54,7 +54,7 @@ void Recorder::capture_ended() {
 void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
   attempt([&]() -> std::int64_t {
     const bool is_wanted = admit(call);
-    CallNote note{.id = call, .ranges = ranges_.names()};
+    CallNote note{.id = call, .ranges = ranges_.names(), .is_graph = true};
     const std::lock_guard lock(mutex_);
     std::int64_t waited_ns = 0;
     if (is_active_ && captures_ == 0 && context != nullptr) {
@@ -85,6 +85,7 @@ std::optional<Alteration> Recorder::before_launch(LaunchCall& call) {
     note.ranges = ranges_.names();
 
     std::unique_lock lock(mutex_);
+    call.is_alone = launches_under_way_++ == 0;
     std::int64_t waited_ns = 0;
     // Waiting for the GPU would break another stream's capture too.
     if (is_active_ && captures_ == 0 && call.context != nullptr) {
@@ -105,6 +106,7 @@ std::optional<Alteration> Recorder::before_launch(LaunchCall& call) {
 
 void Recorder::after_launch(const LaunchCall& call, bool failed) {
   if (call.is_captured) return;
+  --launches_under_way_;
   attempt([&]() -> std::int64_t {
     const bool follows = following_thread_ == std::this_thread::get_id();
     const auto lock = follows ? std::unique_lock(mutex_, std::adopt_lock) : std::unique_lock(mutex_);

@@ -50,6 +50,7 @@ class Recorder {
   std::atomic<bool> is_active_;
   std::atomic<std::int64_t> launches_ = 0;
 
+  std::atomic<int> launches_under_way_ = 0;
   std::atomic<int> captures_ = 0;
 
   std::atomic<std::int64_t> first_launch_ns_ = 0;

@@ -1,6 +1,7 @@
 #include "analyzer/recorder/sampling_loop.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "models/base/errors.hpp"
@@ -16,6 +17,8 @@ constexpr std::int64_t kIdleRoundNs = 50'000'000;
 // while.
 constexpr std::int64_t kCalmInALoopNs = 30'000'000;
 constexpr std::int64_t kCalmNs = 500'000'000;
+// A library's constructor may launch a kernel while it holds the loader's lock, which the sampler's thread may need.
+constexpr std::chrono::seconds kLongestWait(2);
 // Each costs a new set-up, and a machine that loses so many will not get better.
 constexpr int kMostLosses = 8;
 
@@ -111,11 +114,7 @@ void SamplingLoop::saw_new_kernel() {
 
 void SamplingLoop::glimpse(bool may_wait) {
   std::unique_lock lock(mutex_, std::defer_lock);
-  if (may_wait) {
-    lock.lock();
-  } else if (!lock.try_lock()) {
-    return;
-  }
+  if (may_wait ? !lock.try_lock_for(kLongestWait) : !lock.try_lock()) return;
   guarded([&] {
     if (prolong_window() || state_ != State::sampling) return;
     if (may_wait) read_window();
@@ -133,7 +132,8 @@ void SamplingLoop::after_launch(bool is_steady) {
 }
 
 void SamplingLoop::drain() {
-  const std::lock_guard lock(mutex_);
+  const std::unique_lock lock(mutex_, kLongestWait);
+  if (!lock) return;
   guarded([&] { read_window(); });
   place_.machine.flush_records();
   place_.ledger.settle_windows();

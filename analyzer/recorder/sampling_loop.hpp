@@ -51,7 +51,7 @@ class SamplingLoop {
   void read_window();
 
   Workplace& place_;
-  std::mutex mutex_;  // Whoever holds it works the sampler, so a thread that needs a step done does it itself.
+  std::timed_mutex mutex_;  // Whoever holds it works the sampler, so a thread that needs a step done does it itself.
   std::unique_ptr<UnitSampler> sampler_;
   SamplingPlan plan_;
   std::optional<OpenWindow> window_;
