@@ -108,5 +108,5 @@ class Corpus(ProgramTest):
         report["kernels"] = [copy]
         kernel = self.kernel("analyze", self.write("r.json", report))
         self.assertIn("not ordinary loads", " ".join(kernel["bottleneck"]["evidence"]))
-        self.assertEqual(kernel["bottleneck"]["confidence"], "medium")
+        self.assertEqual((kernel["bottleneck"]["verdict"], kernel["bottleneck"]["confidence"]), ("latency", "low"))
         self.assertNotIn("16 bytes", findings_of(kernel)["bytes_in_flight"]["message"])
