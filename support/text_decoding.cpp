@@ -1,7 +1,6 @@
 #include "support/text_decoding.hpp"
 
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
 
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
@@ -14,6 +13,12 @@ using Letters = rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>
 // RapidJSON recognises nothing in fewer bytes, and reads this far ahead at most.
 constexpr std::size_t kWidestUnit = 4;
 
+// RapidJSON's own buffer computes with a null pointer, which is undefined.
+struct Utf8Sink {
+  void Put(char byte) { bytes += byte; }
+  std::string bytes;
+};
+
 std::string transcoded(std::string bytes, std::size_t unit) {
   const std::size_t size = bytes.size();
   const auto broken = [&](std::size_t at) { return InputError(concat("broken UTF-", 8 * unit, " at byte ", at)); };
@@ -22,7 +27,7 @@ std::string transcoded(std::string bytes, std::size_t unit) {
   bytes.append(kWidestUnit, ' ');
   rapidjson::MemoryStream raw(bytes.data(), bytes.size());
   Letters letters(raw);
-  rapidjson::StringBuffer text;
+  Utf8Sink text;
   while (raw.Tell() <= size) {
     const std::size_t at = raw.Tell() - unit;
     unsigned letter = 0;
@@ -30,7 +35,7 @@ std::string transcoded(std::string bytes, std::size_t unit) {
     if (letter >= 0xD800 && letter <= 0xDFFF) throw broken(at);  // Its UTF-32 lets surrogates pass.
     rapidjson::UTF8<>::Encode(text, letter);
   }
-  return {text.GetString(), text.GetSize()};
+  return std::move(text.bytes);
 }
 
 }  // namespace
