@@ -1,6 +1,7 @@
 #include "analyzer/metrics/sampled_metrics.hpp"
 
 #include "models/base/strings.hpp"
+#include "models/data/architecture.hpp"
 
 namespace warpbound {
 namespace {
@@ -16,7 +17,6 @@ std::string issued_to(std::string_view pipe) { return concat("sm__inst_executed_
 std::string active_in(std::string_view pipe) { return concat("sm__pipe_", pipe, "_cycles_active_realtime"); }
 
 constexpr std::string_view kL1Misses = "l1tex__m_l1tex2xbar_req_cycles_active";
-constexpr double kBytesPerSector = 32;
 
 // Hopper and the data centre's Blackwell have counters that are wired for sampling.
 bool has_triage_counters(std::string_view chip) {
@@ -32,7 +32,7 @@ std::vector<SampledMetric> triage_pipes(std::string_view chip, const std::string
           share_of(fma_busy, tpc + issued_to("fmalite"), 0.5),
           share_of(fp64_busy, tpc + active_in("fp64")),
           share_of(l1_miss_busy, concat(sm, kL1Misses, "_realtime")),
-          {l2_bytes_read, sm + "l1tex__m_xbar2l1tex_read_sectors_realtime.sum", kBytesPerSector}};
+          {l2_bytes_read, sm + "l1tex__m_xbar2l1tex_read_sectors_realtime.sum", kSectorBytes}};
 }
 
 std::vector<SampledMetric> plain_pipes(std::string_view chip) {
@@ -49,7 +49,7 @@ std::vector<SampledMetric> plain_pipes(std::string_view chip) {
     return {share_of(tensor_busy, "sm__pipe_tensor_cycles_active"),
             heavy,
             misses,
-            {l2_bytes_read, "l1tex__m_xbar2l1tex_read_sectors_realtime.sum", kBytesPerSector}};
+            {l2_bytes_read, "l1tex__m_xbar2l1tex_read_sectors_realtime.sum", kSectorBytes}};
   }
   return {
       tensor, alu, heavy, share_of(fma_busy, issued_to("fmaheavy"), 0.5), share_of(fma_busy, issued_to("fmalite"), 0.5),

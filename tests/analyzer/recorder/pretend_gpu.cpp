@@ -151,8 +151,7 @@ class PretendGpu::Tools : public Instruments {
 
   [[nodiscard]] int gpu() const override { return 0; }
   Resources resources_of(Handle /*function*/) override { return {}; }
-  Idleness await_idle(double patience_s) override {
-    if (patience_s == 0 && gpu_.now_ns_ < gpu_.busy_until_ns_) return Idleness::busy;
+  Idleness await_idle(double /*patience_s*/) override {
     gpu_.pass_time(gpu_.busy_until_ns_);
     return Idleness::idle;
   }
