@@ -1,5 +1,6 @@
 #include "support/toolkit.hpp"
 
+#include "models/base/strings.hpp"
 #include "support/environment.hpp"
 #include "support/process.hpp"
 
@@ -15,6 +16,11 @@ std::vector<std::filesystem::path> toolkit_roots() {
     roots.push_back(std::filesystem::canonical(*nvcc, ignored).parent_path().parent_path());
   if (const auto root = environment_variable("CONDA_PREFIX")) roots.emplace_back(*root);
   roots.emplace_back("/usr/local/cuda");
+  // Set by the Python package, to the folders of NVIDIA's wheels.
+  const std::string wheels = environment_variable("WARPBOUND_CUDA_WHEELS").value_or("");
+  for (const std::string_view folder : split(wheels, ':')) {
+    if (!folder.empty()) roots.emplace_back(folder);
+  }
   return roots;
 }
 

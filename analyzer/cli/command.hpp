@@ -52,6 +52,10 @@ struct Command {
 // Each NAME_command.cpp defines `Command NAME_command()`, and the build lists them here.
 std::vector<Command> all_commands();
 
+// For the Python package: prints the report of what it recorded in its own process, with these settings.
+constexpr std::string_view kJudgeArgument = "--internal-judge";
+int judge_for_package(const std::string& settings_text);
+
 int run_command_line(int argc, const char* const* argv);
 
 }  // namespace warpbound

@@ -125,7 +125,7 @@ int parse_and_run(int argc, const char* const* argv) {
 
 int run_command_line(int argc, const char* const* argv) {
   try {
-    return parse_and_run(argc, argv);
+    return argc == 3 && argv[1] == kJudgeArgument ? judge_for_package(argv[2]) : parse_and_run(argc, argv);
   } catch (const Error& error) {
     return report_failure(error);
   } catch (const std::bad_alloc&) {

@@ -39,6 +39,28 @@ DeviceAttributes attributes_of(CUdevice device) {
   return attributes;
 }
 
+CUcontext primary_context_of(CUdevice device) {
+  unsigned flags = 0;
+  int is_active = 0;
+  WARPBOUND_CUDA(cuDevicePrimaryCtxGetState, device, &flags, &is_active);
+  if (is_active == 0) return nullptr;
+  CUcontext primary = nullptr;
+  WARPBOUND_CUDA(cuDevicePrimaryCtxRetain, &primary, device);
+  WARPBOUND_CUDA(cuDevicePrimaryCtxRelease, device);
+  return primary;
+}
+
+void await_all_gpus() {
+  int count = 0;
+  WARPBOUND_CUDA(cuDeviceGetCount, &count);
+  for (CUdevice device = 0; device < count; ++device) {
+    CUcontext primary = primary_context_of(device);
+    if (primary == nullptr) continue;
+    const Owner<CUcontext> current = make_current(primary);
+    check_cuda(WARPBOUND_LOADED(driver(), cuCtxSynchronize)(), "cuCtxSynchronize");
+  }
+}
+
 Device::Device(int ordinal) {
   WARPBOUND_CUDA(cuInit, 0);
   int count = 0;

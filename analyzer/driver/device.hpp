@@ -7,6 +7,11 @@ namespace warpbound {
 
 DeviceAttributes attributes_of(CUdevice device);
 
+// Null unless it is in use.
+CUcontext primary_context_of(CUdevice device);
+// Waits for the work in every GPU's primary context.
+void await_all_gpus();
+
 // One GPU, with its primary context made current for the life of the process.
 class Device {
  public:

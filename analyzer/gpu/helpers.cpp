@@ -74,15 +74,8 @@ BufferTotals Helpers::compare(const DeviceMemory& memory, const DeviceMemory* ot
 }
 
 void Helpers::flush_l2(CUstream stream) {
-  // Replacement is not strictly by age, so one L2's worth would leave lines behind.
-  constexpr std::int64_t l2_multiple = 4;
-  if (!eviction_set_) {
-    eviction_set_.emplace(l2_multiple * std::max(kMiB, device_.attributes().l2_bytes.value_or(0)));
-    WARPBOUND_CUDA(cuMemsetD8, eviction_set_->address(), 0, eviction_set_->bytes());
-  }
-  const CUdeviceptr data = eviction_set_->address();
-  const std::uint64_t vectors = eviction_set_->bytes() / 16;
-  launch("evict", full_grid(), kThreads, stream, {&data, &vectors});
+  if (!evictor_) evictor_.emplace(device_.attributes());
+  evictor_->flush_l2(stream);
 }
 
 void Helpers::hold(CUstream stream, double microseconds) const {

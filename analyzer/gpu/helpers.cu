@@ -116,13 +116,6 @@ extern "C" __global__ void compare(const void* data, const void* other, Contents
   }
 }
 
-// Reading leaves L2 full of clean lines; writing would leave the next kernel to pay for their write-back.
-extern "C" __global__ void evict(uint4* data, u64 vectors) {
-  FOR_EACH(index, vectors) {
-    if (__ldcg(data + index).x != 0) data[index].x = 0;
-  }
-}
-
 extern "C" __global__ void wait_cycles(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) {
   }

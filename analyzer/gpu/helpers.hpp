@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analyzer/driver/cache_evictor.hpp"
 #include "analyzer/driver/device.hpp"
 #include "analyzer/driver/resident_counter.hpp"
 #include "models/data/launch.hpp"
@@ -39,7 +40,7 @@ class Helpers {
   const Device& device_;
   Owner<CUmodule> module_;
   DeviceMemory scratch_;
-  std::optional<DeviceMemory> eviction_set_;
+  std::optional<CacheEvictor> evictor_;
   std::optional<ResidentCounter> residents_;
 };
 

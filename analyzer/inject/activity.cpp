@@ -1,9 +1,12 @@
 #include "analyzer/inject/activity.hpp"
 
+#include <chrono>
 #include <cstdlib>
 
 #include "analyzer/cupti/cupti.hpp"
+#include "analyzer/driver/cache_evictor.hpp"
 #include "analyzer/driver/resident_counter.hpp"
+#include "analyzer/inject/recording.hpp"
 #include "models/base/arithmetic.hpp"
 
 namespace warpbound {
@@ -17,8 +20,6 @@ constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVIT
 // CUPTI launches this one itself, for each counted range.
 constexpr std::string_view kProfilersOwnKernel = "WaitNs";
 
-Ledger* destination = nullptr;  // CUPTI's buffer callbacks carry no pointer of ours.
-
 template <class Record>
 Execution execution_of(const Record& record) {
   return {record.correlationId, static_cast<std::int64_t>(record.start), static_cast<std::int64_t>(record.end),
@@ -26,9 +27,10 @@ Execution execution_of(const Record& record) {
 }
 
 // Later record versions only add fields at the end.
-void take_kernel(const CUpti_ActivityKernel9& kernel) {
+void take_kernel(Ledger& ledger, const CUpti_ActivityKernel9& kernel) {
   if (kernel.name == nullptr || kernel.start == 0 || kernel.end < kernel.start) return;  // It has not ended.
-  if (kernel.name == kProfilersOwnKernel || kernel.name == kResidentCounterKernel) return;
+  if (kernel.name == kProfilersOwnKernel || kernel.name == kResidentCounterKernel || kernel.name == kEvictorKernel)
+    return;
   LaunchRecord launch{.name = kernel.name,
                       .gpu = static_cast<int>(kernel.deviceId),
                       .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
@@ -41,22 +43,23 @@ void take_kernel(const CUpti_ActivityKernel9& kernel) {
   if (kernel.clusterX * kernel.clusterY * kernel.clusterZ > 1)
     launch.cluster = Dim3{kernel.clusterX, kernel.clusterY, kernel.clusterZ};
   if (kernel.sharedMemoryExecuted > 0) launch.carveout_bytes = std::int64_t{kernel.sharedMemoryExecuted};
-  destination->add_launch(launch, execution_of(kernel));
+  ledger.add_launch(launch, execution_of(kernel));
 }
 
 template <class Record>
-void take_copy(const Record& copy, CopyDirection direction = CopyDirection::on_device, bool pageable = false) {
+void take_copy(Ledger& ledger, const Record& copy, CopyDirection direction = CopyDirection::on_device,
+               bool pageable = false) {
   if (copy.start == 0) return;
-  destination->add_copy(copy.deviceId, execution_of(copy), direction, pageable, static_cast<double>(copy.bytes));
+  ledger.add_copy(copy.deviceId, execution_of(copy), direction, pageable, static_cast<double>(copy.bytes));
 }
 
-void take(const CUpti_Activity* record) {
+void take(Ledger& ledger, const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || record->kind == CUPTI_ACTIVITY_KIND_KERNEL) {
-    take_kernel(*reinterpret_cast<const CUpti_ActivityKernel9*>(record));
+    take_kernel(ledger, *reinterpret_cast<const CUpti_ActivityKernel9*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-    take_copy(*reinterpret_cast<const CUpti_ActivityMemset4*>(record));
+    take_copy(ledger, *reinterpret_cast<const CUpti_ActivityMemset4*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
-    take_copy(*reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record));
+    take_copy(ledger, *reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = *reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
     const bool to_device =
@@ -64,7 +67,7 @@ void take(const CUpti_Activity* record) {
     const bool to_host =
         copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
     take_copy(
-        copy,
+        ledger, copy,
         to_device ? CopyDirection::to_device
         : to_host ? CopyDirection::to_host
                   : CopyDirection::on_device,
@@ -78,30 +81,42 @@ void give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
   *most_records = 0;
 }
 
-void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
-                 std::size_t used) {
+void take_records(Ledger& ledger, CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t used) {
   try {
     CUpti_Activity* record = nullptr;
-    while (WARPBOUND_CUPTI_RESULT(cuptiActivityGetNextRecord, buffer, used, &record) == CUPTI_SUCCESS) take(record);
+    while (WARPBOUND_CUPTI_RESULT(cuptiActivityGetNextRecord, buffer, used, &record) == CUPTI_SUCCESS)
+      take(ledger, record);
     std::size_t dropped = 0;
     WARPBOUND_CUPTI_RESULT(cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
-    if (dropped > 0) destination->records_were_lost();
+    if (dropped > 0) ledger.records_were_lost();
   } catch (const std::exception& error) {
-    destination->add_note(std::string("Records were lost: ") + error.what());
+    ledger.add_note(std::string("Records were lost: ") + error.what());
   }
+}
+
+void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
+                 std::size_t used) {
+  if (const auto recording = Recording::current())
+    take_records(recording->recorder().ledger(), context, stream, buffer, used);
   std::free(buffer);
+}
+
+// CUPTI's own choice, which PyTorch's profiler replaces for good with the processor's cycles.
+std::uint64_t wall_clock_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
 
-void record_activity(Ledger& ledger) {
-  destination = &ledger;
+void record_activity() {
+  WARPBOUND_CUPTI(cuptiActivityRegisterTimestampCallback, wall_clock_ns);
   WARPBOUND_CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
   for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI(cuptiActivityEnable, kind);
 }
 
 void stop_activity() {
   for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, kind);
+  flush_activity(true);  // No buffer of ours may reach the next profiler.
 }
 
 void flush_activity(bool all) {

@@ -1,8 +1,11 @@
 #include "analyzer/inject/callbacks.hpp"
 
+#include <set>
+
 #include "analyzer/cupti/cupti.hpp"
 #include "analyzer/cupti/pc_sampler.hpp"
 #include "analyzer/inject/launch_callbacks.hpp"
+#include "analyzer/inject/recording.hpp"
 #include "analyzer/instruments/early_exit.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "models/base/strings.hpp"
@@ -29,7 +32,8 @@ const Ids kCaptureEnds{BOTH_STREAM_MODES(cuStreamEndCapture)};
 bool is_in(const Ids& ids, CUpti_CallbackId id) { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
 
 CUpti_SubscriberHandle subscription = nullptr;
-const ProfileSettings* watched_settings = nullptr;
+std::mutex modules_mutex;
+std::set<std::uint32_t> seen_modules;
 
 // A capture that was broken ends too, but none does for a stream that did not begin one.
 bool has_ended_a_capture(const CUpti_CallbackData& call) {
@@ -58,28 +62,30 @@ void on_driver_call(Recorder& recorder, CUpti_CallbackId id, const CUpti_Callbac
   }
 }
 
-// Its bytes last only as long as the callback.
-void keep_cubin(const CUpti_ModuleResourceData& module) {
-  if (module.pCubin == nullptr) return;
+// Its bytes last only as long as the callback. Code that was loaded before the recording shows at each of its launches.
+void keep_cubin(const CUpti_ModuleResourceData& module, const std::filesystem::path& folder) {
+  const std::lock_guard lock(modules_mutex);
+  if (module.pCubin == nullptr || !seen_modules.insert(module.moduleId).second) return;
   const std::string_view cubin(module.pCubin, module.cubinSize);
-  if (contains(cubin, ".debug_line"))
-    write_file(std::filesystem::path(*watched_settings->lines_folder) / cubin_file_name(cubin_checksum(cubin)), cubin);
+  if (contains(cubin, ".debug_line")) write_file(folder / cubin_file_name(cubin_checksum(cubin)), cubin);
 }
 
-void on_call(void* listener, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  if (OwnCalls::are_being_made() && id != CUPTI_CBID_RESOURCE_MODULE_LOADED)
-    return;  // Ours may load the program's code.
+void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  // Ours may load the program's code.
+  if (OwnCalls::are_being_made() && id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
+  const std::shared_ptr<Recording> recording = Recording::current();
+  if (!recording) return;
   const OwnCalls own;
   watch_main_thread();
-  auto& recorder = *static_cast<Recorder*>(listener);
+  Recorder& recorder = recording->recorder();
   try {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
       on_driver_call(recorder, id, *static_cast<const CUpti_CallbackData*>(data));
     } else if (const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
-               id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-      keep_cubin(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor));
-    } else {
+               id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
       recorder.context_ending(resource.context);
+    } else if (const auto& folder = recording->settings().lines_folder) {
+      keep_cubin(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor), *folder);
     }
   } catch (const std::exception& error) {
     recorder.ledger().add_note(concat("A call of the program was not followed: ", error.what(), "."));
@@ -88,9 +94,15 @@ void on_call(void* listener, CUpti_CallbackDomain domain, CUpti_CallbackId id, c
 
 }  // namespace
 
-void watch_calls(Recorder& recorder, const ProfileSettings& settings) {
-  watched_settings = &settings;
-  WARPBOUND_CUPTI(cuptiSubscribe, &subscription, on_call, &recorder);
+bool is_subscription_free() {
+  CUpti_SubscriberHandle trial = nullptr;
+  if (WARPBOUND_CUPTI_RESULT(cuptiSubscribe, &trial, on_call, nullptr) != CUPTI_SUCCESS) return false;
+  WARPBOUND_CUPTI(cuptiUnsubscribe, trial);
+  return true;
+}
+
+void watch_calls(const ProfileSettings& settings) {
+  WARPBOUND_CUPTI(cuptiSubscribe, &subscription, on_call, nullptr);
   const auto enable = [&](CUpti_CallbackDomain domain, std::initializer_list<Ids> lists) {
     for (const Ids& ids : lists) {
       for (const CUpti_CallbackId id : ids) WARPBOUND_CUPTI(cuptiEnableCallback, 1, subscription, domain, id);
@@ -99,11 +111,15 @@ void watch_calls(Recorder& recorder, const ProfileSettings& settings) {
   enable(CUPTI_CB_DOMAIN_DRIVER_API,
          {kPlainLaunches, kCooperativeLaunches, kConfiguredLaunches, kGraphLaunches, kCaptureStarts, kCaptureEnds});
   enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}});
-  if (settings.lines_folder) enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_LOADED}});
+  if (!settings.lines_folder) return;
+  enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_LOADED}});
+  if (settings.extent != Extent::program) enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_PROFILED}});
 }
 
 void stop_watching_calls() {
   if (subscription != nullptr) WARPBOUND_CUPTI_RESULT(cuptiUnsubscribe, std::exchange(subscription, nullptr));
+  const std::lock_guard lock(modules_mutex);
+  seen_modules.clear();
 }
 
 }  // namespace warpbound

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "analyzer/recorder/recorder.hpp"
+#include "analyzer/recorder/profile_settings.hpp"
 
 namespace warpbound {
 
-// From now on, the program's calls into the driver go to `recorder`. Neither argument may ever be destroyed.
-void watch_calls(Recorder& recorder, const ProfileSettings& settings);
+// CUPTI takes one subscriber at a time.
+bool is_subscription_free();
+
+// From now on, the program's calls into the driver go to the current recording.
+void watch_calls(const ProfileSettings& settings);
 void stop_watching_calls();
 
 }  // namespace warpbound

@@ -5,17 +5,10 @@
 #include <cstdlib>
 #include <thread>
 
-#include "analyzer/cupti/cupti.hpp"
-#include "analyzer/driver/device.hpp"
-#include "analyzer/inject/activity.hpp"
-#include "analyzer/inject/callbacks.hpp"
-#include "analyzer/inject/nvtx.hpp"
+#include "analyzer/inject/recording.hpp"
 #include "analyzer/instruments/early_exit.hpp"
-#include "analyzer/instruments/live_machine.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "analyzer/interposer/cupti_claims.hpp"
-#include "analyzer/recorder/process_file.hpp"
-#include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "support/descriptor.hpp"
 #include "support/environment.hpp"
@@ -23,96 +16,35 @@
 namespace warpbound {
 namespace {
 
-class Injection {
- public:
-  explicit Injection(ProfileSettings settings) : settings_(std::move(settings)) {
-    try {
-      // First, since it fails where another profiler is attached, whose records must stay its own.
-      watch_calls(recorder_, settings_);
-      record_activity(ledger_);
-      is_recording_ = true;
-    } catch (const std::exception& error) {
-      stop_watching_calls();
-      ledger_.add_note(concat("Nothing can be recorded: ", error.what(), "."));
-    }
+// Never destroyed: the saving thread uses it until the process is gone.
+std::shared_ptr<Recording> whole_program;
+
+// A process may be killed at any moment, so its report is kept up to date: often at first, for short programs.
+void keep_saving() {
+  using namespace std::chrono_literals;
+  for (auto pause = 10ms;; pause = std::min(pause * 5 / 4, 400ms)) {
+    std::this_thread::sleep_for(pause);
+    watch_new_libraries();
+    if (!whole_program->save(false)) return;
   }
+}
 
-  [[nodiscard]] bool is_recording() const { return is_recording_; }
+void save_at_exit(int /*status*/, void* /*unused*/) {
+  whole_program->put_instruments_away();
+  if (whole_program->may_intervene()) whole_program->save(true);
+}
 
-  // A process may be killed at any moment, so its report is kept up to date: often at first, for short programs.
-  void keep_saving() {
-    using namespace std::chrono_literals;
-    for (auto pause = 10ms;; pause = std::min(pause * 5 / 4, 400ms)) {
-      std::this_thread::sleep_for(pause);
-      watch_new_libraries();
-      if (!save(false)) return;
-    }
+void record_whole_program(const std::string& settings) {
+  whole_program = std::make_shared<Recording>(read_settings(settings));
+  try {
+    whole_program->start();
+    Recording::yield_to_other_profilers();
+  } catch (const std::exception& error) {
+    whole_program->recorder().ledger().add_note(concat("Nothing can be recorded: ", error.what(), "."));
   }
-
-  void put_instruments_away() {
-    if (!may_intervene()) return;
-    const OwnCalls own;
-    recorder_.finish();
-  }
-
-  void finish() {
-    put_instruments_away();
-    if (may_intervene()) save(true);
-  }
-
-  // CUPTI serves one profiler at a time, and the program's own comes first.
-  void step_aside() {
-    if (!may_intervene()) return;
-    std::call_once(stepping_aside_, [this] {
-      const OwnCalls own;
-      ledger_.add_note("The program started a profiler of its own, so this report ends there.");
-      recorder_.finish();
-      save(true);
-      stop_watching_calls();
-      stop_activity();
-    });
-  }
-
- private:
-  // A forked child inherits the exit handlers, but neither CUDA nor our threads. Within our own calls, as when a
-  // signal's handler exits there, this thread may hold our locks.
-  [[nodiscard]] bool may_intervene() const { return getpid() == process_ && !OwnCalls::are_being_made(); }
-
-  bool save(bool last) {
-    const OwnCalls own;
-    const std::lock_guard lock(saving_);
-    if (std::exchange(has_finished_, has_finished_ || last)) return false;
-    try {
-      if (is_recording_) flush_activity(last);
-
-      if (std::optional<Snapshot> snapshot = recorder_.snapshot(last)) file_.write(std::move(*snapshot));
-    } catch (const std::exception& error) {
-      if (last) write_all(STDERR_FILENO, concat("warpbound: warning: ", error.what(), "\n"));
-    }
-    return true;
-  }
-
-  const ProfileSettings settings_;
-  const pid_t process_ = getpid();
-  LiveMachine machine_{settings_};
-  Recorder recorder_{settings_, machine_, program_ranges()};
-  Ledger& ledger_ = recorder_.ledger();
-  ProcessFile file_{settings_, [](int gpu) { return attributes_of(gpu); }};
-  bool is_recording_ = false;
-  std::mutex saving_;
-  bool has_finished_ = false;
-  std::once_flag stepping_aside_;
-};
-
-// Never destroyed: CUPTI and the saving thread use it until the process is gone.
-Injection* injection = nullptr;
-
-void start(const std::string& settings) {
-  injection = new Injection(read_settings(settings));
-  if (injection->is_recording()) yield_cupti_to_program([] { injection->step_aside(); });
-  start_own_thread([] { injection->keep_saving(); }).detach();
-  on_exit([](int, void*) { injection->finish(); }, nullptr);
-  set_early_exit_handler([] { injection->put_instruments_away(); });
+  start_own_thread(keep_saving).detach();
+  on_exit(save_at_exit, nullptr);
+  set_early_exit_handler([] { whole_program->put_instruments_away(); });
   watch_main_thread();
 }
 
@@ -126,7 +58,7 @@ extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; } 
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
   try {
     const auto settings = warpbound::environment_variable(warpbound::kSettingsVariable);
-    if (settings && warpbound::injection == nullptr) warpbound::start(*settings);
+    if (settings && !warpbound::whole_program) warpbound::record_whole_program(*settings);
   } catch (const std::exception& error) {
     warpbound::write_all(STDERR_FILENO, warpbound::concat("warpbound: warning: not profiling: ", error.what(), "\n"));
   }

@@ -116,7 +116,8 @@ void enter_launch(Recorder& recorder, LaunchKind kind, bool is_per_thread, const
 }
 
 void leave_launch(Recorder& recorder, LaunchKind kind, const CUpti_CallbackData& call) {
-  if (pending == nullptr) return;  // The call began before calls were watched.
+  // The call may have begun before calls were watched.
+  if (pending == nullptr || pending->call.id != call.correlationId) return;
   CUresult& result = *static_cast<CUresult*>(call.functionReturnValue);
   recorder.after_launch(pending->call, result != CUDA_SUCCESS);
   if (pending->is_altered && result != CUDA_SUCCESS) result = launch_as_written(kind, call);

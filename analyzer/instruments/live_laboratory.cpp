@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzer/cupti/cupti.hpp"
 #include "analyzer/driver/device.hpp"
 #include "analyzer/driver/resident_counter.hpp"
 #include "models/base/errors.hpp"
@@ -17,16 +16,9 @@ constexpr CUfunction_attribute kCarveout = CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_ME
 
 // A partition belongs to the primary context, where another context's launch must never run.
 bool is_primary_context_current(CUdevice gpu) {
-  unsigned flags = 0;
-  int is_active = 0;
-  WARPBOUND_CUDA(cuDevicePrimaryCtxGetState, gpu, &flags, &is_active);
-  if (is_active == 0) return false;
-  CUcontext primary = nullptr;
   CUcontext current = nullptr;
-  WARPBOUND_CUDA(cuDevicePrimaryCtxRetain, &primary, gpu);
-  WARPBOUND_CUDA(cuDevicePrimaryCtxRelease, gpu);
   WARPBOUND_CUDA(cuCtxGetCurrent, &current);
-  return current == primary;
+  return current == primary_context_of(gpu);
 }
 
 class LiveLaboratory : public Laboratory {
@@ -89,12 +81,6 @@ class LiveLaboratory : public Laboratory {
     return {padding.dynamic_shared_bytes, call.stream};
   }
 
-  // Tracing kernels as concurrent ones adds code to every block, which costs one with short blocks up to a tenth.
-  void time_alone() override {
-    trace_as(CUPTI_ACTIVITY_KIND_KERNEL, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    undo_.emplace_back([] { trace_as(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_KERNEL); });
-  }
-
   Alteration confine(const LaunchCall& call, int sms) override {
     CUstream confined = std::find_if(partitions_.begin(), partitions_.end(), [&](const SmPartition& each) {
                           return each.sms() == sms;
@@ -132,13 +118,6 @@ class LiveLaboratory : public Laboratory {
     if (before == value) return;
     WARPBOUND_CUDA(cuFuncSetAttribute, function, which, value);
     undo_.emplace_back([=] { WARPBOUND_CUDA_RESULT(cuFuncSetAttribute, function, which, before); });
-  }
-
-  // CUPTI allows one of the two kinds at a time.
-  static void trace_as(CUpti_ActivityKind wanted, CUpti_ActivityKind present) {
-    WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, present);
-    if (WARPBOUND_CUPTI_RESULT(cuptiActivityEnable, wanted) != CUPTI_SUCCESS)
-      WARPBOUND_CUPTI_RESULT(cuptiActivityEnable, present);
   }
 
   static void order(CUstream first, CUstream second, const Owner<CUevent>& event) {

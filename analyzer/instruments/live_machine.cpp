@@ -10,6 +10,8 @@
 
 #include "analyzer/cupti/cupti.hpp"
 #include "analyzer/cupti/program_metrics.hpp"
+#include "analyzer/driver/cache_evictor.hpp"
+#include "analyzer/driver/device.hpp"
 #include "analyzer/driver/driver.hpp"
 #include "analyzer/instruments/live_counters.hpp"
 #include "analyzer/instruments/live_laboratory.hpp"
@@ -17,6 +19,26 @@
 
 namespace warpbound {
 namespace {
+
+struct CountedMetrics {
+  MetricSet set;
+  std::vector<std::string> left_out;
+};
+
+// Asking a GPU what it can count takes longer than counting, so the answer serves all recordings of the process.
+const CountedMetrics& counted_metrics(CUcontext context, int gpu, const ProfileSettings& settings) {
+  static std::mutex mutex;
+  static std::map<std::tuple<int, bool, std::vector<std::string>>, CountedMetrics> known;
+  const std::lock_guard lock(mutex);
+  const std::tuple key(gpu, settings.replay, settings.metrics);
+  if (const auto found = known.find(key); found != known.end()) {
+    chip_name_of(gpu);  // CUPTI may have been finalised since.
+    return found->second;
+  }
+  std::vector<std::string> left_out;
+  MetricSet set = program_metrics(chip_of(context, gpu), settings.replay, settings.metrics, left_out);
+  return known.emplace(key, CountedMetrics{std::move(set), std::move(left_out)}).first->second;
+}
 
 class LiveInstruments : public Instruments {
  public:
@@ -55,17 +77,33 @@ class LiveInstruments : public Instruments {
     return !collectives_.empty();
   }
 
+  // Tracing kernels as concurrent ones adds code to every block, which costs one with short blocks up to a tenth.
+  // CUPTI allows one of the two kinds at a time.
+  void time_alone(bool is_alone) override {
+    CUpti_ActivityKind wanted = CUPTI_ACTIVITY_KIND_KERNEL;
+    CUpti_ActivityKind present = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    if (!is_alone) std::swap(wanted, present);
+    WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, present);
+    if (WARPBOUND_CUPTI_RESULT(cuptiActivityEnable, wanted) != CUPTI_SUCCESS)
+      WARPBOUND_CUPTI_RESULT(cuptiActivityEnable, present);
+  }
+
+  void flush_l2() override {
+    if (!evictor_) evictor_.emplace(attributes_of(gpu_));
+    evictor_->flush_l2(nullptr);
+    WARPBOUND_CUDA(cuStreamSynchronize, nullptr);
+  }
+
   void prepare_passes(std::size_t launches_per_pass) override {
     const Owner<CUcontext> current = make_current(context_);
-    if (!counted_)
-      counted_.emplace(program_metrics(chip_of(context_, gpu_), settings_.replay, settings_.metrics, left_out_));
-    if (!prepared_) prepared_ = make_live_pass_counter(context_, *counted_, settings_.replay, launches_per_pass);
+    if (counted_ == nullptr) counted_ = &counted_metrics(context_, gpu_, settings_);
+    if (!prepared_) prepared_ = make_live_pass_counter(context_, counted_->set, settings_.replay, launches_per_pass);
   }
 
   void forget_passes() override { prepared_.reset(); }
 
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& notes) override {
-    notes = left_out_;
+    notes = counted_->left_out;
     return std::move(prepared_);
   }
 
@@ -89,8 +127,8 @@ class LiveInstruments : public Instruments {
   Owner<CUevent> idle_ = make_event();
   std::map<CUstream, Owner<CUevent>> collectives_;
   std::optional<SampleSet> sampled_;
-  std::optional<MetricSet> counted_;
-  std::vector<std::string> left_out_;
+  const CountedMetrics* counted_ = nullptr;
+  std::optional<CacheEvictor> evictor_;
   std::unique_ptr<PassCounter> prepared_;
 };
 

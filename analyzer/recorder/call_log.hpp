@@ -18,6 +18,7 @@ struct CallNote {
   std::int64_t dynamic_shared_bytes = 0;  // as the program asked
   bool is_graph = false;
   bool is_counted = false;
+  bool is_untimed = false;  // An instrument may slow it.
   std::optional<int> stall_round;
   std::optional<ExperimentPoint> point;  // if it takes part in an experiment,
   bool is_padded = false;                // whether so

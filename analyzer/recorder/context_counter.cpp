@@ -11,7 +11,8 @@ ContextCounter::ContextCounter(Workplace& place, std::set<std::uint64_t> targets
   std::vector<std::string> notes;
   place.pause_for([&] {
     const std::size_t untargeted = place.settings.replay ? 1 : PassScheduler::kLaunchesPerPass;
-    place.instruments->prepare_passes(targets.empty() ? untargeted : TargetedPasses::kMostTargets);
+    place.instruments->prepare_passes(targets.empty() ? untargeted
+                                                      : std::max(targets.size(), TargetedPasses::kMostTargets));
     passes_ = place.instruments->make_pass_counter(notes);
   });
   for (const std::string& note : notes) place.ledger.add_note(note);

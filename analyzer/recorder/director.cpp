@@ -1,53 +1,9 @@
 #include "analyzer/recorder/director.hpp"
 
-#include <utility>
-
-#include "models/base/strings.hpp"
+#include "models/base/errors.hpp"
 #include "models/program/collectives.hpp"
 
 namespace warpbound {
-namespace {
-
-// A process that has used this much, as one that has loaded a framework has, will hardly end at once.
-constexpr double kSeasonedSeconds = 2;
-constexpr std::int64_t kLargeGridBlocks = 4096;
-constexpr int kMostStallRounds = 32;
-// Counting begins when this much of the kernel time has samples, or more windows have brought nothing.
-constexpr double kEnoughSampled = 0.75;
-constexpr int kEnoughWindows = 3;
-// Each round of counting costs about a second, so a further one needs this much running time behind it, or targets that
-// outweigh all that ran before the last by this much.
-constexpr double kSecondsPerRound = 30;
-constexpr double kOutweighs = 10;
-// The experiments are over when this part of a loop's period has passed without one.
-constexpr std::int64_t kPartOfAPeriod = 2;
-
-}  // namespace
-
-template <class Work>
-void Director::attempt(std::string_view failure, bool& stays_on, Work work) {
-  try {
-    if (stays_on) work();
-  } catch (const std::exception& error) {
-    stays_on = false;
-    place_.ledger.add_note(concat(failure, ": ", error.what(), "."));
-  }
-}
-
-Director::Director(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
-    : place_(settings, machine, ledger, context),
-      glimpses_(!settings.sample_only || settings.lines_folder,
-                !settings.lines_folder && machine.processor_seconds() > kSeasonedSeconds),
-      may_prove_(settings.prove),
-      wants_stalls_(settings.lines_folder.has_value()),
-      may_count_(settings.counts()) {
-  attempt("No experiments", may_prove_, [&] { experimenter_.emplace(place_); });
-  if (settings.samples()) sampling_.emplace(place_);
-}
-
-double Director::seconds_since_first() const {
-  return static_cast<double>(place_.machine.now_ns() - first_launch_ns_.value_or(0)) / 1e9;
-}
 
 bool Director::is_collective_name(std::string_view name) {
   const auto [entry, is_new] = collectives_.try_emplace(std::hash<std::string_view>()(name));
@@ -55,216 +11,24 @@ bool Director::is_collective_name(std::string_view name) {
   return entry->second;
 }
 
-void Director::note_sampling_failure() {
-  if (!sampling_ || !sampling_->has_failed()) return;
-  place_.ledger.add_note(
-      concat("No sampling: ", *sampling_->failure(), ".", place_.settings.prove ? "" : " --prove needs no counters."));
-  sampling_.reset();
-  place_.instruments->forget_passes();
-}
-
-void Director::offer_window(GroupKey key, bool is_new, GlimpsePlan::Size size) {
-  const GlimpsePlan::Claim claim = glimpses_.claim_for(key, is_new, size, first_launch_ns_ ? seconds_since_first() : 0);
-  if (claim == GlimpsePlan::Claim::none) return;
-  const bool waits = claim == GlimpsePlan::Claim::wait;
-  const auto is_served = [&] { return !is_new && place_.ledger.has_samples(key); };
-  // Behind other work, the launch would not run while its window is open.
-  if (waits && !is_served() && !place_.settings.sample_only) place_.becomes_idle();
-  const double seconds = place_.pause_for([&] {
-    if (waits && !is_new && !is_served()) sampling_->drain();  // The window that is being read may hold it.
-    if (is_served()) {
-      glimpses_.was_sampled(key);
-    } else {
-      sampling_->glimpse(waits);
-    }
-  });
-  if (first_launch_ns_) glimpses_.add_wait(seconds);
-}
-
-// A program may queue all its launches before one has run, so now and then it waits for their records.
-bool Director::catch_up() {
-  if (counting_rounds_ > 0 || stream_.launches_since_new() < next_catch_up_) return false;
-  next_catch_up_ = 2 * stream_.launches_since_new();
-  if (!place_.becomes_idle()) return false;
-  if (!open_ && glimpses_.is_hasty(seconds_since_first()))
-    glimpses_.add_wait(place_.pause_for([&] { sampling_->drain(); }));
-  place_.machine.flush_records();
-  return true;
-}
-
-void Director::review_samples() {
-  const bool has_new_records = catch_up();
-  const int windows = place_.ledger.settled_windows();
-  if (std::exchange(reviewed_windows_, windows) == windows && !has_new_records) return;
-  open_ = place_.ledger.open_kernels_of(place_.instruments->gpu());
-  std::erase_if(open_->targets, [&](std::uint64_t target) { return tried_targets_.contains(target); });
-  if (open_->sampled_share < kEnoughSampled && sampling_->windows_since_new() < kEnoughWindows) open_.reset();
-}
-
-void Director::begin_stalls() {
-  if (!place_.becomes_idle()) return;
-  end_counting();
-  if (sampling_) place_.pause_for([&] { sampling_->suspend(); });
-  attempt("No source lines", wants_stalls_,
-          [&] { place_.pause_for([&] { stalls_ = place_.instruments->make_stall_sampler(); }); });
-  stall_launches_left_ = stream_.period();
-  lacks_stalls_ = false;
-  stall_round_ = place_.ledger.begin_stall_round();
-  if (!stalls_ && sampling_) sampling_->resume();
-}
-
-void Director::end_stalls() {
-  attempt("No source lines", wants_stalls_,
-          [&] { place_.pause_for([&] { place_.ledger.add_stalls(stall_round_, stalls_->stop()); }); });
-  wants_stalls_ = wants_stalls_ && stall_round_ + 1 < kMostStallRounds;
-  stalls_.reset();
-  if (sampling_) sampling_->resume();
-}
-
-bool Director::is_worth_counting() const {
-  if (!open_ || open_->targets.empty() || !open_->are_established || since_graph_ <= stream_.period()) return false;
-  return seconds_since_first() >= kSecondsPerRound * counting_rounds_ ||
-         open_->targets_us >= kOutweighs * counted_program_us_;
-}
-
-void Director::make_way_for_counting() {
-  is_counting_due_ = true;
-  if (glimpses_.is_hasty(seconds_since_first())) {
-    place_.pause_for([&] { sampling_->suspend(); });
-  } else {
-    sampling_->make_way_for_counting();
-  }
-}
-
-void Director::give_up_counting() {
-  is_counting_due_ = false;
-  open_.reset();
-  if (!sampling_) return;
-  place_.pause_for([&] {
-    sampling_->suspend();  // which waits for the preparation
-    place_.instruments->forget_passes();
-  });
-  sampling_->resume();
-}
-
-void Director::begin_counting() {
-  ++counting_rounds_;
-  counted_program_us_ = open_->program_us;
-  if (!place_.becomes_idle()) {
-    place_.ledger.add_note(
-        "A round of counting was given up, because a collective or a long kernel kept the GPU busy.");
-    give_up_counting();
-    return;
-  }
-  is_counting_due_ = false;
-  tried_targets_.insert(open_->targets.begin(), open_->targets.end());
-  attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_, open_->targets, stream_.period()); });
-  open_.reset();
-  if (!counter_) sampling_->resume();
-}
-
-void Director::end_counting() {
-  if (!counter_) return;
-  attempt("The last counters were lost", may_count_, [&] { counter_->close(); });
-  place_.pause_for([&] { counter_.reset(); });
-  if (sampling_) sampling_->resume();
-}
-
-void Director::steer(GroupKey key, bool is_new, GlimpsePlan::Size size) {
-  lacks_stalls_ |= is_new;
-  if (stalls_ && (--stall_launches_left_ <= 0 || is_new) && place_.becomes_idle()) end_stalls();
-  if (counter_ && (counter_->is_done() || !may_count_)) end_counting();
-  if (is_new && sampling_) sampling_->saw_new_kernel();
-  if (is_sampling()) offer_window(key, is_new, size);
-  note_sampling_failure();
-  if (!first_launch_ns_) first_launch_ns_ = place_.machine.now_ns();
-
-  // Experiments come first: counters in use would disturb their times.
-  const bool is_settled =
-      stream_.is_steady() && (!experimenter_ || experimenter_->is_quiet_for(stream_.period() / kPartOfAPeriod));
-  if (is_settled && may_count_ && is_sampling()) review_samples();
-  if (wants_stalls_ && lacks_stalls_ && is_settled && !stalls_ &&
-      (sampling_ ? is_sampling() : !counter_ || !counter_->is_open()))
-    begin_stalls();
-  if (!may_count_ || counter_ || stalls_ || size == GlimpsePlan::Size::graph) return;
-  if (!sampling_) {
-    attempt("Counting stopped", may_count_, [&] { counter_.emplace(place_); });
-    return;
-  }
-  if (is_settled && !is_counting_due_ && is_worth_counting()) make_way_for_counting();
-  if (is_counting_due_ && sampling_->is_suspended()) begin_counting();
-}
-
-Director::Decision Director::before_launch(LaunchCall& call, bool is_wanted, CallNote& note) {
-  LaunchRecord& launch = call.launch;
+bool Director::may_touch(LaunchRecord& launch, bool is_wanted) {
   launch.gpu = place_.instruments->gpu();
-  if (experimenter_) experimenter_->saw_launch(call.stream);
-  if (!is_wanted) return {};
-  if (is_collective_name(launch.name)) {
-    if (place_.settings.prove) place_.ledger.refuse_experiment(key_of(launch), NoExperiment::collective);
-    return {};
-  }
-  const GroupKey key = key_of(launch);
-  const LaunchStream::Step step = stream_.add(key, launch.code);
-  note.site = launch.site = step.site;
-  ++since_graph_;
-  const bool is_large = volume(launch.grid) >= kLargeGridBlocks;
-  steer(key, step.is_new, is_large ? GlimpsePlan::Size::large : GlimpsePlan::Size::small);
-
-  if (stalls_) note.stall_round = stall_round_;
-  if (counter_ && call.is_alone)
-    attempt("Counting stopped", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
-  is_counting_launch_ = note.is_counted;
-  if (note.is_counted) return {true};
-  if (!experimenter_ || !may_prove_ || stalls_ || !call.is_alone) return {};
-  const std::optional<Alteration> alteration = experimenter_->before_launch(call, note);
-  return {note.point.has_value(), alteration};
-}
-
-void Director::after_launch(const LaunchCall& call, bool failed) {
-  if (std::exchange(is_counting_launch_, false)) {
-    attempt("Counting stopped", may_count_, [&] { counter_->after_launch(); });
-  } else {
-    attempt("The experiments stopped", may_prove_, [&] { experimenter_->after_launch(call, failed); });
-  }
+  if (!is_wanted) return false;
+  if (!is_collective_name(launch.name)) return true;
+  if (place_.settings.prove) place_.ledger.refuse_experiment(key_of(launch), NoExperiment::collective);
+  return false;
 }
 
 void Director::launched(const LaunchCall& call) {
   if (is_collective_name(call.launch.name)) place_.instruments->mark_collective(call.stream);
-  graph_launched();
+  work_was_launched();
 }
 
-void Director::before_graph(Handle graph, bool is_wanted, CallNote& note) {
-  since_graph_ = 0;
-  before_capture();
-  if (experimenter_) experimenter_->saw_launch(std::nullopt);
-  if (!is_wanted) return;
-  const auto key = reinterpret_cast<std::uintptr_t>(graph);
-  steer(key, stream_.add(key, key).is_new, GlimpsePlan::Size::graph);
-  if (stalls_) note.stall_round = stall_round_;
-}
-
-void Director::graph_launched() {
-  if (sampling_) sampling_->after_launch(stream_.is_steady());
-}
-
-void Director::before_capture() {
-  if (is_counting_due_) give_up_counting();
-  if (!counter_ || (counter_->is_open() && !place_.becomes_idle())) return;
-  if (sampling_) {
-    end_counting();
-  } else {
-    attempt("Counting stopped", may_count_, [&] { counter_->close(); });
-  }
-}
-
-void Director::finish(bool may_wait) {
-  if (sampling_) sampling_->suspend();
-  note_sampling_failure();
-  sampling_.reset();
-  if (!may_wait) return;
-  if (stalls_) end_stalls();
-  end_counting();
+bool Director::has_come_to_rest() {
+  constexpr double patience_s = 0.05;  // so that the caller stays open to an interrupt
+  const Idleness state = place_.instruments->await_idle(patience_s);
+  if (state == Idleness::unknown) throw InputError("the work failed on the GPU; compute-sanitizer names the line");
+  return state == Idleness::idle;
 }
 
 }  // namespace warpbound

@@ -1,92 +1,65 @@
 #pragma once
 
-#include <limits>
-#include <set>
+#include <unordered_map>
 
-#include "analyzer/recorder/context_counter.hpp"
-#include "analyzer/recorder/experimenter.hpp"
-#include "analyzer/recorder/sampling_loop.hpp"
-#include "models/program/glimpse_plan.hpp"
-#include "models/program/launch_stream.hpp"
+#include "analyzer/recorder/workplace.hpp"
+#include "models/base/strings.hpp"
 
 namespace warpbound {
 
-// Decides what is done to one context's launches. The GPU's counters serve one purpose at a time: they sample its
-// units, and once the program repeats itself they sample its stalls if asked to, then count the kernels that are still
-// open, and go back to sampling. The caller serialises the calls, and the context is current.
+// What a caller that records a part of its own process is to do next. The values are those of the C interface.
+enum class NextStep { end = 0, call = 1, ask_again = 2 };
+
+// Decides what is done to one context's launches. The caller serialises the calls, and the context is current.
 class Director {
  public:
-  Director(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context);
-
   struct Decision {
     bool needs_follow_up = false;  // after_launch() must follow, with no other thread's launch in between
     std::optional<Alteration> alteration;
   };
 
+  Director(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
+      : place_(settings, machine, ledger, context) {}
+  virtual ~Director() = default;
+
   // Fills in the note. `is_wanted`: whether the filters let the launch through.
-  Decision before_launch(LaunchCall& call, bool is_wanted, CallNote& note);
-  void after_launch(const LaunchCall& call, bool failed);
+  virtual Decision before_launch(LaunchCall& call, bool is_wanted, CallNote& note) = 0;
+  virtual void after_launch(const LaunchCall& call, bool failed) = 0;
   void launched(const LaunchCall& call);
-  void before_graph(Handle graph, bool is_wanted, CallNote& note);
-  void graph_launched();
+  virtual void before_graph(Handle graph, bool is_wanted, CallNote& note) = 0;
+  virtual void work_was_launched() {}
   // A capture forbids waiting for the GPU, and a graph spoils an open pass.
-  void before_capture();
+  virtual void before_capture() = 0;
+
+  // Waits for a moment, and says whether all work so far has ended. Throws if it failed.
+  bool has_come_to_rest();
+  // The function has returned and its work has ended.
+  virtual bool wants_another_call() { return false; }
   // Collects what is outstanding. `may_wait`: for the GPU.
-  void finish(bool may_wait);
+  virtual void finish(bool may_wait) = 0;
 
   [[nodiscard]] std::int64_t waited_ns() const { return place_.waited_ns(); }
 
- private:
+ protected:
+  // Runs `work` if `stays_on`, which its failure clears.
   template <class Work>
-  void attempt(std::string_view failure, bool& stays_on, Work work);
-  [[nodiscard]] double seconds_since_first() const;
-  [[nodiscard]] bool is_sampling() const {
-    return sampling_ && !sampling_->has_failed() && !counter_ && !stalls_ && !is_counting_due_;
+  void attempt(std::string_view failure, bool& stays_on, Work work) {
+    try {
+      if (stays_on) work();
+    } catch (const std::exception& error) {
+      stays_on = false;
+      place_.ledger.add_note(concat(failure, ": ", error.what(), "."));
+    }
   }
 
-  [[nodiscard]] bool is_worth_counting() const;
+  // Names the launch's GPU. False if the filters leave it out, or it is a collective.
+  bool may_touch(LaunchRecord& launch, bool is_wanted);
   bool is_collective_name(std::string_view name);
-  void note_sampling_failure();
-  void steer(GroupKey key, bool is_new, GlimpsePlan::Size size);
-  void offer_window(GroupKey key, bool is_new, GlimpsePlan::Size size);
-  bool catch_up();
-  void review_samples();
-  void begin_stalls();
-  void end_stalls();
-  void make_way_for_counting();
-  void give_up_counting();
-  void begin_counting();
-  void end_counting();
 
   Workplace place_;
-  LaunchStream stream_;
-  std::optional<std::int64_t> first_launch_ns_;
+
+ private:
   std::unordered_map<std::size_t, bool> collectives_;
-
-  std::optional<Experimenter> experimenter_;
-
-  std::optional<SamplingLoop> sampling_;
-  GlimpsePlan glimpses_;
-  std::int64_t next_catch_up_ = 0;   // in launches since the last new kernel
-  std::optional<OpenKernels> open_;  // as of the last review, until they are counted
-
-  std::unique_ptr<StallSampler> stalls_;
-  std::int64_t stall_launches_left_ = 0;
-
-  std::optional<ContextCounter> counter_;
-  std::set<std::uint64_t> tried_targets_;
-  double counted_program_us_ = 0;  // the kernel time behind the last round of counting
-  std::int64_t since_graph_ = std::numeric_limits<int>::max();
-  int stall_round_ = 0;
-  int reviewed_windows_ = 0;
-  int counting_rounds_ = 0;
-
-  bool may_prove_;
-  bool wants_stalls_;
-  bool may_count_;
-  bool lacks_stalls_ = false;     // of a kernel that has come since the last round
-  bool is_counting_due_ = false;  // once sampling has made way
-  bool is_counting_launch_ = false;
 };
 
 }  // namespace warpbound

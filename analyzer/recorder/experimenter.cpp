@@ -98,13 +98,13 @@ std::optional<Alteration> Experimenter::before_launch(const LaunchCall& call, Ca
     quiet_launches_ = 0;
     if (!chosen) {
       note.point = {plan->facts.resident_blocks, laboratory_->sms()};
-      laboratory_->time_alone();
+      place_.instruments->time_alone(true);
       return std::nullopt;
     }
     const Point& point = (*plan->points)[*chosen];
     const Alteration alteration =
         point.padding ? laboratory_->pad(call, *point.padding) : laboratory_->confine(call, point.resources.sms);
-    laboratory_->time_alone();
+    place_.instruments->time_alone(true);
     note.point = point.resources;
     (point.padding ? note.is_padded : note.is_confined) = true;
     return alteration;
@@ -125,6 +125,7 @@ void Experimenter::after_launch(const LaunchCall& call, bool failed) {
     refuse(call, NoExperiment::refused);
     place_.ledger.add_note("An experiment was refused, and its launch ran as written.");
   }
+  place_.instruments->time_alone(false);
   laboratory_->restore(call);
 }
 

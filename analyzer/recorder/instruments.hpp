@@ -82,8 +82,6 @@ class Laboratory {
   // Each prepares the launch for its change, or leaves all as it was if it throws. restore() must follow the launch.
   virtual Alteration pad(const LaunchCall& call, const Padding& padding) = 0;
   virtual Alteration confine(const LaunchCall& call, int sms) = 0;
-  // Keeps other kernels from running beside it, and so times it exactly. None may be waiting for it.
-  virtual void time_alone() = 0;
   virtual void restore(const LaunchCall& call) = 0;
 };
 
@@ -102,6 +100,11 @@ class Instruments {
   // Notes that a collective was just launched into the stream.
   virtual void mark_collective(Handle stream) = 0;
   virtual bool collective_is_running() = 0;
+
+  // Around a launch: keeps other kernels from running beside it, and so times it exactly. None may be waiting for it.
+  virtual void time_alone(bool is_alone) = 0;
+  // The GPU must be idle, and is so afterwards.
+  virtual void flush_l2() = 0;
 
   // Comes before make_pass_counter(), and need not hold the program up. A second call does nothing. Nothing may be
   // sampled until its work is taken or forgotten.

@@ -74,7 +74,7 @@ void Ledger::apply_note(CallNote& note, const Execution& execution, LaunchRecord
   } else {
     launch.code = note.code;
     launch.site = note.site;
-    launch.is_disturbed = note.is_padded || note.is_confined;
+    launch.is_disturbed = note.is_padded || note.is_confined || note.is_untimed;
     const bool has_padding = note.is_padded && std::exchange(launch.dynamic_shared_bytes, note.dynamic_shared_bytes) !=
                                                    note.dynamic_shared_bytes;
     if (note.is_counted) launch.counted_as = note.id;
@@ -198,12 +198,12 @@ bool Ledger::has_samples(GroupKey key) {
   return groups_.has_samples(key);
 }
 
-OpenKernels Ledger::open_kernels_of(int gpu) {
+std::vector<GroupRow> Ledger::rows_of(int gpu) {
   ProgramSummary unused;
   const std::lock_guard lock(mutex_);
   std::vector<GroupRow> rows = groups_.rows(unused);
   std::erase_if(rows, [&](const GroupRow& row) { return row.kernel.gpu != gpu; });
-  return open_kernels(rows);
+  return rows;
 }
 
 PassScheduler::Moment Ledger::moment_of(GroupKey key) {
@@ -239,9 +239,11 @@ std::optional<Snapshot> Ledger::snapshot(bool last) {
   std::vector<GroupRow> rows = groups_.rows(program);
   for (GroupRow& row : rows) {
     if (row.has_siblings) with_siblings_.insert(row.key);
-    if (settings_.prove) experiments_.attach(row);
+    if (settings_.prove || !experiments_.empty()) experiments_.attach(row);
+    row.kernel.observation.timing.cache = settings_.cache;
   }
-  Snapshot snapshot{.report = {.runs = {{.command = "profile", .notes = notes_}}}};
+  const char* command = settings_.extent == Extent::function ? "analyze" : "profile";
+  Snapshot snapshot{.report = {.runs = {{.command = command, .notes = notes_}}}};
   if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;
   lock.unlock();  // Launches wait for this lock.

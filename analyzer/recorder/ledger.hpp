@@ -67,7 +67,7 @@ class Ledger {
   [[nodiscard]] int settled_windows() const { return settled_windows_; }
   bool has_pending_work();
   bool has_samples(GroupKey key);
-  OpenKernels open_kernels_of(int gpu);
+  std::vector<GroupRow> rows_of(int gpu);
   PassScheduler::Moment moment_of(GroupKey key);
   // As of the last snapshot.
   bool does_different_work(GroupKey key);

@@ -1,6 +1,7 @@
 #include "analyzer/recorder/profile_settings.hpp"
 
 #include "support/json_codec.hpp"
+#include "support/kernel_filter.hpp"
 
 namespace warpbound {
 
@@ -17,6 +18,20 @@ void fields(auto& field, ProfileSettings& value) {
   field("sample_only", value.sample_only);
   field("prove", value.prove);
   field("lines_folder", value.lines_folder);
+  field("extent", value.extent);
+  field("cache", value.cache);
+}
+
+void validate(const ProfileSettings& settings) {
+  constexpr std::size_t most_metrics = 32;
+  if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
+  if (!settings.counters && (settings.replay || !settings.metrics.empty()))
+    throw InputError("--timing-only leaves nothing to replay or count");
+  if (!settings.counters && (settings.sample_only || settings.lines_folder))
+    throw InputError("--timing-only reads no counters, which --sample-only and --lines need");
+  if (settings.sample_only && (settings.replay || !settings.metrics.empty()))
+    throw InputError("--sample-only counts no launch, which --replay and --metric need");
+  if (settings.kernel) KernelFilter{*settings.kernel};  // NOLINT(bugprone-unused-raii): it throws for a bad pattern
 }
 
 std::string settings_text(const ProfileSettings& settings) { return json_text(encode(settings)); }

@@ -5,9 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "models/data/observation.hpp"
+
 namespace warpbound {
 
-// What `profile` tells the injected library, through the environment.
+// What is recorded: a whole program, or from within it a block of code, or a function that is called again and again.
+WARPBOUND_NAMED_ENUM(Extent, program, block, function)
+
+// What the injected library is told, by `profile` through the environment or by the Python package.
 struct ProfileSettings {
   std::string folder;  // where each process keeps its report up to date
   std::string command;
@@ -21,6 +26,8 @@ struct ProfileSettings {
   bool sample_only = false;
   bool prove = false;
   std::optional<std::string> lines_folder;  // set for --lines: where each process leaves its stalls and cubins
+  Extent extent = Extent::program;
+  std::optional<CacheState> cache;  // at the start of each call of a function
 
   // Named metrics and replay are for every kernel, which leaves samples nothing to add.
   [[nodiscard]] bool samples() const { return counters && !replay && metrics.empty(); }
@@ -28,6 +35,9 @@ struct ProfileSettings {
 };
 
 constexpr const char* kSettingsVariable = "WARPBOUND_PROFILE_SETTINGS";
+
+// Throws for settings that contradict each other.
+void validate(const ProfileSettings& settings);
 
 std::string settings_text(const ProfileSettings& settings);
 ProfileSettings read_settings(const std::string& text);

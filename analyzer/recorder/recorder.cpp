@@ -1,6 +1,9 @@
 #include "analyzer/recorder/recorder.hpp"
 
+#include "analyzer/recorder/function_director.hpp"
+#include "analyzer/recorder/program_director.hpp"
 #include "models/base/strings.hpp"
+#include "models/program/one_call.hpp"
 
 namespace warpbound {
 
@@ -9,7 +12,7 @@ Recorder::Recorder(const ProfileSettings& settings, Machine& machine, OpenRanges
       machine_(machine),
       ranges_(ranges),
       ledger_(settings),
-      is_active_(settings.counters || settings.prove || settings.lines_folder) {}
+      is_active_(settings.counters || settings.prove || settings.lines_folder || settings.extent != Extent::program) {}
 
 // `work` returns how long it waited for the GPU, which costs the program nothing.
 template <class Work>
@@ -34,14 +37,21 @@ bool Recorder::admit(std::uint32_t call) {
 }
 
 Director& Recorder::director_of(Handle context) {
-  return directors_.try_emplace(context, settings_, machine_, ledger_, context).first->second;
+  if (const auto found = directors_.find(context); found != directors_.end()) return *found->second;
+  std::unique_ptr<Director> director;
+  if (settings_.extent == Extent::function) {
+    director = std::make_unique<FunctionDirector>(settings_, machine_, ledger_, context);
+  } else {
+    director = std::make_unique<ProgramDirector>(settings_, machine_, ledger_, context);
+  }
+  return *(directors_[context] = std::move(director));
 }
 
 void Recorder::capture_began() {
   attempt([&] {
     const std::lock_guard lock(mutex_);
     if (captures_++ > 0) return 0;
-    for (auto& entry : directors_) machine_.within(entry.first, [&] { entry.second.before_capture(); });
+    for (auto& entry : directors_) machine_.within(entry.first, [&] { entry.second->before_capture(); });
     return 0;
   });
 }
@@ -71,7 +81,7 @@ void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
 void Recorder::after_graph(std::uint32_t call, Handle context, bool failed) {
   if (failed) ledger_.expect_no_record(call);
   const std::lock_guard lock(mutex_);
-  if (const auto found = directors_.find(context); found != directors_.end()) found->second.graph_launched();
+  if (const auto found = directors_.find(context); found != directors_.end()) found->second->work_was_launched();
 }
 
 std::optional<Alteration> Recorder::before_launch(LaunchCall& call) {
@@ -114,12 +124,25 @@ void Recorder::after_launch(const LaunchCall& call, bool failed) {
     if (failed) ledger_.expect_no_record(call.id);
     const auto found = directors_.find(call.context);
     if (found == directors_.end()) return 0;
-    Director& director = found->second;
+    Director& director = *found->second;
     const std::int64_t waited_ns = director.waited_ns();
     if (follows) director.after_launch(call, failed);
     director.launched(call);
     return director.waited_ns() - waited_ns;
   });
+}
+
+NextStep Recorder::after_call() {
+  const std::lock_guard lock(mutex_);
+  if (captures_ > 0) return NextStep::end;
+  bool is_at_rest = true;
+  for (auto& entry : directors_) machine_.within(entry.first, [&] { is_at_rest &= entry.second->has_come_to_rest(); });
+  if (!is_at_rest) return NextStep::ask_again;
+  ++calls_;
+  if (!is_active_) return NextStep::end;
+  bool is_wanted = false;
+  for (auto& entry : directors_) machine_.within(entry.first, [&] { is_wanted |= entry.second->wants_another_call(); });
+  return is_wanted ? NextStep::call : NextStep::end;
 }
 
 void Recorder::close_contexts(Handle only) {
@@ -131,7 +154,7 @@ void Recorder::close_contexts(Handle only) {
     }
     auto node = directors_.extract(entry++);
     machine_.within(node.key(), [&] {
-      node.mapped().finish(captures_ == 0);
+      node.mapped()->finish(captures_ == 0);
       node = {};
     });
   }
@@ -159,6 +182,10 @@ std::optional<Snapshot> Recorder::snapshot(bool last) {
   }
   std::optional<Snapshot> snapshot = ledger_.snapshot(last);
   if (!snapshot || launches_ == 0) return snapshot;
+  if (settings_.extent == Extent::function) {
+    reduce_to_one_call(snapshot->report, std::max<std::int64_t>(1, calls_));
+    return snapshot;
+  }
   const auto microseconds = [](std::int64_t nanoseconds) {
     return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000;
   };

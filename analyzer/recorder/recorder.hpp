@@ -10,7 +10,7 @@
 namespace warpbound {
 
 // All that `profile` decides inside a program. It is told what the program does, on the thread that does it, and works
-// the GPU through a Machine. It never throws: a failure becomes a note in the report.
+// the GPU through a Machine. A failure of its own becomes a note in the report.
 class Recorder {
  public:
   // All three must outlive this.
@@ -26,6 +26,9 @@ class Recorder {
   // after_launch().
   std::optional<Alteration> before_launch(LaunchCall& call);
   void after_launch(const LaunchCall& call, bool failed);
+
+  // The recorded function has returned, or the block has ended. Throws if their work failed on the GPU.
+  NextStep after_call();
 
   void context_ending(Handle context);
   // Collects what is outstanding; nothing is done to launches afterwards.
@@ -59,7 +62,8 @@ class Recorder {
 
   std::mutex mutex_;  // held from before a counted or changed launch until after it, so that other threads' stay out
   std::atomic<std::thread::id> following_thread_;
-  std::map<Handle, Director> directors_;
+  std::map<Handle, std::unique_ptr<Director>> directors_;
+  std::int64_t calls_ = 0;
 };
 
 }  // namespace warpbound

@@ -24,8 +24,10 @@ constexpr int kMostLosses = 8;
 
 }  // namespace
 
-SamplingLoop::SamplingLoop(Workplace& place)
-    : place_(place), chore_(place.machine.repeat([this] { return round(); })) {}
+SamplingLoop::SamplingLoop(Workplace& place, Windows windows)
+    : place_(place),
+      state_(windows == Windows::by_plan ? State::sampling : State::suspended),
+      chore_(place.machine.repeat([this] { return round(); })) {}
 
 template <class Work>
 void SamplingLoop::guarded(Work work) {
@@ -53,6 +55,22 @@ void SamplingLoop::open_window(std::int64_t length_ns) {
   place_.ledger.begin_window(place_.instruments->gpu(), window_->start_ns);
   sampler_->start();
   window_->due_ns = place_.machine.now_ns() + length_ns;
+}
+
+void SamplingLoop::open_ordered_window() {
+  if (place_.machine.now_ns() < *ordered_for_ns_) return;
+  ordered_for_ns_.reset();
+  open_window(SamplingPlan::kWindowNs);
+}
+
+void SamplingLoop::order_window(std::int64_t delay_ns) {
+  const std::lock_guard lock(mutex_);
+  guarded([&] {
+    if (!sampler_) make_sampler();
+    ordered_for_ns_ = place_.machine.now_ns() + delay_ns;
+    open_ordered_window();
+  });
+  chore_->wake();
 }
 
 bool SamplingLoop::prolong_window() {
@@ -88,6 +106,9 @@ std::int64_t SamplingLoop::round() {
     if (window_ && place_.machine.now_ns() >= window_->due_ns) {
       read_window();
       pause_ns = kTurnNs;
+    } else if (ordered_for_ns_) {
+      pause_ns = *ordered_for_ns_ - place_.machine.now_ns();
+      open_ordered_window();
     } else if (!window_ && state_ == State::making_way) {
       sampler_.reset();
       try {
@@ -140,6 +161,7 @@ void SamplingLoop::after_launch(bool is_steady) {
 void SamplingLoop::drain() {
   const std::unique_lock lock(mutex_, kLongestWait);
   if (!lock) return;
+  ordered_for_ns_.reset();
   guarded([&] { read_window(); });
   place_.machine.flush_records();
   place_.ledger.settle_windows();
@@ -148,6 +170,7 @@ void SamplingLoop::drain() {
 void SamplingLoop::suspend() {
   state_ = State::suspended;  // first, so that no window opens while this waits for its turn
   const std::lock_guard lock(mutex_);
+  ordered_for_ns_.reset();
   guarded([&] { read_window(); });
   sampler_.reset();
 }

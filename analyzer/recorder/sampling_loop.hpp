@@ -12,8 +12,12 @@ namespace warpbound {
 // failure it stays idle.
 class SamplingLoop {
  public:
-  explicit SamplingLoop(Workplace& place);
+  enum class Windows { by_plan, on_order };
 
+  explicit SamplingLoop(Workplace& place, Windows windows = Windows::by_plan);
+
+  // Opens a window this long from now, unless drain() comes first.
+  void order_window(std::int64_t delay_ns);
   void saw_new_kernel();
   // Gives the launch that is being made a window. If the sampler is busy, only `may_wait` gets one.
   void glimpse(bool may_wait);
@@ -47,7 +51,7 @@ class SamplingLoop {
   std::int64_t round();
   void make_sampler();
   void open_window(std::int64_t length_ns);
-
+  void open_ordered_window();
   bool prolong_window();
   void read_window();
 
@@ -56,10 +60,11 @@ class SamplingLoop {
   std::unique_ptr<UnitSampler> sampler_;
   SamplingPlan plan_;
   std::optional<OpenWindow> window_;
+  std::optional<std::int64_t> ordered_for_ns_;
   std::string failure_;
   int losses_ = 0;
   std::atomic<std::int64_t> last_new_ns_ = 0;
-  std::atomic<State> state_ = State::sampling;
+  std::atomic<State> state_;
   std::atomic<int> windows_since_new_ = 0;
   std::atomic<bool> is_steady_ = false;
   std::atomic<bool> has_failed_ = false;

@@ -17,7 +17,6 @@
 #include "support/ending/stand_in.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
-#include "support/kernel_filter.hpp"
 #include "support/process.hpp"
 
 namespace warpbound {
@@ -39,18 +38,6 @@ std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings&
 #else
   throw MachineError("this warpbound was built without the CUDA Toolkit, so it cannot profile");
 #endif
-}
-
-void validate(const ProfileSettings& settings) {
-  constexpr std::size_t most_metrics = 32;
-  if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
-  if (!settings.counters && (settings.replay || !settings.metrics.empty()))
-    throw InputError("--timing-only leaves nothing to replay or count");
-  if (!settings.counters && (settings.sample_only || settings.lines_folder))
-    throw InputError("--timing-only reads no counters, which --sample-only and --lines need");
-  if (settings.sample_only && (settings.replay || !settings.metrics.empty()))
-    throw InputError("--sample-only counts no launch, which --replay and --metric need");
-  if (settings.kernel) KernelFilter{*settings.kernel};  // NOLINT(bugprone-unused-raii): it throws for a bad pattern
 }
 
 // Listed before any is written again, which on some file systems would list it twice.
@@ -105,6 +92,23 @@ Report finish_process(const fs::path& file, const ProfileSettings& settings) {
 
 }  // namespace
 
+Report judge_recordings(const ProfileSettings& settings, bool keeps_verdicts) {
+  std::vector<Report> reports;
+  for (const fs::path& file : files_of_run(settings)) {
+    Report& report = reports.emplace_back(finish_process(file, settings));
+    try {
+      if (keeps_verdicts) write_file(file, report_json(report));
+    } catch (const Error& error) {
+      report.runs.at(0).notes.push_back(concat("The process's own file holds no verdicts: ", error.what(), "."));
+    }
+  }
+  const auto order = [](const Report& report) {
+    return std::pair(report.runs.at(0).rank, report.runs.at(0).program.value_or(ProgramSummary{}).process);
+  };
+  std::sort(reports.begin(), reports.end(), [&](const Report& a, const Report& b) { return order(a) < order(b); });
+  return merge_reports(std::move(reports));
+}
+
 Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings, const fs::path& warpbound) {
   validate(settings);
   std::optional<TemporaryFolder> temporary;
@@ -122,20 +126,7 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   Profiled profiled{.wait_status =
                         run_passing_signals({.words = words, .environment = environment_for(settings, warpbound)})};
   remove_drafts(settings);
-  std::vector<Report> reports;
-  for (const fs::path& file : files_of_run(settings)) {
-    Report& report = reports.emplace_back(finish_process(file, settings));
-    try {
-      if (!temporary) write_file(file, report_json(report));
-    } catch (const Error& error) {
-      report.runs.at(0).notes.push_back(concat("The process's own file holds no verdicts: ", error.what(), "."));
-    }
-  }
-  const auto order = [](const Report& report) {
-    return std::pair(report.runs.at(0).rank, report.runs.at(0).program.value_or(ProgramSummary{}).process);
-  };
-  std::sort(reports.begin(), reports.end(), [&](const Report& a, const Report& b) { return order(a) < order(b); });
-  profiled.report = merge_reports(std::move(reports));
+  profiled.report = judge_recordings(settings, !temporary);
   return profiled;
 }
 

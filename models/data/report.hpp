@@ -26,8 +26,9 @@ struct Run {
   std::optional<SweepSummary> sweep;
   std::optional<ProgramSummary> program;
   std::vector<std::string> notes;
-  std::vector<std::string> unread;  // what of its input could not be read, which no gate passes
-  std::vector<std::string> gpus;    // as its input names them, whether or not they have a profile
+  std::vector<std::string> unread;    // what of its input could not be read, which no gate passes
+  std::vector<std::string> gpus;      // as its input names them, whether or not they have a profile
+  std::optional<std::int64_t> calls;  // of a function that was measured; counts and totals are those of one
 };
 
 struct KernelReport {

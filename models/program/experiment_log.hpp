@@ -31,6 +31,7 @@ class ExperimentLog {
   void refuse(GroupKey key, NoExperiment reason);
   void add(GroupKey key, std::uint64_t site, ExperimentPoint point, double time_us);
 
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   // By how much the changed launches were slower, in all.
   [[nodiscard]] double added_us() const { return added_us_; }
 

@@ -33,6 +33,9 @@ struct GroupRow {
   std::uint64_t site = 0;     // one of its launches' sites
   bool has_siblings = false;  // rows of the same key that do other work
   bool has_eager_launches = false;
+
+  // What tells its launches from all others before they have run.
+  [[nodiscard]] std::uint64_t target() const { return has_siblings ? site : key; }
 };
 
 // Sums launches by kernel, configuration and work, in memory that does not grow with their number.

@@ -40,7 +40,7 @@ OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
         is_collective(kernel.name))
       continue;
     if (open.targets.size() == TargetedPasses::kMostTargets) continue;
-    open.targets.insert(row.has_siblings ? row.site : row.key);
+    open.targets.insert(row.target());
     open.targets_us += *kernel.timing.total_us;
     open.are_established |= open.targets_us >= established_us || kernel.timing.launch_count >= established_launches;
   }

@@ -69,7 +69,8 @@ bool rests_on_counters(const KernelReport& kernel) {
   return bottleneck.verdict != Verdict::unknown && (has_counters(bottleneck.basis) || confirmed);
 }
 
-void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
+void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
+  ProgramSummary& program = *run.program;
   program.time_shares = {};
   program.counted_share = 0;
   program.findings.clear();
@@ -99,7 +100,7 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
     if (speedup >= kLeastSpeedup && program.findings.size() < kMostFindings)
       program.findings.push_back({saving.id, Severity::info, saving.message, speedup});
   }
-  if (!program.gaps && 2 * program.tiny_launch_count > program.launch_count) {
+  if (!program.gaps && !run.calls && 2 * program.tiny_launch_count > program.launch_count) {
     program.findings.push_back({"tiny_launches", Severity::info,
                                 "Most launches are tiny. This report does not say how long the GPU waits between "
                                 "them; a new profile would."});
@@ -111,7 +112,7 @@ void summarize(ProgramSummary& program, const std::vector<const KernelReport*>& 
 void summarize_programs(Report& report) {
   const auto by_run = report.kernels_by_run();
   for (std::size_t run = 0; run < report.runs.size(); ++run) {
-    if (report.runs[run].program) summarize(*report.runs[run].program, by_run[run]);
+    if (report.runs[run].program) summarize(report.runs[run], by_run[run]);
   }
 }
 

@@ -11,4 +11,9 @@ class InputError(Error, ValueError):
 
 
 class MachineError(Error):
-    """The machine lacks something: a compiler, memory or disk space."""
+    """The machine lacks something: a GPU, CUPTI, a compiler, memory or disk space."""
+
+
+def error_of(status: int, message: str) -> Error:
+    """For one of the command's exit statuses."""
+    return {1: ImpossibleLaunch, 2: InputError, 3: MachineError}.get(status, Error)(message)

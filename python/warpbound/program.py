@@ -6,10 +6,11 @@ import subprocess
 import warnings
 from collections.abc import Iterable, Mapping
 
-from .errors import Error, ImpossibleLaunch, InputError, MachineError
+from .errors import error_of
+from .wheels import wheel_environment
 
-PROGRAM = pathlib.Path(__file__).parent / "native/bin/warpbound"
-ERRORS = {1: ImpossibleLaunch, 2: InputError, 3: MachineError}
+NATIVE = pathlib.Path(__file__).parent / "native"
+PROGRAM = NATIVE / "bin/warpbound"
 
 Path = str | os.PathLike[str]
 
@@ -31,11 +32,10 @@ def complaint(stderr: str, stdout: str) -> str:
     return "\n".join(kernel["error"] for kernel in json.loads(stdout)["kernels"] if kernel["error"])
 
 
-def run(command: str, operands: Iterable[Path], flags: Mapping[str, object], stdin: str = "") -> str:
-    """Its standard output. A report that says a launch is impossible is an answer, not an error."""
-    words: list[Path] = [PROGRAM, command, *flag_words(flags), "--", *operands]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                          encoding="utf-8", errors="replace") as process:
+def output_of(words: Iterable[Path], stdin: str = "") -> str:
+    """A report that says a launch is impossible is an answer, not an error."""
+    with subprocess.Popen([PROGRAM, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          env=os.environ | wheel_environment(), encoding="utf-8", errors="replace") as process:
         try:
             stdout, stderr = process.communicate(stdin)
         except BaseException:
@@ -43,7 +43,11 @@ def run(command: str, operands: Iterable[Path], flags: Mapping[str, object], std
             raise
     status, stderr = process.returncode, stderr.strip()
     if status != 0 and not (status == 1 and stdout):
-        raise ERRORS.get(status, Error)(complaint(stderr, stdout) or f"warpbound ended with status {status}")
+        raise error_of(status, complaint(stderr, stdout) or f"warpbound ended with status {status}")
     if stderr:
-        warnings.warn(stderr.removeprefix("warpbound: warning: "), stacklevel=4)
+        warnings.warn(stderr.removeprefix("warpbound: warning: "), stacklevel=5)
     return stdout
+
+
+def run(command: str, operands: Iterable[Path], flags: Mapping[str, object], stdin: str = "") -> str:
+    return output_of([command, *flag_words(flags), "--", *operands], stdin)

@@ -180,6 +180,7 @@ class Run(Record):
     notes: list[str]
     unread: list[str] | None
     gpus: list[str] | None
+    calls: int | None
 
 
 class Resources(Record):

@@ -26,6 +26,7 @@ void fields(auto& field, Run& value) {
   WARPBOUND_FIELD(notes);
   field.added("unread", value.unread);
   field.added("gpus", value.gpus);
+  field.added("calls", value.calls);
 }
 
 void fields(auto& field, KernelReport& value) {

@@ -24,7 +24,7 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
     write_inspection(page, report, kernels, verbose);
     return;
   }
-  if (run.program) {
+  if (run.program && !(run.calls && kernels.size() == 1)) {
     write_program(page, run, kernels, verbose);
     return;
   }

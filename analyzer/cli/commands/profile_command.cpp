@@ -4,6 +4,8 @@
 #include "analyzer/cli/output.hpp"
 #include "analyzer/cli/shared_flags.hpp"
 #include "analyzer/workflows/profile.hpp"
+#include "reports/json/format.hpp"
+#include "support/descriptor.hpp"
 #include "support/ending/stand_in.hpp"
 #include "support/input_files.hpp"
 #include "support/numbers.hpp"
@@ -35,9 +37,10 @@ Error nothing_captured(const Report& report, const ProfileSettings& settings) {
     if (!run.notes.empty()) return MachineError("no kernel was captured. " + join(run.notes, " "));
   }
   const bool filters = settings.kernel || settings.nvtx_range || settings.skip > 0;
-  return InputError(concat("no kernel was captured: the program launched none",
+  const bool is_own_process = settings.extent != Extent::program;
+  return InputError(concat("no kernel was captured: the ", name_of(settings.extent), " launched none",
                            filters ? " that --kernel, --nvtx and --skip let through" : "",
-                           ", or it found no GPU; warpbound doctor checks this machine"));
+                           is_own_process ? "" : ", or it found no GPU; warpbound doctor checks this machine"));
 }
 
 int run_profile(const Arguments& arguments) {
@@ -58,6 +61,14 @@ int run_profile(const Arguments& arguments) {
 }
 
 }  // namespace
+
+int judge_for_package(const std::string& settings_text) {
+  const ProfileSettings settings = read_settings(settings_text);
+  const Report report = judge_recordings(settings, false);
+  if (report.kernels.empty()) throw nothing_captured(report, settings);
+  write_all(STDOUT_FILENO, report_json(report));
+  return 0;
+}
 
 Command profile_command() {
   return {

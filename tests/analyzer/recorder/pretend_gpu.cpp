@@ -116,8 +116,6 @@ class PretendGpu::Stalls : public StallSampler {
 
 class PretendGpu::Lab : public Laboratory {
  public:
-  explicit Lab(PretendGpu& gpu) : gpu_(gpu) {}
-
   static int blocks_with(std::int64_t shared_bytes) {
     return std::min<int>(kResidentBlocks, static_cast<int>(32768 / (shared_bytes + 1024)));
   }
@@ -135,11 +133,7 @@ class PretendGpu::Lab : public Laboratory {
     return {padding.dynamic_shared_bytes, call.stream};
   }
   Alteration confine(const LaunchCall& /*call*/, int /*sms*/) override { return {0, &fewer_sms_stream}; }
-  void time_alone() override { ++gpu_.changes_in_force; }
-  void restore(const LaunchCall& /*call*/) override { --gpu_.changes_in_force; }
-
- private:
-  PretendGpu& gpu_;
+  void restore(const LaunchCall& /*call*/) override {}
 };
 
 class PretendGpu::Tools : public Instruments {
@@ -154,6 +148,8 @@ class PretendGpu::Tools : public Instruments {
   }
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
   bool collective_is_running() override { return gpu_.now_ns_ < collective_ends_ns_; }
+  void time_alone(bool is_alone) override { gpu_.changes_in_force += is_alone ? 1 : -1; }
+  void flush_l2() override { ++gpu_.flushes; }
 
   void prepare_passes(std::size_t /*launches_per_pass*/) override {
     if (!prepared_) prepared_ = std::make_unique<Passes>(gpu_);
@@ -163,7 +159,7 @@ class PretendGpu::Tools : public Instruments {
     return std::move(prepared_);
   }
   std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& /*notes*/) override {
-    return std::make_unique<Lab>(gpu_);
+    return std::make_unique<Lab>();
   }
   std::unique_ptr<UnitSampler> make_unit_sampler(std::vector<std::string>& /*notes*/) override {
     return std::make_unique<Units>(gpu_);
@@ -222,8 +218,12 @@ void PretendGpu::run(const PretendKernel& kernel, std::uint32_t call, const Alte
   const std::int64_t start_ns = std::max(now_ns_, busy_until_ns_) + 1000;
   busy_until_ns_ =
       start_ns + kernel.time_ns * confinement * kResidentBlocks / Lab::blocks_with(as.dynamic_shared_bytes);
-  runs.push_back(
-      {&kernel, {call, start_ns, busy_until_ns_, confinement}, as.dynamic_shared_bytes, in_graph, is_in_range_});
+  runs.push_back({&kernel,
+                  {call, start_ns, busy_until_ns_, confinement},
+                  as.dynamic_shared_bytes,
+                  in_graph,
+                  is_in_range_,
+                  changes_in_force > 0});
 }
 
 void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
@@ -256,12 +256,24 @@ void PretendGpu::loop_as_graph(const std::vector<PretendKernel>& kernels, int st
   for (const PretendKernel& kernel : kernels) launch(kernel, true);
   recorder_.capture_ended();
   for (int step = 0; step < steps; ++step) {
-    recorder_.before_graph(++calls_, this, this);
-    for (const PretendKernel& kernel : kernels) run(kernel, calls_, {}, true);
-    recorder_.after_graph(calls_, this, false);
+    launch_graph(kernels);
     pass_time(busy_until_ns_);
     flush_records();
   }
+}
+
+void PretendGpu::launch_graph(const std::vector<PretendKernel>& kernels) {
+  recorder_.before_graph(++calls_, this, this);
+  for (const PretendKernel& kernel : kernels) run(kernel, calls_, {}, true);
+  recorder_.after_graph(calls_, this, false);
+}
+
+Snapshot PretendGpu::analyze(const std::function<void()>& function) {
+  for (NextStep step = NextStep::call; step != NextStep::end; step = recorder_.after_call()) {
+    function();
+    pass_time(now_ns_ + kPretendCallNs);
+  }
+  return finish();
 }
 
 Snapshot PretendGpu::finish() {

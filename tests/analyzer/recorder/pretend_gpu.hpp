@@ -36,6 +36,7 @@ class PretendGpu : public Machine {
     std::int64_t dynamic_shared_bytes = 0;
     bool in_graph = false;
     bool was_counted = false;
+    bool was_alone = false;
   };
 
   explicit PretendGpu(ProfileSettings settings) : settings_(std::move(settings)) {}
@@ -44,6 +45,9 @@ class PretendGpu : public Machine {
   void launch(const PretendKernel& kernel, bool is_captured = false);
   void loop(const std::vector<PretendKernel>& kernels, int steps);
   void loop_as_graph(const std::vector<PretendKernel>& kernels, int steps);
+  void launch_graph(const std::vector<PretendKernel>& kernels);
+  // Calls it as often as the recorder asks.
+  Snapshot analyze(const std::function<void()>& function);
   Snapshot finish();
 
   std::int64_t now_ns() override { return now_ns_; }
@@ -58,6 +62,7 @@ class PretendGpu : public Machine {
   OpenRanges ranges;
   std::vector<Run> runs;
   int changes_in_force = 0;
+  int flushes = 0;
 
  private:
   class Claim;

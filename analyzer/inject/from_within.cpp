@@ -1,0 +1,78 @@
+// The C functions with which the Python package records a part of its own process, one call at a time. Each returns 0,
+// or the exit status of an error whose message warpbound_error() then has.
+
+#include <utility>
+
+#include "analyzer/cupti/cupti.hpp"
+#include "analyzer/driver/device.hpp"
+#include "analyzer/inject/callbacks.hpp"
+#include "analyzer/inject/recording.hpp"
+#include "analyzer/instruments/own_calls.hpp"
+#include "analyzer/interposer/cupti_claims.hpp"
+
+#define WARPBOUND_EXPORTED extern "C" __attribute__((visibility("default")))
+
+namespace warpbound {
+namespace {
+
+std::shared_ptr<Recording> part;
+std::string last_error;
+
+template <class Work>
+int status_of(Work work) {
+  try {
+    work();
+    return 0;
+  } catch (const std::exception& error) {
+    last_error = error.what();
+    const auto* known = dynamic_cast<const Error*>(&error);
+    return static_cast<int>(known != nullptr ? known->failure() : Failure::machine_lacks);
+  }
+}
+
+// PyTorch's profiler stays subscribed after it has ended, and only detaching CUPTI frees the place. That also makes
+// CUPTI look at the loaded code anew, without which it finds no source lines in it.
+void clear_the_way(const ProfileSettings& settings, bool may_displace) {
+  const OwnCalls own;
+  const bool is_free = is_subscription_free();
+  if (is_free ? !settings.lines_folder : !may_displace) return;
+  await_all_gpus();
+  check_cupti(WARPBOUND_LOADED(cupti(), cuptiFinalize)(), "cuptiFinalize");
+}
+
+void begin_part(const ProfileSettings& settings, bool may_displace) {
+  validate(settings);
+  WARPBOUND_CUDA(cuInit, 0);
+  if (Recording::current()) throw InputError("warpbound is already recording this process");
+  clear_the_way(settings, may_displace);
+  if (settings.extent == Extent::block) {
+    Recording::yield_to_other_profilers();
+    watch_new_libraries();
+  }
+  auto recording = std::make_shared<Recording>(settings);
+  recording->start();
+  part = std::move(recording);
+}
+
+}  // namespace
+}  // namespace warpbound
+
+WARPBOUND_EXPORTED const char* warpbound_error() { return warpbound::last_error.c_str(); }
+
+// `may_displace`: whether a profiler that is still subscribed to CUPTI is known to have ended.
+WARPBOUND_EXPORTED int warpbound_begin(const char* settings, int may_displace) {
+  return warpbound::status_of([&] { warpbound::begin_part(warpbound::read_settings(settings), may_displace != 0); });
+}
+
+// Gives a NextStep.
+WARPBOUND_EXPORTED int warpbound_after_call(int* step) {
+  return warpbound::status_of([&] {
+    const warpbound::OwnCalls own;
+    *step = static_cast<int>(warpbound::part->recorder().after_call());
+  });
+}
+
+// Leaves what was seen in the settings' folder.
+WARPBOUND_EXPORTED int warpbound_end() {
+  return warpbound::status_of([] { std::exchange(warpbound::part, nullptr)->stop(); });
+}

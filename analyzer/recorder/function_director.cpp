@@ -1,0 +1,157 @@
+#include "analyzer/recorder/function_director.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpbound {
+
+FunctionDirector::FunctionDirector(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
+    : Director(settings, machine, ledger, context),
+      stages_{Stage::survey, Stage::timing, Stage::counting, Stage::sampling, Stage::done},
+      wants_stalls_(settings.lines_folder.has_value()),
+      may_count_(settings.counters) {
+  if (settings.prove) stages_.insert(std::ranges::find(stages_, Stage::counting), Stage::experiments);
+  // CUPTI finds the code that was loaded before it came only if this precedes the code's first launch.
+  attempt("No source lines", wants_stalls_, [&] {
+    stalls_ = place_.instruments->make_stall_sampler();
+    stall_round_ = ledger.begin_stall_round();
+  });
+  stage_start_ns_ = machine.now_ns();
+}
+
+Director::Decision FunctionDirector::before_launch(LaunchCall& call, bool is_wanted, CallNote& note) {
+  ++launches_in_call_;
+  if (!only_stream_) only_stream_ = call.stream;
+  may_time_alone_ = may_time_alone_ && call.stream == only_stream_ && !is_collective_name(call.launch.name);
+  if (experimenter_) experimenter_->saw_launch(call.stream);
+  const Stage stage = stages_.front();
+  // Only these two leave the launches as they are.
+  note.is_untimed = stage != Stage::timing && stage != Stage::sampling;
+  if (!may_touch(call.launch, is_wanted)) return {};
+  note.site = call.launch.site = stream_.add(key_of(call.launch), call.launch.code).site;
+  if (stalls_) note.stall_round = stall_round_;
+  if (!call.is_alone) return {};
+
+  if (stage == Stage::timing && may_time_alone_) {
+    place_.instruments->time_alone(true);
+    return {true};
+  }
+  if (counter_) attempt("No counters", may_count_, [&] { note.is_counted = counter_->before_launch(call); });
+  if (!experimenter_ || !may_prove_) return {note.is_counted};
+  const std::optional<Alteration> alteration = experimenter_->before_launch(call, note);
+  note.is_untimed = !note.point;
+  return {note.point.has_value(), alteration};
+}
+
+void FunctionDirector::after_launch(const LaunchCall& call, bool failed) {
+  if (counter_) {
+    attempt("No counters", may_count_, [&] { counter_->after_launch(); });
+  } else if (experimenter_) {
+    attempt("The experiments stopped", may_prove_, [&] { experimenter_->after_launch(call, failed); });
+  } else {
+    place_.instruments->time_alone(false);
+  }
+}
+
+void FunctionDirector::before_graph(Handle /*graph*/, bool is_wanted, CallNote& note) {
+  has_graphs_ = has_graphs_ || is_wanted;
+  may_time_alone_ = false;
+  before_capture();
+  if (experimenter_) experimenter_->saw_launch(std::nullopt);
+  if (stalls_) note.stall_round = stall_round_;
+}
+
+void FunctionDirector::before_capture() {
+  if (counter_ && counter_->is_open() && place_.becomes_idle())
+    attempt("No counters", may_count_, [&] { counter_->close(); });
+}
+
+StageProgress FunctionDirector::progress() const { return {calls_, place_.machine.now_ns() - stage_start_ns_}; }
+
+void FunctionDirector::order_window() {
+  sampling_->order_window(window_delays_ns_.back());
+  window_delays_ns_.pop_back();
+  calls_ = 0;
+  stage_start_ns_ = place_.machine.now_ns();
+}
+
+bool FunctionDirector::has_sampled_enough() {
+  if (!fills_a_window(progress())) return false;
+  sampling_->drain();
+  if (window_delays_ns_.empty() || sampling_->has_failed()) return true;
+  order_window();
+  return false;
+}
+
+bool FunctionDirector::is_stage_over() {
+  switch (stages_.front()) {
+    case Stage::survey: return !stalls_ || has_enough_stalls(progress());
+    case Stage::timing: return has_enough_timings(progress());
+    case Stage::experiments:
+      return !may_prove_ || has_enough_experiments(progress(), experimenter_->is_quiet_for(most_launches_in_call_ - 1));
+    case Stage::counting: return !may_count_ || counter_->is_done() || calls_ == kMostCountingCalls;
+    case Stage::sampling: return has_sampled_enough();
+    case Stage::done: break;
+  }
+  return false;
+}
+
+void FunctionDirector::end_stage() {
+  if (stages_.front() == Stage::timing) call_ns_ = progress().elapsed_ns / std::max(1, calls_);
+  if (stalls_)
+    attempt("No source lines", wants_stalls_, [&] { place_.ledger.add_stalls(stall_round_, stalls_->stop()); });
+  if (counter_) attempt("The last counters were lost", may_count_, [&] { counter_->close(); });
+  if (sampling_) sampling_->suspend();
+  if (sampling_ && sampling_->has_failed()) place_.ledger.add_note(concat("No sampling: ", *sampling_->failure(), "."));
+  stalls_.reset();
+  experimenter_.reset();
+  counter_.reset();
+  sampling_.reset();
+  place_.machine.flush_records();
+}
+
+bool FunctionDirector::begin_counting() {
+  const std::set<std::uint64_t> targets = largest_kernels(place_.ledger.rows_of(place_.instruments->gpu()));
+  if (!targets.empty())
+    attempt("No counters", may_count_, [&] { counter_.emplace(place_, targets, 2 * most_launches_in_call_); });
+  return counter_.has_value();
+}
+
+bool FunctionDirector::begin_stage() {
+  calls_ = 0;
+  stage_start_ns_ = place_.machine.now_ns();
+  switch (stages_.front()) {
+    case Stage::experiments:
+      attempt("No experiments", may_prove_, [&] { experimenter_.emplace(place_); });
+      return may_prove_;
+    case Stage::counting: return begin_counting();
+    case Stage::sampling:
+      if (!has_graphs_ || !may_count_) return false;
+      sampling_.emplace(place_, SamplingLoop::Windows::on_order);
+      window_delays_ns_ = window_delays_ns(call_ns_);
+      order_window();
+      return true;
+    default: return true;
+  }
+}
+
+bool FunctionDirector::wants_another_call() {
+  ++calls_;
+  most_launches_in_call_ = std::max(most_launches_in_call_, std::exchange(launches_in_call_, 0));
+  for (bool moves_on = is_stage_over(); moves_on; moves_on = !begin_stage()) {
+    end_stage();
+    const ProfileSettings& settings = place_.settings;
+    const bool was_refused = stages_.front() == Stage::counting && settings.counters && !may_count_;
+    stages_.pop_front();
+    if (was_refused && !settings.prove) stages_.push_front(Stage::experiments);
+  }
+  if (stages_.front() == Stage::done) return false;
+  if (place_.settings.cache == CacheState::cold) place_.instruments->flush_l2();
+  return true;
+}
+
+void FunctionDirector::finish(bool may_wait) {
+  if (may_wait) end_stage();
+}
+
+}  // namespace warpbound

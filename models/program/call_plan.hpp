@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "models/program/launch_groups.hpp"
+
+// How often a function is called for each thing that is measured of it.
+namespace warpbound {
+
+struct StageProgress {
+  int calls = 0;
+  std::int64_t elapsed_ns = 0;
+};
+
+// Several times what the passes take, for a function whose launches change from call to call.
+constexpr int kMostCountingCalls = 32;
+
+bool has_enough_timings(StageProgress progress);
+bool has_enough_stalls(StageProgress progress);
+// `was_quiet`: whether no launch of the last call took part.
+bool has_enough_experiments(StageProgress progress, bool was_quiet);
+bool fills_a_window(StageProgress progress);
+
+// When, from the start of a call that takes this long, each sampling window is to open. The latest comes first.
+std::vector<std::int64_t> window_delays_ns(std::int64_t call_ns);
+
+// The rows that are worth counting, as TargetedPasses takes them.
+std::set<std::uint64_t> largest_kernels(const std::vector<GroupRow>& rows);
+
+}  // namespace warpbound

@@ -1,0 +1,82 @@
+"""Measures what this process launches. The keywords are the flags of `warpbound profile`."""
+import contextlib
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from .commands import Names, listed
+from .errors import Error, InputError
+from .library import LIBRARY, recorded, variables, wants_another_call
+from .program import output_of
+from .report import Report
+
+
+@contextlib.contextmanager
+def settings_with_folders(lines: bool, **settings: object) -> Iterator[dict[str, object]]:
+    with tempfile.TemporaryDirectory(prefix="warpbound-") as folder:
+        lines_folder = os.path.join(folder, "lines")
+        os.mkdir(lines_folder)
+        yield {**settings, "folder": folder, "run_tag": "own", "lines_folder": lines_folder if lines else None}
+
+
+def judged(settings: dict[str, object]) -> Report:
+    return Report(json.loads(output_of(["--internal-judge", json.dumps(settings)])))
+
+
+def analyze(function: Callable[[], object], *, prove: bool = False, lines: bool = False, timing_only: bool = False,
+            kernel: str | None = None, cache: Literal["warm", "cold"] = "warm", name: str | None = None) -> Report:
+    """Judges each kernel that `function` launches. It is called once to warm up, and then some dozens of times.
+
+    Counts and totals are those of one call. Where the counters are refused, the verdicts come from experiments.
+    """
+    if not callable(function):
+        raise InputError(f"analyze takes a function, such as lambda: model(x), not a {type(function).__name__}")
+    title = name or getattr(function, "__name__", type(function).__name__).replace("<lambda>", "function")
+    function()
+    with settings_with_folders(lines, extent="function", command=title, prove=prove, counters=not timing_only,
+                               kernel=kernel, cache=cache) as settings:
+        with recorded(settings):
+            function()
+            while wants_another_call():
+                function()
+        return judged(settings)
+
+
+class Recording:
+    """What `profile()` gives."""
+
+    def __init__(self) -> None:
+        self._outcome: Report | Error = InputError("the report is made when the block ends")
+
+    @property
+    def report(self) -> Report:
+        if isinstance(self._outcome, Error):
+            raise self._outcome
+        return self._outcome
+
+
+@contextlib.contextmanager
+def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = False, sample_only: bool = False,
+            replay: bool = False, kernel: str | None = None, skip: int = 0, nvtx: str | None = None,
+            metrics: Names = (), name: str | None = None) -> Iterator[Recording]:
+    """Records the launches of all threads while the block runs, and waits for them at its end.
+
+    A block that raises leaves a report too.
+    """
+    recording = Recording()
+    title = name or f"python {os.path.basename(sys.argv[0])}"
+    with settings_with_folders(lines, extent="block", command=title, prove=prove, counters=not timing_only,
+                               sample_only=sample_only, replay=replay, kernel=kernel, skip=skip, nvtx_range=nvtx,
+                               metrics=listed(metrics)) as settings:
+        try:
+            with variables({"NVTX_INJECTION64_PATH": str(LIBRARY)}), recorded(settings):
+                yield recording
+                wants_another_call()
+        finally:
+            try:
+                recording._outcome = judged(settings)
+            except Error as error:
+                recording._outcome = error

@@ -1,0 +1,135 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "models/base/strings.hpp"
+#include "models/program/call_plan.hpp"
+#include "tests/analyzer/recorder/pretend_gpu.hpp"
+
+namespace warpbound {
+namespace {
+
+const std::vector<PretendKernel> kCall{{"scale", 400'000, 0.9}, {"blip", 2000, 0.1}, {"blip", 2000, 0.1}};
+
+ProfileSettings of_function(ProfileSettings settings = {}) {
+  settings.extent = Extent::function;
+  return settings;
+}
+
+Report analyzed(PretendGpu& gpu) {
+  Report report = gpu.analyze([&] {
+                       for (const PretendKernel& kernel : kCall) gpu.launch(kernel);
+                     })
+                      .report;
+  EXPECT_EQ(gpu.changes_in_force, 0);
+  EXPECT_EQ(std::ssize(gpu.runs), *report.runs.at(0).calls * std::ssize(kCall));
+  return report;
+}
+
+TEST(FunctionDirector, CountsEveryKernelAndReportsOneCall) {
+  PretendGpu gpu(of_function());
+  const Report report = analyzed(gpu);
+  const ProgramSummary& call = *report.runs.at(0).program;
+  EXPECT_EQ(call.launch_count, 3);
+  EXPECT_NEAR(call.kernel_time_us, 404, 1e-6);
+  EXPECT_FALSE(call.idle_time_us || call.overhead);
+  EXPECT_LT(report.runs.at(0).calls, 40);
+  EXPECT_EQ(report.kernels.at(0).observation.timing.launch_count, 1);
+  for (const KernelReport& kernel : report.kernels) {
+    EXPECT_TRUE(kernel.observation.counters.has(Counter::stall_memory));
+    EXPECT_TRUE(kernel.observation.experiments.empty());
+  }
+  EXPECT_TRUE(std::ranges::any_of(gpu.runs, &PretendGpu::Run::was_alone));
+  EXPECT_EQ(gpu.flushes, 0);
+}
+
+TEST(FunctionDirector, TurnsToExperimentsWhenCountersAreRefused) {
+  PretendGpu gpu(of_function());
+  gpu.faults.refuses_counting = true;
+  const Report report = analyzed(gpu);
+  const Observation& scale = report.kernels.at(0).observation;
+  EXPECT_TRUE(scale.counters.empty());
+  ASSERT_GE(scale.experiments.size(), 3);
+  EXPECT_NEAR(scale.experiments.back().time_us, 800, 1e-6);
+  EXPECT_EQ(scale.time_us, 400);
+  EXPECT_TRUE(contains(report.runs.at(0).notes.at(0), "may not read GPU counters"));
+}
+
+TEST(FunctionDirector, ProvesCountsAndFindsStallsTogether) {
+  PretendGpu gpu(of_function({.prove = true, .lines_folder = "lines", .cache = CacheState::cold}));
+  const Snapshot snapshot = gpu.analyze([&] { gpu.launch(kCall[0]); });
+  const Observation& scale = snapshot.report.kernels.at(0).observation;
+  EXPECT_FALSE(scale.experiments.empty() || scale.counters.empty());
+  EXPECT_EQ(snapshot.stalls.size(), 1);
+  EXPECT_TRUE(snapshot.report.runs.at(0).notes.empty());
+  EXPECT_EQ(scale.timing.cache, CacheState::cold);
+  EXPECT_EQ(gpu.flushes, std::ssize(gpu.runs) - 1);
+}
+
+TEST(FunctionDirector, TimingOnlyChangesNoLaunch) {
+  PretendGpu gpu(of_function({.counters = false}));
+  const Observation scale = analyzed(gpu).kernels.at(0).observation;
+  EXPECT_TRUE(scale.counters.empty() && scale.experiments.empty());
+  EXPECT_EQ(scale.time_us, 400);
+}
+
+TEST(FunctionDirector, SamplesAGraphThatOutlastsAWindow) {
+  const std::vector<PretendKernel> nodes{
+      {"first", 20'000'000, 0.9}, {"second", 19'000'000, 0.5}, {"last", 100'000, 0.2}};
+  PretendGpu gpu(of_function());
+  const Report report = gpu.analyze([&] { gpu.launch_graph(nodes); }).report;
+  ASSERT_EQ(report.kernels.size(), nodes.size());
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const Counters& counters = report.kernels[index].observation.counters;
+    EXPECT_EQ(counters.source, CounterSource::sampled);
+    EXPECT_NEAR(counters.or_zero(Counter::dram_busy), nodes[index].dram_busy, 0.05);
+  }
+  EXPECT_LT(report.runs.at(0).calls, 12);
+}
+
+TEST(FunctionDirector, CountsWhatRunsBesideAGraph) {
+  const std::vector<PretendKernel> nodes{{"node", 200'000, 0.5}};
+  PretendGpu gpu(of_function());
+  const Report report = gpu.analyze([&] {
+                             gpu.launch(kCall[0]);
+                             gpu.launch_graph(nodes);
+                           })
+                            .report;
+  EXPECT_TRUE(report.kernels.at(0).observation.counters.has(Counter::stall_memory));
+  EXPECT_EQ(report.kernels.at(1).observation.counters.source, CounterSource::sampled);
+  EXPECT_TRUE(std::ranges::none_of(gpu.runs, &PretendGpu::Run::was_alone));
+}
+
+TEST(FunctionDirector, NothingRunsAloneBesideACollective) {
+  const PretendKernel collective{"ncclDevKernel_AllReduce"};
+  PretendGpu gpu(of_function());
+  gpu.analyze([&] {
+    gpu.launch(kCall[0]);
+    gpu.launch(collective);
+  });
+  EXPECT_TRUE(std::ranges::none_of(gpu.runs, [&](const PretendGpu::Run& run) {
+    return run.was_alone || (run.was_counted && run.kernel == &collective);
+  }));
+}
+
+TEST(FunctionDirector, EndsForAFunctionThatLaunchesNothingOrStopsLaunching) {
+  PretendGpu idle(of_function());
+  EXPECT_TRUE(idle.analyze([] {}).report.kernels.empty());
+
+  PretendGpu gpu(of_function({.prove = true}));
+  const Snapshot snapshot = gpu.analyze([&] {
+    if (gpu.runs.size() < 3) gpu.launch(kCall[0]);
+  });
+  EXPECT_EQ(snapshot.report.kernels.size(), 1);
+}
+
+TEST(CallPlan, WindowsCoverACallOrSpreadOverIt) {
+  EXPECT_EQ(window_delays_ns(100'000), std::vector<std::int64_t>{0});
+  EXPECT_EQ(window_delays_ns(30'000'000), (std::vector<std::int64_t>{28'000'000, 14'000'000, 0}));
+  const std::vector<std::int64_t> of_a_second = window_delays_ns(1'000'000'000);
+  EXPECT_EQ(of_a_second.size(), 16);
+  EXPECT_GT(of_a_second.front(), 900'000'000);
+}
+
+}  // namespace
+}  // namespace warpbound
