@@ -1,6 +1,9 @@
 #include "analyzer/instruments/live_laboratory.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <span>
 #include <utility>
 
 #include "analyzer/driver/device.hpp"
@@ -21,6 +24,22 @@ bool is_primary_context_current(CUdevice gpu) {
   return current == primary_context_of(gpu);
 }
 
+// The driver does not give all of a partition's memory back, so they are made once and serve every recording.
+const std::vector<SmPartition>& partitions_of_primary_context(CUdevice gpu, int all_sms) {
+  static std::mutex mutex;
+  static std::map<unsigned long long, std::vector<SmPartition>> by_context;
+  unsigned long long context = 0;  // A reset of the GPU keeps the handle, but not this.
+  WARPBOUND_CUDA(cuCtxGetId, nullptr, &context);
+  const std::lock_guard lock(mutex);
+  std::vector<SmPartition>& partitions = by_context[context];
+  if (!partitions.empty()) return partitions;
+  for (const int wanted : sm_ladder(all_sms)) {
+    SmPartition partition(gpu, wanted, false);
+    if (partition.sms() < all_sms) partitions.push_back(std::move(partition));
+  }
+  return partitions;
+}
+
 class LiveLaboratory : public Laboratory {
  public:
   LiveLaboratory(CUdevice gpu, std::vector<std::string>& notes)
@@ -28,10 +47,7 @@ class LiveLaboratory : public Laboratory {
     try {
       if (!is_primary_context_current(gpu))
         throw MachineError("the program has a context of its own, which cannot be given a part of them");
-      for (const int wanted : sm_ladder(gpu_.sm_count)) {
-        SmPartition partition(gpu, wanted, false);
-        if (partition.sms() < gpu_.sm_count) partitions_.push_back(std::move(partition));
-      }
+      partitions_ = partitions_of_primary_context(gpu, gpu_.sm_count);
     } catch (const Error& error) {
       notes.push_back(concat("The experiment with fewer SMs was refused: ", error.what(), "."));
     }
@@ -128,7 +144,7 @@ class LiveLaboratory : public Laboratory {
   const CUdevice device_;
   const DeviceAttributes gpu_;
   const Architecture& architecture_;
-  std::vector<SmPartition> partitions_;
+  std::span<const SmPartition> partitions_;
   Owner<CUevent> before_ = make_event();
   Owner<CUevent> after_ = make_event();
   std::optional<ResidentCounter> residents_;

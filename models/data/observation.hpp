@@ -52,7 +52,8 @@ struct Timing {
   std::optional<std::int64_t> launch_count;
   std::optional<double> spread;  // the 10th to the 90th percentile, as a fraction of the median
   std::optional<CacheState> cache;
-  std::optional<double> total_us;  // of all launches, in a profiled program
+  std::optional<double> total_us;           // of all launches, in a profiled program
+  std::optional<std::int64_t> timed_count;  // the launches behind the time, where they are not launch_count
 };
 
 // The work of one launch as its author states it.

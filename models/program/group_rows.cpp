@@ -135,6 +135,7 @@ class LaunchGroups::RowMaker {
     if (median > 0) observation.time_us = median;
     observation.timing = {.launch_count = own.launches + disturbed_launches,
                           .total_us = own.total_us + mean_us * static_cast<double>(disturbed_launches)};
+    if (disturbed_launches > 0 && own.launches > 0) observation.timing.timed_count = own.launches;
     if (times.size() > 1 && median > 0)
       observation.timing.spread = (quantile(times, 0.9) - quantile(times, 0.1)) / median;
 

@@ -11,7 +11,8 @@ namespace {
 // that is only a little slower than the median did the same work, slowed by the counting.
 double work_relative_to_median(double counted_us, double median_us) {
   constexpr double slowed_us = 5;
-  const bool same_work = counted_us > 0.85 * median_us && counted_us < 1.2 * median_us + slowed_us;
+  constexpr double jitter_us = 2;
+  const bool same_work = counted_us > 0.85 * median_us - jitter_us && counted_us < 1.2 * median_us + slowed_us;
   return same_work ? 1 : counted_us / median_us;
 }
 

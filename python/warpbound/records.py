@@ -209,6 +209,7 @@ class Timing(Record):
     spread: float | None
     cache: Literal["warm", "cold"] | None
     total_us: float | None
+    timed_count: int | None
 
 
 class Declared(Record):

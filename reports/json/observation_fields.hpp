@@ -43,6 +43,7 @@ void fields(auto& field, Timing& value) {
   WARPBOUND_FIELD(spread);
   WARPBOUND_FIELD(cache);
   WARPBOUND_FIELD(total_us);
+  field.added("timed_count", value.timed_count);
 }
 
 void fields(auto& field, DeclaredWork& value) {

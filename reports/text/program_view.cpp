@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kRankedNameWidth = 52;
 
 std::string process_label(const Run& run) {
+  if (run.calls) return concat("for each of ", plural(*run.calls, "call"));
   return concat(run.rank ? concat("rank ", *run.rank, " ") : "", run.host ? concat("on ", *run.host, " ") : "",
                 run.program && run.program->process ? concat("(process ", *run.program->process, ")") : "");
 }

@@ -24,9 +24,11 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
     write_inspection(page, report, kernels, verbose);
     return;
   }
-  if (run.program && !(run.calls && kernels.size() == 1)) {
+  // A function's few kernels are shown as those of a launch file are.
+  const bool is_small_function = run.calls && kernels.size() <= kMostInFull;
+  if (run.program && !(is_small_function && kernels.size() == 1)) {
     write_program(page, run, kernels, verbose);
-    return;
+    if (!is_small_function || verbose) return;
   }
   if (run.command == "occupancy") {
     for (const KernelReport* kernel : kernels) write_occupancy(page, *kernel, report.device_of(*kernel));
