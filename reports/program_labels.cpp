@@ -72,14 +72,6 @@ void tell_apart(const std::vector<KernelRow*>& namesakes) {
 
 }  // namespace
 
-std::string shortened(std::string_view text, std::size_t width) {
-  constexpr std::string_view mark = "...";
-  if (text.size() <= width) return std::string(text);
-  std::size_t end = width - std::min(width, mark.size());
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
-  return concat(text.substr(0, end), mark);
-}
-
 std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
                                    std::size_t name_width) {
   std::map<std::string_view, double> program_us;

@@ -14,9 +14,6 @@ namespace warpbound {
 constexpr std::size_t kTopKernels = 12;
 constexpr std::size_t kUsualScopes = 6;
 
-// At most `width` bytes, cut between characters.
-std::string shortened(std::string_view text, std::size_t width);
-
 struct KernelRow {
   const KernelReport* kernel = nullptr;
   double share = 0;  // of the program's kernel time

@@ -154,7 +154,7 @@ void append_scalar(std::string& text, const Json& value) {
 std::string json_error_text(const std::exception& error) {
   constexpr std::size_t longest_message = 300;  // It quotes the text read last, which may be the whole file.
   const std::string message = error.what();
-  return message.substr(message.find("] ") + 2, longest_message);
+  return shortened(message.substr(message.find("] ") + 2), longest_message);
 }
 
 Json object_of(std::vector<std::pair<std::string, Json>> members) {

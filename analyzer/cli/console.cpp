@@ -43,7 +43,7 @@ Progress progress_bar() {
     constexpr std::size_t longest_step = 40;
     if (!is_terminal(STDERR_FILENO)) return;
     write_all(STDERR_FILENO, concat(kClearLine, bar(static_cast<double>(done) / static_cast<double>(total)), " ",
-                                    done + 1, "/", total, " ", printable(step.substr(0, longest_step))));
+                                    done + 1, "/", total, " ", printable(shortened(step, longest_step))));
   };
 }
 

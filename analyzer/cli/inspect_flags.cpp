@@ -1,10 +1,10 @@
 #include "analyzer/cli/inspect_flags.hpp"
 
-#include <algorithm>
 
 #include "analyzer/cli/console.hpp"
 #include "analyzer/cli/shared_flags.hpp"
 #include "analyzer/devices/profiles.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 
@@ -34,8 +34,7 @@ InspectOptions inspect_options_from(const Arguments& arguments) {
   if (arguments.has("--dynamic-shared")) options.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   for (const std::string& list : arguments.all("--arch")) {
     for (const std::string_view spelling : split(list, ',')) {
-      const std::string arch = with_context("--arch", [&] { return compiler_target(spelling); });
-      if (std::count(archs.begin(), archs.end(), arch) == 0) archs.push_back(arch);
+      add_once(archs, with_context("--arch", [&] { return compiler_target(spelling); }));
     }
   }
   return options;

@@ -17,7 +17,7 @@ void refuse_other_gpu(const Observation& observation, const DeviceProfile* own, 
   if (observation.simulation && own != nullptr && own->name != device.name)
     throw InputError(concat("it was simulated for ", own->name, ": simulate its source again for ", device.name));
   if (!observation.time_us) return;
-  DeviceAttributes gpu{.capability = compute_capability(observation.arch.value_or(""))};
+  DeviceAttributes gpu{.capability = capability_of(observation)};
   if (own != nullptr)
     gpu = {.display_name = own->display_name, .capability = gpu.capability, .sm_count = own->sm_count};
   refuse_contradiction(gpu, device);
@@ -29,7 +29,7 @@ void apply_device(Report& report, const DeviceProfile& device) {
   report.devices = {device};
   for (KernelReport& kernel : report.kernels) {
     Observation& observation = kernel.observation;
-    if (compute_capability(observation.arch.value_or("")) != compute_capability(device.arch))
+    if (capability_of(observation) != compute_capability(device.arch))
       observation.arch = device.arch;
     kernel.device = 0;
   }

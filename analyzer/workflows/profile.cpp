@@ -120,7 +120,7 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   std::optional<TemporaryFolder> for_lines;
   if (settings.lines_folder) settings.lines_folder = for_lines.emplace().path();
   constexpr std::size_t longest_command = 200;
-  settings.command = join(words, " ").substr(0, longest_command);
+  settings.command = shortened(join(words, " "), longest_command);
   settings.run_tag = std::to_string(std::random_device()());
 
   Profiled profiled{.wait_status =

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::string_view kDefaultDevice = "h100";
 
+std::string not_simulated(std::string_view need) { return concat("It was not simulated: that needs ", need, "."); }
+
 std::optional<std::string> what_simulating_needs(const PreparedLaunch& prepared) {
   const Launch& launch = prepared.launch;
   if (!launch.grid || !launch.block) return "--grid and --block";
@@ -47,13 +49,13 @@ void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, Ca
   Observation& observation = prepared.observation;
   const std::string& symbol = prepared.built.kernel.symbol;
   if (const auto need = what_simulating_needs(prepared))
-    return observation.notes.push_back(concat("It was not simulated: that needs ", *need, "."));
+    return observation.notes.push_back(not_simulated(*need));
   const std::string& compiled = prepared.built.module->ptx;
   const std::string found =
       compiled.empty() ? with_context(launch.source, [&] { return prebuilt_ptx(launch.source, symbol, device.arch); })
                        : "";
   if (compiled.empty() && found.empty())
-    return observation.notes.emplace_back("It was not simulated: that needs its source or its PTX."), void();
+    return observation.notes.push_back(not_simulated("its source or its PTX"));
 
   Simulation simulation = simulate({compiled.empty() ? found : compiled, symbol,
                                     launch.arguments.value_or(std::vector<Argument>{}), observation, cache},

@@ -52,6 +52,17 @@ std::vector<Point> points_of(const SweepAxes& axes) {
   return points;
 }
 
+// As many threads in all, or as near as whole blocks allow.
+Launch with_block(Launch launch, const Dim3& block) {
+  if (launch.grid && launch.block) {
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+      (*launch.grid)[axis] = divide_up((*launch.grid)[axis] * (*launch.block)[axis], block[axis]);
+    }
+  }
+  launch.block = block;
+  return launch;
+}
+
 class Sweep {
  public:
   explicit Sweep(const AnalyzeOptions& options) : options_(options) {
@@ -101,16 +112,6 @@ class Sweep {
 };
 
 }  // namespace
-
-Launch with_block(Launch launch, const Dim3& block) {
-  if (launch.grid && launch.block) {
-    for (std::size_t axis = 0; axis < block.size(); ++axis) {
-      (*launch.grid)[axis] = divide_up((*launch.grid)[axis] * (*launch.block)[axis], block[axis]);
-    }
-  }
-  launch.block = block;
-  return launch;
-}
 
 Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options) {
   constexpr int usual_block = 256;

@@ -15,7 +15,5 @@ struct SweepAxes {
 Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options);
 Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options);
 
-// The launch with another block size and as many threads in all, or as near as whole blocks allow.
-Launch with_block(Launch launch, const Dim3& block);
 
 }  // namespace warpbound

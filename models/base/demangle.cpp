@@ -66,13 +66,6 @@ bool tells_instances_apart(const std::string& word) {
          !contains(plumbing, " " + word + " ");
 }
 
-std::string cut(std::string text, std::size_t width) {
-  if (text.size() <= width) return text;
-  std::size_t end = width > 3 ? width - 3 : 0;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;  // Not inside a UTF-8 character.
-  return text.replace(end, std::string::npos, "...");
-}
-
 // The name's last word, and as many of its telling arguments as fit.
 std::string with_telling_arguments(std::string_view name, std::size_t width) {
   const std::size_t open = std::min(name.size(), name.find('<'));
@@ -137,7 +130,7 @@ std::string telling_name(std::string_view demangled) {
 
 std::string short_name(std::string_view demangled, std::size_t width) {
   const std::string name = function_name(demangled);
-  return cut(name.size() <= width || !contains(name, "<") ? name : with_telling_arguments(name, width), width);
+  return shortened(name.size() <= width || !contains(name, "<") ? name : with_telling_arguments(name, width), width);
 }
 
 }  // namespace warpbound

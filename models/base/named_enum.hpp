@@ -28,15 +28,6 @@ constexpr std::size_t count_of() {
   return count;
 }
 
-// An enumerator's name, for constant expressions; name_of() is faster.
-template <NamedEnum Enum>
-constexpr std::string_view spelled(Enum value) {
-  std::string_view rest = spelling_of(value);
-  for (int before = static_cast<int>(value); before > 0; --before) rest.remove_prefix(rest.find(',') + 1);
-  rest.remove_prefix(rest.find_first_not_of(' '));
-  return rest.substr(0, rest.find(','));
-}
-
 std::vector<std::string> split_enumerators(std::string_view spelling);
 
 template <NamedEnum Enum>

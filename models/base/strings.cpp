@@ -58,10 +58,23 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t done = 0;
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    replaced.append(text, done, at - done).append(to);
+    done = at + from.size();
   }
-  return text;
+  if (done == 0) return text;
+  replaced.append(text, done);
+  return replaced;
+}
+
+std::string shortened(std::string_view text, std::size_t width) {
+  constexpr std::string_view mark = "...";
+  if (text.size() <= width) return std::string(text);
+  std::size_t end = width - std::min(width, mark.size());
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  return concat(text.substr(0, end), mark);
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {

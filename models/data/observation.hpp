@@ -141,5 +141,9 @@ struct Observation {
 
 // The size of all buffer arguments together; 0 where they are not known.
 double buffer_bytes(const Observation& observation);
+// 90 for sm_90; 0 where it names no architecture.
+int capability_of(const Observation& observation);
+// False where a recording states neither the shared memory nor how many blocks it lets in.
+bool knows_shared_limit(const Observation& observation);
 
 }  // namespace warpbound

@@ -1,10 +1,10 @@
 #include "models/gates/comparability.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {
@@ -64,8 +64,8 @@ void add_unread_parts(const Report& report, std::string_view side, std::vector<s
 std::optional<std::string> gpu_mismatch(const Report& baseline, const KernelReport& before, const Report& report,
                                         const KernelReport& after) {
   auto [then, now] = telling_names({baseline, before}, {report, after});
-  const int old_capability = compute_capability(before.observation.arch.value_or(""));
-  const int new_capability = compute_capability(after.observation.arch.value_or(""));
+  const int old_capability = capability_of(before.observation);
+  const int new_capability = capability_of(after.observation);
   if (then == now && old_capability != 0 && new_capability != 0) {
     then = concat("sm_", old_capability);
     now = concat("sm_", new_capability);
@@ -83,9 +83,7 @@ std::vector<std::string> comparison_caveats(const Report& baseline, const Report
     const KernelReport& after = report.kernels[index];
     if (partners[index] == nullptr || !partners[index]->compared_time_us() || !after.compared_time_us()) continue;
     const auto mismatch = gpu_mismatch(baseline, *partners[index], report, after);
-    if (!mismatch) continue;
-    std::string caveat = concat("The times are from two GPUs: ", *mismatch, ".");
-    if (std::find(caveats.begin(), caveats.end(), caveat) == caveats.end()) caveats.push_back(std::move(caveat));
+    if (mismatch) add_once(caveats, concat("The times are from two GPUs: ", *mismatch, "."));
   }
   add_unread_parts(baseline, "baseline", caveats);
   add_unread_parts(report, "input", caveats);

@@ -23,8 +23,6 @@ std::optional<Limit> default_limit(Rule rule) {
   return needs_baseline(rule) ? std::optional(Limit{0}) : std::nullopt;
 }
 
-int capability_of(const KernelReport& kernel) { return compute_capability(kernel.observation.arch.value_or("")); }
-
 // Unset where the rule does not apply: another architecture has other limits, so its figures are nothing to fall short
 // of.
 std::optional<Judgement> apply_against(Rule rule, const Limit& limit, const Report& baseline,
@@ -33,7 +31,7 @@ std::optional<Judgement> apply_against(Rule rule, const Limit& limit, const Repo
     if (auto mismatch = gpu_mismatch(baseline, before, report, kernel))
       return Judgement{Judgement::Kind::lost_figure, std::move(*mismatch)};
   }
-  const int then = capability_of(before), now = capability_of(kernel);
+  const int then = capability_of(before.observation), now = capability_of(kernel.observation);
   if (then == now) return apply_rule(rule, limit, kernel, &before);
   if ((then != 0 && now != 0) || rule != Rule::max_lost_blocks) return std::nullopt;
   return Judgement{Judgement::Kind::lost_figure,
@@ -224,7 +222,7 @@ void apply_policy(Report& report, const Policy& policy, const Report* baseline, 
   bool compared = false;
   for (int index = 0; index < std::ssize(report.kernels); ++index) {
     const KernelReport* before = partners[index];
-    compared = compared || (before != nullptr && capability_of(*before) == capability_of(report.kernels[index]));
+    compared = compared || (before != nullptr && capability_of(before->observation) == capability_of(report.kernels[index].observation));
     keeper.check_kernel(index, baseline, before);
   }
   if (report.kernels.empty()) {

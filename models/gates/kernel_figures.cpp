@@ -26,12 +26,6 @@ bool knows_occupancy(const KernelReport& kernel) {
           observation.reported.limits[Resource::registers]);
 }
 
-bool knows_shared_limit(const KernelReport& kernel) {
-  const Observation& observation = kernel.observation;
-  return observation.resources.static_shared_bytes || observation.launch.dynamic_shared_bytes ||
-         observation.reported.blocks_per_sm || observation.reported.limits[Resource::shared_memory];
-}
-
 std::optional<double> spill_instructions_of(const KernelReport& kernel) {
   const auto& metrics = kernel.observation.extra_metrics;
   if (const auto marks = metrics.find(std::string(kSpillInstructions)); marks != metrics.end()) return marks->second;

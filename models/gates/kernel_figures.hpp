@@ -16,9 +16,6 @@ std::optional<double> spill_bytes_of(const KernelReport& kernel);
 // False where the calculator lacked the registers, and so gave only an upper bound.
 bool knows_occupancy(const KernelReport& kernel);
 
-// False where a recording states neither the shared memory nor how many blocks it lets in.
-bool knows_shared_limit(const KernelReport& kernel);
-
 // Of a binary, which marks them but does not hold their bytes.
 std::optional<double> spill_instructions_of(const KernelReport& kernel);
 

@@ -55,7 +55,7 @@ std::vector<int> KernelIndex::matching(const std::string& pattern, const std::op
   if (kernels.empty()) kernels = spelled_otherwise(pattern);
   std::erase_if(kernels, [&](int kernel) {
     return arch &&
-           compute_capability(*arch) != compute_capability(report_.kernels[kernel].observation.arch.value_or(""));
+           compute_capability(*arch) != capability_of(report_.kernels[kernel].observation);
   });
   return kernels;
 }

@@ -8,6 +8,8 @@
 
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
+#include "models/base/demangle.hpp"
+#include "models/base/kernel_names.hpp"
 
 namespace warpbound {
 namespace {
@@ -82,11 +84,9 @@ class Pairing {
   std::set<const KernelReport*> taken_;
 };
 
-// Nsight Compute gives a template's return type and no mangled name; a parameter may have been added.
+// Tools spell a template's arguments differently, and a parameter may have been added.
 std::string without_signature(const Observation& observation) {
-  std::string name = replace_all(stable_name(observation), "(anonymous namespace)::", "");
-  name = name.substr(0, name.rfind('('));
-  return name.starts_with("void ") ? name.substr(5) : name;
+  return plain_spelling(function_name(stable_name(observation)));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "models/gates/comparability.hpp"
 #include "models/gates/comparison.hpp"
 #include "models/gates/program_comparison.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {
@@ -103,7 +104,7 @@ class ProgramKeeper {
  private:
   [[nodiscard]] bool names(const Selector& selector, const ProgramPart& part) const {
     const auto has_arch = [&](const auto& entry) {
-      return compute_capability(entry.first->observation.arch.value_or("")) == compute_capability(*selector.arch);
+      return capability_of(entry.first->observation) == compute_capability(*selector.arch);
     };
     return std::any_of(selector.kernels.begin(), selector.kernels.end(),
                        [&](const std::string& pattern) { return matches_part(pattern, part); }) &&
@@ -150,8 +151,7 @@ class ProgramKeeper {
 };
 
 void note_once(Gate& gate, const std::string& what, std::string_view why) {
-  std::string note = concat("max_slowdown was not applied to ", what, ": ", why, ".");
-  if (std::find(gate.notes.begin(), gate.notes.end(), note) == gate.notes.end()) gate.notes.push_back(std::move(note));
+  add_once(gate.notes, concat("max_slowdown was not applied to ", what, ": ", why, "."));
 }
 
 void check_times(const Report& baseline, const Report& report, const RunPair& runs, ProgramKeeper& keeper, Gate& gate) {

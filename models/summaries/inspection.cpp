@@ -35,7 +35,7 @@ std::array<double, 3> rank_of(const KernelReport& kernel, KernelOrder order) {
   const auto most_first = [](std::int64_t amount) { return -static_cast<double>(amount); };
   const double occupancy = kernel.assessment.occupancy.theoretical.value_or(2);
   switch (order) {
-    case KernelOrder::arch: return {static_cast<double>(compute_capability(observation.arch.value_or("")))};
+    case KernelOrder::arch: return {static_cast<double>(capability_of(observation))};
     case KernelOrder::registers: return {most_first(resources.registers.value_or(-1))};
     case KernelOrder::shared:
       return {

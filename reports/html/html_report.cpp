@@ -22,15 +22,7 @@ std::string files_ending(std::string_view extension) {
 
 // With no "<" in it, no name can end the script element that holds it.
 std::string inert_json(const Json& value) {
-  std::string text;
-  for (const char letter : value.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    if (letter == '<') {
-      text += "\\u003c";
-    } else {
-      text += letter;
-    }
-  }
-  return text;
+  return replace_all(value.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "models/gates/keys.hpp"
 #include "reports/json/format.hpp"
 #include "support/json_file.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {
@@ -23,9 +24,7 @@ void append_shifted(std::vector<Item>& all, std::vector<Item>& items, int first_
 
 template <class Item>
 void add_new(std::vector<Item>& all, const std::vector<Item>& items) {
-  for (const Item& item : items) {
-    if (std::find(all.begin(), all.end(), item) == all.end()) all.push_back(item);
-  }
+  for (const Item& item : items) add_once(all, item);
 }
 
 void add_gate(Gate& all, Gate& part, int first_kernel, int first_run) {

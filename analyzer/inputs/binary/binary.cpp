@@ -69,10 +69,10 @@ DeviceCode find_device_code(ByteView file) {
 std::string why_no_kernel(const DeviceCode& code) {
   if (!code.cubins.empty()) return "its device code has no kernel";
   if (code.lto_entries > 0) {
-    return concat("it holds only ", code.ptx_entries > 0 ? "PTX and " : "",
+    return concat("it holds only ", !code.ptx.empty() ? "PTX and " : "",
                   "LTO code, which gets its registers at link time: inspect the linked file");
   }
-  if (code.ptx_entries > 0)
+  if (!code.ptx.empty())
     return "it holds only PTX, which gets its registers at run time: build for a real architecture, as with "
            "-arch=sm_90";
   return "it holds no CUDA kernel";

@@ -22,7 +22,6 @@ struct CubinImage {
 struct DeviceCode {
   std::vector<CubinImage> cubins;
   std::vector<CubinImage> ptx;  // text, stored as the cubins are
-  std::int64_t ptx_entries = 0;
   std::int64_t lto_entries = 0;
   std::vector<CubinImage> lone_ptx;  // one piece from each fatbin that has no cubin
   std::int64_t lto_only_fatbins = 0;

@@ -32,7 +32,7 @@ std::uint64_t read_container(ByteView bytes, std::uint64_t offset, DeviceCode& c
   const auto size = bytes.read<std::uint64_t>(offset + kContainerStart.size(), "a fatbin's header");
   const ByteView body = bytes.slice(offset + kContainerHeaderBytes, size, "a fatbin");
   const std::size_t cubins_before = code.cubins.size();
-  const std::int64_t ptx_before = code.ptx_entries;
+  const std::size_t ptx_before = code.ptx.size();
   const std::int64_t lto_before = code.lto_entries;
   for (std::uint64_t at = 0; at < size;) {
     const auto entry = body.read<EntryHeader>(at, "a fatbin entry's header");
@@ -44,7 +44,6 @@ std::uint64_t read_container(ByteView bytes, std::uint64_t offset, DeviceCode& c
     if (entry.kind == kLtoIr || (entry.flags & kOpaque) != 0) {
       ++code.lto_entries;
     } else if (entry.kind == kPtx) {
-      ++code.ptx_entries;
       code.ptx.push_back(image_of(entry, payload));
     } else if (entry.kind == kCubin) {
       code.cubins.push_back(image_of(entry, payload));
@@ -52,7 +51,7 @@ std::uint64_t read_container(ByteView bytes, std::uint64_t offset, DeviceCode& c
     at += entry.header_size + payload.size();
   }
   if (code.cubins.size() == cubins_before) {
-    if (code.ptx_entries > ptx_before) code.lone_ptx.push_back(code.ptx.back());
+    if (code.ptx.size() > ptx_before) code.lone_ptx.push_back(code.ptx.back());
     if (code.lto_entries > lto_before) ++code.lto_only_fatbins;
   }
   return offset + kContainerHeaderBytes + size;

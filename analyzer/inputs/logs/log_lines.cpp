@@ -103,12 +103,12 @@ class LineJoiner {
   void take_other(std::string_view line, bool unterminated) {
     const std::string_view body = without_prefix(line, prefix_);
     if (trim(body).empty() && !unterminated) return;
-    if (const auto gap = gap_shown_by(body)) return report_gap(concat(*gap, ": ", trim(body).substr(0, 200)));
+    if (const auto gap = gap_shown_by(body)) return report_gap(concat(*gap, ": ", shortened(trim(body), 200)));
     if (held_ && !trim(body).empty() && (extend(body) || begin_frame(body))) return;
     flush();
     if (unterminated && begins_a_message(body)) return report_gap("the log ends within a line");
     if (last_kind_ != Kind::remark && last_kind_ != Kind::new_file && holds_figures(line))
-      report_gap("these words belong to no record: " + std::string(trim(body).substr(0, 200)));
+      report_gap("these words belong to no record: " + shortened(trim(body), 200));
   }
 
   void report_gap(std::string why) {

@@ -1,19 +1,19 @@
 #include "analyzer/inputs/logs/log_records.hpp"
 
-#include <algorithm>
 
 #include "analyzer/inputs/logs/pasted_text.hpp"
 #include "models/data/architecture.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {
 
 constexpr std::int64_t kNoFile = -1;
 
-void add_once(std::vector<std::string>& sentences, std::string_view sentence) {
+void add_sentence(std::vector<std::string>& sentences, const std::string& sentence) {
   constexpr std::size_t most = 50;
-  if (sentences.size() >= most || std::find(sentences.begin(), sentences.end(), sentence) != sentences.end()) return;
-  sentences.emplace_back(sentences.size() + 1 < most ? sentence : "The log has more messages than these.");
+  if (sentences.size() < most) add_once(sentences, sentence);
+  if (sentences.size() == most) sentences.back() = "The log has more messages than these.";
 }
 
 std::string remark_text(const LogLine& line) {
@@ -36,7 +36,7 @@ std::size_t LogRecords::add(const std::string& name, const std::string& arch, st
 
 void LogRecords::apply_remarks(const std::vector<LogLine>& remarks, std::size_t record) {
   for (const LogLine& remark : remarks) {
-    add_once(kernel(record).notes, remark_text(remark));
+    add_sentence(kernel(record).notes, remark_text(remark));
     if (is_failure(remark) && !kernel(record).error) kernel(record).error = remark_text(remark);
   }
 }
@@ -49,11 +49,11 @@ void LogRecords::add_remark(const LogLine& line) {
   if (!name.empty()) {
     waiting_remarks_[name].push_back(line);
   } else if (!is_failure(line)) {
-    add_once(log_.notes, remark_text(line));
+    add_sentence(log_.notes, remark_text(line));
   }
 }
 
-void LogRecords::add_gap(const std::string& why) { add_once(log_.unread, why); }
+void LogRecords::add_gap(const std::string& why) { add_sentence(log_.unread, why); }
 
 void LogRecords::doubt(std::size_t record, std::string_view why) {
   if (!kernel(record).unread) kernel(record).unread = why;
@@ -109,7 +109,7 @@ CompilerLog LogRecords::finish() {
       continue;
     }
     for (const LogLine& remark : remarks) {
-      if (!is_failure(remark)) add_once(log_.notes, remark_text(remark));
+      if (!is_failure(remark)) add_sentence(log_.notes, remark_text(remark));
     }
     if (!functions_.contains(name))
       add_gap(concat("line ", remarks.front().number, " speaks of ", name, ", which has no record"));

@@ -13,7 +13,7 @@
 namespace warpbound {
 namespace {
 
-int capability_of(const NcuLaunch& launch) {
+int stated_capability(const NcuLaunch& launch) {
   const auto major = whole<int>(launch.get("device__attribute_compute_capability_major"));
   const auto minor = whole<int>(launch.get("device__attribute_compute_capability_minor"));
   if (major && minor) return 10 * *major + *minor;
@@ -66,7 +66,7 @@ DeviceAttributes gpu_of(const std::vector<const NcuLaunch*>& launches) {
   };
   return {
       .display_name = launches.front()->device_name,
-      .capability = capability_of(*launches.front()),
+      .capability = stated_capability(*launches.front()),
       .sm_count = whole<int>(median(sm_count_of)).value_or(0),
       .sm_clock_mhz = either(product(attribute("clock_rate"), 1e-3), product(median(sm_clock_hz), 1e-6)).value_or(0),
       .memory_clock_mhz = product(attribute("memory_clock_rate"), 1e-3),

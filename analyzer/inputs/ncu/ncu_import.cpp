@@ -85,7 +85,7 @@ std::string export_with_ncu(const std::filesystem::path& path) {
   const Finished finished = run_program(
       {.words = {*ncu, "--import", std::filesystem::absolute(path), "--csv", "--page", "raw", "--print-units", "base"},
        .environment = {"LC_ALL=C", "TMPDIR=" + folder.path().string()}});
-  if (!finished.succeeded) throw InputError(concat("ncu cannot read it: ", trim(finished.output).substr(0, 500)));
+  if (!finished.succeeded) throw InputError(concat("ncu cannot read it: ", shortened(trim(finished.output), 500)));
   return finished.output;
 }
 

@@ -78,7 +78,7 @@ Observation observation_of(const NcuLaunch& launch, const DeviceAttributes& gpu,
   }
   const Architecture* arch = profile != nullptr ? &profile->limits() : find_architecture(observation.arch.value_or(""));
   GpuFacts facts;
-  facts.is_integrated = gpu.integrated || traits_of(compute_capability(observation.arch.value_or(""))).is_integrated;
+  facts.is_integrated = gpu.integrated || traits_of(capability_of(observation)).is_integrated;
   if (arch != nullptr) facts.warps_per_sm = arch->warps_per_sm;
   if (profile != nullptr) {
     facts.sm_count = profile->sm_count;

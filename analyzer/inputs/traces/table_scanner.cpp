@@ -211,7 +211,7 @@ class TableScanner {
     if (row_.cells.size() > columns.size())
       throw InputError("the row has more fields than the header; a name or a decimal comma must be in quotes");
     if (!wrong) throw InputError("the row ends early or has no name: the file is cut short, or its lines are wrapped");
-    throw InputError(concat("'", row_.cells[*wrong].substr(0, 40), "' is no number, and stands under '",
+    throw InputError(concat("'", shortened(row_.cells[*wrong], 40), "' is no number, and stands under '",
                             columns[*wrong].title, "'",
                             row_.header.separator == ' ' ? ". If the table lost its alignment, use its CSV" : ""));
   }

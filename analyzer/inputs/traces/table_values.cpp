@@ -37,7 +37,7 @@ double scale_of(const Quantity& quantity, bool from_nvprof, const std::map<std::
     throw InputError(concat("'", quantity.digits, "' has no unit: the row of units under the header is missing"));
   if (quantity.unit.empty()) return 1;
   const auto found = scales.find(quantity.unit);
-  if (found == scales.end()) throw InputError(concat("unknown unit '", quantity.unit.substr(0, 40), "'"));
+  if (found == scales.end()) throw InputError(concat("unknown unit '", shortened(quantity.unit, 40), "'"));
   return found->second;
 }
 
@@ -79,7 +79,7 @@ double TableValues::read(std::string_view digits, bool is_scaled) const {
   if (is_scaled && locale.read("1.000") == locale.read("1,000"))
     locale.learn_from(contains(digits, ".") ? "0.5" : "0,5");
   const auto value = locale.read(digits);
-  if (!value || std::abs(*value) > largest) throw InputError(concat("'", digits.substr(0, 40), "' is not a number"));
+  if (!value || std::abs(*value) > largest) throw InputError(concat("'", shortened(digits, 40), "' is not a number"));
   return *value;
 }
 
@@ -131,7 +131,7 @@ std::optional<Dim3> TableValues::size(const TableRow& row, Field whole, Field x,
   std::vector<std::string_view> sides = split(text, ' ');
   std::erase(sides, "");
   if (sides.size() != 3 || !std::all_of(sides.begin(), sides.end(), plain_number))
-    throw InputError(concat("'", row.cell(whole).substr(0, 40), "' is not a grid or block"));
+    throw InputError(concat("'", shortened(row.cell(whole), 40), "' is not a grid or block"));
   return traced_size(plain_number(sides[0]), plain_number(sides[1]), plain_number(sides[2]));
 }
 

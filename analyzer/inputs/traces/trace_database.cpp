@@ -266,7 +266,7 @@ std::vector<Trace> read_nsys_report(const std::filesystem::path& path) {
       {.words = {*nsys, "export", "--type", "sqlite", "--quiet", "true", "--output", exported, absolute(path)},
        .environment = {"TMPDIR=" + folder.path().string()}});
   if (!finished.succeeded || !exists(exported))
-    throw InputError(concat("nsys cannot read it: ", trim(finished.output).substr(0, 500)));
+    throw InputError(concat("nsys cannot read it: ", shortened(trim(finished.output), 500)));
   return read_trace_database(MappedFile(exported).bytes());
 }
 

@@ -8,6 +8,7 @@
 #include "models/base/demangle.hpp"
 #include "models/base/strings.hpp"
 #include "models/data/gpu_names.hpp"
+#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {
@@ -18,11 +19,6 @@ struct KnownGpu {
   std::optional<int> device;  // in the report
   std::optional<std::string> arch;
 };
-
-template <class Item>
-void add_once(std::vector<Item>& items, const Item& item) {
-  if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
-}
 
 int place_of(const DeviceProfile& profile, Report& report) {
   const auto same = std::find_if(report.devices.begin(), report.devices.end(), [&](const DeviceProfile& other) {

@@ -57,7 +57,7 @@ TEST(Fatbin, NamesTheSuffixAndCountsWhatIsNoCubin) {
                                    {.payload = ".version 9.0", .kind = 1},
                                    {.payload = "opaque", .kind = 8, .flags = 0x12000}});
   const DeviceCode code = find_device_code(ByteView(file));
-  EXPECT_EQ(code.ptx_entries, 1);
+  EXPECT_EQ(code.ptx.size(), 1U);
   EXPECT_EQ(code.lto_entries, 1);
   EXPECT_EQ(cubins_in(file).at(0).arch, "sm_100f");
 }

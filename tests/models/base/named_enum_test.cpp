@@ -10,7 +10,6 @@ WARPBOUND_NAMED_ENUM(Shade, dark, light)
 
 TEST(NamedEnums, AreSpelledAndParsedByName) {
   EXPECT_EQ(name_of(Shade::light), "light");
-  EXPECT_EQ(spelled(Shade::light), "light");
   EXPECT_EQ(parse_enum<Shade>(" LIGHT", "shade"), Shade::light);
   EXPECT_THROW(parse_enum<Shade>("grey", "shade"), InputError);
 }
