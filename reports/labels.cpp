@@ -1,5 +1,7 @@
 #include "reports/labels.hpp"
 
+#include <algorithm>
+
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/wording/labels.hpp"
@@ -32,6 +34,12 @@ std::string parameters_label(const Observation& observation) {
   settings.reserve(observation.parameters.size());
   for (const auto& [name, value] : observation.parameters) settings.push_back(concat(name, "=", value));
   return join(settings, " ");
+}
+
+std::string chief_reason_label(const LineStalls& line) {
+  const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
+                                      [](const auto& a, const auto& b) { return a.second < b.second; });
+  return chief == line.reasons.end() ? "" : replace_all(chief->first, "_", " ");
 }
 
 std::string shares_label(const std::map<std::string, double>& shares) {

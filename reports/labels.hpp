@@ -13,6 +13,8 @@ std::string verdict_label(const Bottleneck& bottleneck);
 std::string resource_label(Resource resource);
 std::string limiters_label(const Occupancy& occupancy);
 std::string parameters_label(const Observation& observation);
+// Why most of a line's samples stalled; empty where none says.
+std::string chief_reason_label(const LineStalls& line);
 
 // `text(*value)`, or a dash for what is not known.
 template <class Value, class Text>

@@ -117,18 +117,14 @@ std::vector<ScopeRow> scope_rows(const ProgramSummary& program, const std::vecto
   return rows;
 }
 
-std::vector<LineRow> line_rows(const Observation& observation) {
-  constexpr std::size_t most_lines = 3;
+std::vector<LineRow> line_rows(const Observation& observation, std::optional<std::size_t> most) {
   constexpr double worth_a_row = 0.01;
-  constexpr std::size_t text_width = 60;
+  constexpr std::size_t text_width = 70;
   std::vector<LineRow> rows;
   for (const LineStalls& line : observation.lines) {
-    if (rows.size() == most_lines || line.share < worth_a_row) break;
-    const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
+    if (most && (rows.size() == most || line.share < worth_a_row)) break;
     rows.push_back({line.share, concat(shortened(split(line.file, '/').back(), text_width), ":", line.line),
-                    chief == line.reasons.end() ? "" : replace_all(chief->first, "_", " "),
-                    shortened(trim(line.source.value_or("")), text_width)});
+                    chief_reason_label(line), shortened(trim(line.source.value_or("")), text_width)});
   }
   return rows;
 }

@@ -47,8 +47,8 @@ struct LineRow {
   std::string source;
 };
 
-// The few lines where most warps stall.
-std::vector<LineRow> line_rows(const Observation& observation);
+// The lines where most warps stall; without `most`, all that have samples.
+std::vector<LineRow> line_rows(const Observation& observation, std::optional<std::size_t> most = 3);
 
 // "on 132 SMs, 4 blocks per SM: 1.20 ms, 2: 2.10 ms; on 66 SMs, 4 blocks per SM: 2.30 ms"
 std::string experiments_text(const Observation& observation);

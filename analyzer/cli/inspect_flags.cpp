@@ -1,6 +1,5 @@
 #include "analyzer/cli/inspect_flags.hpp"
 
-
 #include "analyzer/cli/console.hpp"
 #include "analyzer/cli/shared_flags.hpp"
 #include "analyzer/devices/profiles.hpp"

@@ -47,13 +47,15 @@ bool apply_launch_flags(const Arguments& arguments, Launch& launch) {
 }
 
 std::vector<Launch> launches_from(const Arguments& arguments) {
-  const Input input = arguments.operands.empty() ? Input{.kind = InputKind::source} : recognise(arguments.operands.front());
+  const Input input =
+      arguments.operands.empty() ? Input{.kind = InputKind::source} : recognise(arguments.operands.front());
   if (input.read != nullptr) {
     throw InputError(concat(input.path.string(),
                             ": it records launches that have run, so flags that describe a launch do not apply; "
                             "analyze --only NAME picks a kernel"));
   }
-  std::vector<Launch> launches = input.holds_code() ? std::vector{Launch{.source = input.path}} : read_launch_file(input.path);
+  std::vector<Launch> launches =
+      input.holds_code() ? std::vector{Launch{.source = input.path}} : read_launch_file(input.path);
   select_launches(launches, arguments.all("--only"));
   for (Launch& launch : launches) apply_launch_flags(arguments, launch);
   return launches;

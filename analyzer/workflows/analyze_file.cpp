@@ -29,8 +29,7 @@ void apply_device(Report& report, const DeviceProfile& device) {
   report.devices = {device};
   for (KernelReport& kernel : report.kernels) {
     Observation& observation = kernel.observation;
-    if (capability_of(observation) != compute_capability(device.arch))
-      observation.arch = device.arch;
+    if (capability_of(observation) != compute_capability(device.arch)) observation.arch = device.arch;
     kernel.device = 0;
   }
 }

@@ -48,14 +48,12 @@ void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, Ca
   const Launch& launch = prepared.launch;
   Observation& observation = prepared.observation;
   const std::string& symbol = prepared.built.kernel.symbol;
-  if (const auto need = what_simulating_needs(prepared))
-    return observation.notes.push_back(not_simulated(*need));
+  if (const auto need = what_simulating_needs(prepared)) return observation.notes.push_back(not_simulated(*need));
   const std::string& compiled = prepared.built.module->ptx;
   const std::string found =
       compiled.empty() ? with_context(launch.source, [&] { return prebuilt_ptx(launch.source, symbol, device.arch); })
                        : "";
-  if (compiled.empty() && found.empty())
-    return observation.notes.push_back(not_simulated("its source or its PTX"));
+  if (compiled.empty() && found.empty()) return observation.notes.push_back(not_simulated("its source or its PTX"));
 
   Simulation simulation = simulate({compiled.empty() ? found : compiled, symbol,
                                     launch.arguments.value_or(std::vector<Argument>{}), observation, cache},

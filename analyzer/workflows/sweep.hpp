@@ -15,5 +15,4 @@ struct SweepAxes {
 Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options);
 Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options);
 
-
 }  // namespace warpbound

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "models/base/lists.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {

@@ -222,7 +222,8 @@ void apply_policy(Report& report, const Policy& policy, const Report* baseline, 
   bool compared = false;
   for (int index = 0; index < std::ssize(report.kernels); ++index) {
     const KernelReport* before = partners[index];
-    compared = compared || (before != nullptr && capability_of(before->observation) == capability_of(report.kernels[index].observation));
+    compared = compared || (before != nullptr &&
+                            capability_of(before->observation) == capability_of(report.kernels[index].observation));
     keeper.check_kernel(index, baseline, before);
   }
   if (report.kernels.empty()) {

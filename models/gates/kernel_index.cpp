@@ -54,8 +54,7 @@ std::vector<int> KernelIndex::matching(const std::string& pattern, const std::op
   }
   if (kernels.empty()) kernels = spelled_otherwise(pattern);
   std::erase_if(kernels, [&](int kernel) {
-    return arch &&
-           compute_capability(*arch) != capability_of(report_.kernels[kernel].observation);
+    return arch && compute_capability(*arch) != capability_of(report_.kernels[kernel].observation);
   });
   return kernels;
 }

@@ -6,10 +6,10 @@
 #include <set>
 #include <tuple>
 
-#include "models/base/strings.hpp"
-#include "models/gates/kernel_identity.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/kernel_names.hpp"
+#include "models/base/strings.hpp"
+#include "models/gates/kernel_identity.hpp"
 
 namespace warpbound {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "models/base/lists.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/gates/comparability.hpp"
 #include "models/gates/comparison.hpp"
 #include "models/gates/program_comparison.hpp"
-#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {

@@ -39,7 +39,8 @@ Judgement enough_occupancy(Rule rule, const Limit& limit, const KernelReport& ke
   const bool in_blocks = rule == Rule::min_blocks_per_sm;
   if (in_blocks && occupancy.assumed_block_size) return lacking("the block size (--block)");
   if ((in_blocks ? *occupancy.blocks_per_sm : *occupancy.theoretical) >= limit.amount - kRounding)
-    return knows_shared_limit(kernel.observation) ? Judgement{} : lacking("the shared memory, which may lower the occupancy");
+    return knows_shared_limit(kernel.observation) ? Judgement{}
+                                                  : lacking("the shared memory, which may lower the occupancy");
   std::string message =
       in_blocks ? concat(plural(*occupancy.blocks_per_sm, "block"), " per SM, fewer than ", number_text(limit.amount))
                 : concat(exact_percent(*occupancy.theoretical), " occupancy",

@@ -544,6 +544,7 @@ class Kernel(Record):
     simulation: Simulation | None
     from_python: bool | None
     unread: str | None
+    is_collective: bool | None
     predicted_time_us: float | None
     bottleneck: Bottleneck
     findings: list[Finding]

@@ -12,6 +12,7 @@
 #include "reports/html/kernel_titles.hpp"
 #include "reports/html/outcome_data.hpp"
 #include "reports/html/rank_data.hpp"
+#include "reports/joined_rows.hpp"
 #include "reports/json/parts.hpp"
 #include "reports/labels.hpp"
 #include "support/json_codec.hpp"
@@ -72,8 +73,7 @@ class PageMaker {
         json["ranks"] = kernel_ranks_json(full_, joined_->job, joined_->job.kernels[index]);
       give(std::move(json));
     }
-    if (!joined_) return;
-    for (const int member : kernels_kept_in_full(full_, *joined_)) {
+    for (const int member : kernels_kept_in_full(full_, joined_)) {
       const int listed = joined_->kernel_of[member];
       const KernelReport& own = full_.kernels[member];
       Json json = kernel({.kernel = &own, .name = rows_[listed].name, .variant = rows_[listed].variant}, full_, member);
@@ -95,10 +95,9 @@ class PageMaker {
       if (const auto& program = shown_.runs[run].program)
         add_program_labels(json["runs"][run]["program"], *program, by_run_[run]);
     }
-    const JoinedRanks* joined = joined_ ? &*joined_ : nullptr;
-    json["gate"] = gate_json(full_, joined);
-    json["comparison"] = comparison_json(full_, joined);
-    json["job"] = joined != nullptr ? job_json(joined->job) : Json();
+    json["gate"] = gate_json(full_, joined_);
+    json["comparison"] = comparison_json(full_, joined_);
+    json["job"] = joined_ ? job_json(joined_->job) : Json();
     json["unread"] = unread_inputs(full_);
     json["occupancy_curves"] = curves_.json();
     if (const auto change = change_that_saves_most(outside_programs_)) json["best_change"] = change_json(*change);
@@ -118,7 +117,7 @@ class PageMaker {
     std::vector<int> records(rows_.size());
     for (int index = 0; index < std::ssize(full_.kernels); ++index) {
       const int listed = joined_ ? joined_->kernel_of[index] : index;
-      const bool stands_for_ranks = joined_ && listed < std::ssize(joined_->job.kernels);
+      const bool stands_for_ranks = joined_ && is_of_job(index, *joined_);
       if (!stands_for_ranks || joined_->job.kernels[listed].typical_run == full_.kernels[index].run)
         records[listed] = index;
     }

@@ -8,6 +8,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "reports/job_labels.hpp"
+#include "reports/joined_rows.hpp"
 #include "support/json_codec.hpp"
 
 namespace warpbound {
@@ -117,8 +118,9 @@ Json kernel_ranks_json(const Report& full, const ParallelJob& job, const KernelA
           {"totals_us", std::move(totals)}};
 }
 
-std::vector<int> kernels_kept_in_full(const Report& full, const JoinedRanks& joined) {
-  const ParallelJob& job = joined.job;
+std::vector<int> kernels_kept_in_full(const Report& full, const std::optional<JoinedRanks>& joined) {
+  if (!joined) return {};
+  const ParallelJob& job = joined->job;
   std::set<int> members;
   for (const KernelAcrossRanks& kernel : job.kernels) members.insert(kernel.members.begin(), kernel.members.end());
   if (members.size() <= kMostKeptInFull) return {members.begin(), members.end()};
@@ -135,15 +137,11 @@ std::vector<int> kernels_kept_in_full(const Report& full, const JoinedRanks& joi
   for (const Straggler& straggler : job.stragglers) {
     if (straggler.kernel) keep_of_run(job.kernels[*straggler.kernel], straggler.run);
   }
-  std::set<int> at_fault;
-  const auto keep_first_at_fault = [&](std::optional<int> member) {
-    if (member && at_fault.insert(joined.kernel_of.at(*member)).second) keep(member);
-  };
   if (full.gate) {
-    for (const Violation& violation : full.gate->violations) keep_first_at_fault(violation.kernel);
+    for (const auto& violation : joined_rows(full.gate->violations, full, joined)) keep(violation.row->kernel);
   }
   if (full.comparison) {
-    for (const Change& change : full.comparison->changes) keep_first_at_fault(change.kernel);
+    for (const auto& change : joined_rows(full.comparison->changes, full, joined)) keep(change.row->kernel);
   }
   for (const KernelAcrossRanks& kernel : job.kernels) {
     keep(kernel.members.front());

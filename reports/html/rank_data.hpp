@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "models/summaries/joined_ranks.hpp"
@@ -16,6 +17,6 @@ Json job_json(const ParallelJob& job);
 Json kernel_ranks_json(const Report& full, const ParallelJob& job, const KernelAcrossRanks& kernel);
 
 // The single ranks' kernels that the page holds in full: all of a small job, else those that a reader is led to.
-std::vector<int> kernels_kept_in_full(const Report& full, const JoinedRanks& joined);
+std::vector<int> kernels_kept_in_full(const Report& full, const std::optional<JoinedRanks>& joined);
 
 }  // namespace warpbound

@@ -6,6 +6,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
+#include "reports/labels.hpp"
 #include "reports/program_labels.hpp"
 #include "support/json_codec.hpp"
 
@@ -27,11 +28,9 @@ Listing sampled_listing(const std::vector<LineStalls>& lines) {
   constexpr double worth_a_reason = 0.01;
   Listing listing;
   for (const LineStalls& line : lines) {
-    const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
-    const bool has_reason = chief != line.reasons.end() && line.share >= worth_a_reason;
+    const bool has_reason = !line.reasons.empty() && line.share >= worth_a_reason;
     listing[{line.file, line.line}] = {
-        line.source, {line.share}, has_reason ? concat("mostly ", replace_all(chief->first, "_", " ")) : ""};
+        line.source, {line.share}, has_reason ? "mostly " + chief_reason_label(line) : ""};
   }
   return listing;
 }

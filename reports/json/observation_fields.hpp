@@ -114,6 +114,7 @@ void fields(auto& field, Observation& value) {
   field.added("simulation", value.simulation);
   field.unless_usual("from_python", value.from_python, false);
   field.added("unread", value.unread);
+  field.unless_usual("is_collective", value.is_collective, false);
 }
 
 }  // namespace warpbound

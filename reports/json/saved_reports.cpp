@@ -4,12 +4,12 @@
 #include <map>
 
 #include "models/base/errors.hpp"
+#include "models/base/lists.hpp"
 #include "models/gates/comparison.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "models/gates/keys.hpp"
 #include "reports/json/format.hpp"
 #include "support/json_file.hpp"
-#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {

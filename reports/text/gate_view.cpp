@@ -4,10 +4,24 @@
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "reports/gate_labels.hpp"
-#include "reports/text/rank_rows.hpp"
+#include "reports/job_labels.hpp"
+#include "reports/joined_rows.hpp"
 #include "reports/text/text_report.hpp"
 
 namespace warpbound {
+namespace {
+
+constexpr std::size_t kMostRanksShownApart = 4;
+
+// To follow a row's message. A kernel's name does not tell its rank.
+std::string other_ranks_text(int ranks, std::optional<int> kernel, const Report& report,
+                             const std::optional<JoinedRanks>& joined) {
+  if (ranks == 1) return "";
+  return concat(" (", kernel ? rank_label(joined->job.rank_of(report.kernels[*kernel].run)) + ", " : "", "and ",
+                count_text(ranks - 1), " more like it in other processes: -v)");
+}
+
+}  // namespace
 
 // Messages are not wrapped, so that a search of a CI log finds them whole.
 void write_gate(Page& page, const Report& report, const std::optional<JoinedRanks>& joined, bool verbose) {
@@ -18,24 +32,30 @@ void write_gate(Page& page, const Report& report, const std::optional<JoinedRank
   page.gap();
   page.line({{gate_headline(report), gate.passed ? Ink::green : Ink::red}});
   page.gap();
-  RankRows by_rank(report, joined);
-  std::map<std::pair<std::string, std::string>, int> undecided;  // A missing figure is missing for every kernel.
-  for (const Violation& violation : gate.violations) {
-    const bool may_repeat = violation.ruling == Ruling::undecided && !verbose;
-    if (may_repeat && ++undecided[{rule_label(violation), violation.message}] > usual_repeats) continue;
-    const Row row{{name_of(violation.ruling), inks[violation.ruling]},
-                  {subject_label(report, violation), Ink::bold},
-                  {rule_label(violation), Ink::dim},
-                  violation_label(violation)};
-    const std::string topic =
-        concat(name_of(violation.ruling), " ", rule_label(violation), may_repeat ? violation.message : "");
-    violation.program ? by_rank.add(row, topic, *violation.program) : by_rank.add(row, topic, violation.kernel);
+  struct Repeats {
+    int shown = 0;
+    int left_out = 0;
+  };
+  std::map<std::pair<std::string, std::string>, Repeats> undecided;  // A missing figure is missing for every kernel.
+  std::vector<Row> rows;
+  for (const auto& [violation, ranks] : joined_rows(gate.violations, report, joined, kMostRanksShownApart)) {
+    if (violation->ruling == Ruling::undecided && !verbose) {
+      Repeats& repeats = undecided[{rule_label(*violation), violation->message}];
+      if (repeats.shown == usual_repeats) {
+        repeats.left_out += ranks;
+        continue;
+      }
+      ++repeats.shown;
+    }
+    rows.push_back({{name_of(violation->ruling), inks[violation->ruling]},
+                    {subject_label(report, *violation), Ink::bold},
+                    {rule_label(*violation), Ink::dim},
+                    violation_label(*violation) + other_ranks_text(ranks, violation->kernel, report, joined)});
   }
-  std::vector<Row> rows = by_rank.take();
-  for (const auto& [cause, count] : undecided) {
-    if (count <= usual_repeats) continue;
+  for (const auto& [cause, repeats] : undecided) {
+    if (repeats.left_out == 0) continue;
     rows.push_back({{name_of(Ruling::undecided), Ink::yellow},
-                    concat(count_text(count - usual_repeats), " more (-v)"),
+                    concat(count_text(repeats.left_out), " more (-v)"),
                     {cause.first, Ink::dim},
                     cause.second});
   }
@@ -56,23 +76,22 @@ void write_comparison(Page& page, const Report& report, const std::optional<Join
   page.gap();
   page.line({{comparison_headline(*report.comparison), Ink::bold}});
   page.gap();
-  RankRows rows(report, joined);
-  for (const ProgramChange& change : report.comparison->program_changes) {
-    rows.add(
-        {{name_of(change.kind), inks[change.kind]}, {subject_label(report, change.part), Ink::bold}, change.summary},
-        name_of(change.kind), change.part);
+  std::vector<Row> times, kernels;
+  for (const auto& [change, ranks] :
+       joined_rows(report.comparison->program_changes, report, joined, kMostRanksShownApart)) {
+    times.push_back({{name_of(change->kind), inks[change->kind]},
+                     {subject_label(report, change->part), Ink::bold},
+                     change->summary + other_ranks_text(ranks, std::nullopt, report, joined)});
   }
-  page.table(rows.take(), "lll");
+  for (const auto& [change, ranks] : joined_rows(report.comparison->changes, report, joined, kMostRanksShownApart)) {
+    const bool at_a_price = change->kind == ChangeKind::better && change->new_spills;
+    kernels.push_back({{name_of(change->kind), at_a_price ? Ink::yellow : inks[change->kind]},
+                       {subject_label(report, *change), Ink::bold},
+                       change->summary + other_ranks_text(ranks, change->kernel, report, joined)});
+  }
+  page.table(times, "lll");
   page.gap();
-  for (const Change& change : report.comparison->changes) {
-    const bool at_a_price = change.kind == ChangeKind::better && change.new_spills;
-    const Row row{{name_of(change.kind), at_a_price ? Ink::yellow : inks[change.kind]},
-                  {subject_label(report, change), Ink::bold},
-                  change.summary};
-    const std::string topic = concat(name_of(change.kind), change.new_spills ? " with spills" : "");
-    change.kernel ? rows.add(row, topic, change.kernel) : rows.add_removed(row, change.baseline_key.value_or(""));
-  }
-  page.table(rows.take(), "lll");
+  page.table(kernels, "lll");
   if (report.gate) return;  // It rules on each of these.
   page.gap();
   for (const std::string& note : report.comparison->notes) page.paragraph(note);

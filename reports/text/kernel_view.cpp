@@ -5,6 +5,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "reports/labels.hpp"
+#include "reports/program_labels.hpp"
 #include "reports/text/text_report.hpp"
 
 namespace warpbound {
@@ -178,19 +179,11 @@ void write_experiments(Page& page, const std::vector<Experiment>& experiments) {
   page.table({"blocks per SM", "SMs", "measured", "predicted"}, rows, "rrrr");
 }
 
-void write_lines(Page& page, const std::vector<LineStalls>& lines, bool verbose) {
+void write_lines(Page& page, const Observation& observation, bool verbose) {
   constexpr std::size_t usual_lines = 5;
-  constexpr std::size_t longest_source = 70;
   std::vector<Row> rows;
-  for (const LineStalls& line : lines) {
-    if (!verbose && (rows.size() == usual_lines || line.share < 0.01)) break;
-    const auto chief = std::max_element(line.reasons.begin(), line.reasons.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
-    rows.push_back({percent_text(line.share),
-                    concat(std::filesystem::path(line.file).filename().string(), ":", line.line),
-                    chief == line.reasons.end() ? "" : replace_all(chief->first, "_", " "),
-                    {line.source.value_or("").substr(0, longest_source), Ink::dim}});
-  }
+  for (const LineRow& line : line_rows(observation, verbose ? std::nullopt : std::optional(usual_lines)))
+    rows.push_back({percent_text(line.share), line.place, line.reason, {line.source, Ink::dim}});
   if (rows.empty()) return;
   page.gap();
   page.table({"samples", "line", "mostly", ""}, rows, "rlll");
@@ -274,7 +267,7 @@ void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* d
     for (const std::string& assumption : observation.simulation->assumptions) page.paragraph(assumption);
   }
   write_experiments(page, observation.experiments);
-  write_lines(page, observation.lines, verbose);
+  write_lines(page, observation, verbose);
   write_next_steps(page, assessment);
   if (verbose) write_details(page, kernel);
 }

@@ -122,8 +122,6 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
     page.gap();
     page.paragraph(*overhead);
   }
-  if (!verbose) return;
-  for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, nullptr, verbose);
 }
 
 }  // namespace warpbound

@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t kMostInFull = 3;
 
+void write_kernels(Page& page, const Report& report, const std::vector<const KernelReport*>& kernels, bool verbose) {
+  for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, report.device_of(*kernel), verbose);
+}
+
 void write_run(Page& page, const Report& report, const Run& run, const std::vector<const KernelReport*>& kernels,
                bool verbose) {
   if (run.command == "calibrate" || run.command == "devices") {
@@ -28,7 +32,8 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
   const bool is_small_function = run.calls && kernels.size() <= kMostInFull;
   if (run.program && !(is_small_function && kernels.size() == 1)) {
     write_program(page, run, kernels, verbose);
-    if (!is_small_function || verbose) return;
+    if (is_small_function || verbose) write_kernels(page, report, kernels, verbose);
+    return;
   }
   if (run.command == "occupancy") {
     for (const KernelReport* kernel : kernels) write_occupancy(page, *kernel, report.device_of(*kernel));
@@ -42,8 +47,7 @@ void write_run(Page& page, const Report& report, const Run& run, const std::vect
     page.gap();
     if (!in_full) page.line({{"  --only NAME shows one kernel in full, -v all of them.", Ink::dim}});
   }
-  if (!in_full) return;
-  for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, report.device_of(*kernel), verbose);
+  if (in_full) write_kernels(page, report, kernels, verbose);
 }
 
 void write_notes(Page& page, const Run& run) {
@@ -58,7 +62,7 @@ void write_notes(Page& page, const Run& run) {
 // --only leaves a job without its program, and a few kernels to show in full.
 void write_chosen_kernels(Page& page, const Report& report, const std::vector<const KernelReport*>& kernels) {
   if (kernels.size() > kMostInFull || report.runs.at(kernels.at(0)->run).program) return;
-  for (const KernelReport* kernel : kernels) write_kernel(page, *kernel, report.device_of(*kernel), false);
+  write_kernels(page, report, kernels, false);
 }
 
 void write_runs(Page& page, const Report& full, bool verbose) {

@@ -37,6 +37,10 @@ class Tables(FormTest):
             self.check(forms.details_csv(LAUNCHES, **locale))
             self.check(forms.raw_csv(LAUNCHES, locale["group"]))
 
+    def test_text_that_a_terminal_coloured_or_a_page_spaced(self):
+        self.check(re.sub("(?m)^(.+)$", "\x1b[32m\\1\x1b[0m", forms.text(LAUNCHES)))
+        self.check(forms.text(LAUNCHES).replace(" ", "&nbsp;"))
+
     def test_the_windows_export_lying_or_standing(self):
         self.check(forms.window_csv(LAUNCHES))
         self.check(forms.window_csv(LAUNCHES, transposed=True))

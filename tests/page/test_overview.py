@@ -122,7 +122,7 @@ class Ranks(PageTest):
         self.open("check", path, "--max-registers", 8, "-o", "all.json", status=1)
         self.assertLess(self.page.stat().st_size, 400_000)
         self.assertEqual(len(self.names()), 2)
-        self.assertRegex(self.column("#gate", "Why")[0], "In rank 0 on node0; likewise in 1,023 more")
+        self.assertRegex(self.column("#gate", "Why")[0], "In rank 700 on node87; likewise in 1,023 more")
         self.assertIn("1,024 processes on 128 hosts", self.find("#overview").text)
         self.assertEqual(self.tips("Each rank's kernel time", ".failed .point"), ["rank 700 on node87: 39 ms"])
         self.assertEqual(self.column("#list", "Slowest"), ["1.45×", "1.00×"])

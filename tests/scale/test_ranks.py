@@ -70,6 +70,13 @@ class Ranks(SavedReportTest):
         self.assertRegex(row, r"60% slower.*\(rank 9 on node1, and 15 more like it")
         self.assertEqual(self.text(*check, "-v", status=1).count("failed gemm"), 16)
 
+    def test_removed_kernels_are_joined_by_their_whole_names(self):
+        extra = [taking(f"each<{{lambda()#{number}}}>", 10) for number in (1, 2)]
+        old = [self.save_rank(rank, step(0, 0) + extra) for rank in range(6)]
+        self.run_program("report", *old, "-o", "old.json")
+        self.run_program("report", *self.save_job(6), "-o", "new.json")
+        self.assertEqual(self.text("diff", "old.json", "new.json").count("and 5 more like it"), 2)
+
     def test_one_rank_or_every_rank_can_be_shown(self):
         files = self.save_job(4, {1: 9_000})
         one = self.report("report", *files, "--rank", 1)

@@ -103,10 +103,32 @@ class NsightSystems(TableTest):
         self.assertIn("add up to", report["runs"][0]["unread"][0])
         self.assertEqual(self.read(sample("nsys_stats.txt"))["runs"][0]["unread"], [])
 
+    def test_a_table_that_is_cut_in_its_last_row_is_an_excerpt(self):
+        for text, beyond in ((sample("nsys_trace.csv"), -20), (sample("nsys_trace.csv"), 3), (as_columns(self.rows), -20)):
+            report = self.read(text[:text.index("clamp") + beyond])
+            self.assertEqual([kernel["launch"]["grid"] for kernel in report["kernels"]], [[2048, 4, 1]])
+            self.assertIn("cut short", self.text("check", self.folder / "saved.txt", status=1))
+
+    def test_a_table_in_the_log_of_a_ci_job(self):
+        for start in ("\x1b[0K", "2025-03-04T10:20:30.1234567Z "):
+            for text in (sample("nsys_trace.csv"), as_columns(self.rows)):
+                self.assertEqual(self.facts(re.sub("(?m)^(?=.)", start, text)), LAUNCHES)
+
+    def test_flags_that_describe_a_launch_are_refused_as_such(self):
+        self.assertIn("--only NAME", self.error("analyze", TRACES / "nsys_trace.csv", "--kernel", "blur"))
+        self.assertIn("do not apply", self.error("check", TRACES / "nsys_trace.csv", "--grid", 4))
+
+    def test_every_kernel_in_full_names_its_gpu(self):
+        self.assertIn("61.2 us on A100", self.text("analyze", TRACES / "nsys_trace.csv", "-v"))
+
+    def test_a_saved_report_still_knows_its_collectives(self):
+        trace = self.write("trace.csv", sample("nsys_trace.csv").replace("clamp", "ncclDevKernel_AllReduce"))
+        self.assertIn("unknown: a collective", self.text("analyze", trace, "-o", "saved.json"))
+        self.assertIn("unknown: a collective", self.text("report", "saved.json"))
+
     def test_what_would_be_misread_is_refused(self):
         text = sample("nsys_trace.csv")
-        for contents, cause in ((text[:text.index("clamp") - 20], "line 4: .*cut short"),
-                                (text[:text.index("clamp") + 3], "line 4: .*cut short"),
+        for contents, cause in ((text[:text.index("clamp") - 20] + "\n" + text, "line 4: .*cut short"),
                                 (text.replace("61250", "fast"), "line 4: 'fast' is no number"),
                                 (text.replace(",Name", ""), "names and times"),
                                 (text.replace("0.049", "0,049"), "line 3: .*more fields"),

@@ -182,7 +182,7 @@ void visit_log_lines(std::string_view text, const std::function<void(const LogLi
   LineJoiner joiner(visit);
   const std::vector<std::string_view> lines = split(text, '\n');
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string plain = plain_line(lines[index]);
+    const std::string plain = plain_log_line(lines[index]);
     const std::vector<std::string_view> parts = split(plain, '\r');
     for (const std::string_view& part : parts)
       joiner.take(part, static_cast<std::int64_t>(index) + 1, index + 1 == lines.size() && &part == &parts.back());

@@ -1,9 +1,8 @@
 #include "analyzer/inputs/logs/log_records.hpp"
 
-
 #include "analyzer/inputs/logs/pasted_text.hpp"
-#include "models/data/architecture.hpp"
 #include "models/base/lists.hpp"
+#include "models/data/architecture.hpp"
 
 namespace warpbound {
 namespace {

@@ -4,53 +4,16 @@
 #include <cctype>
 #include <utility>
 
+#include "analyzer/inputs/text/plain_line.hpp"
 #include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
 
-using Respelling = std::pair<std::string_view, std::string_view>;
-
-constexpr Respelling kRespellings[] = {
-    {"\u00c2\u00a0", " "},  // a no-break space that was encoded twice
-    {"\u00a0", " "},       {"\u2002", " "}, {"\u2003", " "},  {"\u2007", " "}, {"\u2009", " "}, {"\u202f", " "},
-    {"\u3000", " "},       {"\u200b", ""},  {"\ufeff", ""},   {"\u00ad", ""},  {"\u2018", "'"}, {"\u2019", "'"},
-    {"\u2026", "..."},     {"&nbsp;", " "}, {"&#39;", "'"},   {"&#x27;", "'"}, {"&gt;", ">"},   {"&lt;", "<"},
-    {"<br>", "\r"},        {"<br/>", "\r"}, {"<br />", "\r"}, {"\\'", "'"},    {"\\r\\n", "\r"}};
-
-// In Windows-1252. After a byte of ASCII they cannot be part of UTF-8.
-constexpr Respelling kSingleBytes[] = {{"\xa0", " "}, {"\x91", "'"}, {"\x92", "'"}};
-
-// The length of the terminal's escape sequence with which `text` begins.
-std::size_t escape_length(std::string_view text) {
-  const std::string_view rest = text.substr(1);
-  std::size_t end = 0;
-  if (rest.starts_with('[')) end = rest.find_first_not_of("0123456789;:?", 1);
-  if (rest.starts_with(']')) end = rest.find_first_of("\a\\");
-  if (rest.starts_with('(')) end = 1;
-  return end == std::string_view::npos ? text.size() : std::min(text.size(), end + 2);
-}
-
 // A Windows path may hold "\n" too, but not before any of these.
-bool is_escaped_line_end(std::string_view text) {
-  if (!text.starts_with("\\n")) return false;
-  text.remove_prefix(2);
-  return text.empty() || contains(" \"'\\", text.substr(0, 1)) || text.starts_with("ptxas") ||
+bool follows_line_end(std::string_view text) {
+  return text.empty() || contains(" \r\"'\\", text.substr(0, 1)) || text.starts_with("ptxas") ||
          text.starts_with("nvlink") || text.starts_with("info ");
-}
-
-// What to take from the start of `text`, and what to put in its place.
-Respelling respelling_of(std::string_view text, bool after_ascii) {
-  if (text.front() == '\x1b') return {text.substr(0, escape_length(text)), ""};
-  if (text.front() == '\0') return {text.substr(0, 1), ""};
-  if (is_escaped_line_end(text)) return {text.substr(0, 2), "\r"};
-  for (const Respelling& each : kRespellings) {
-    if (text.starts_with(each.first)) return each;
-  }
-  for (const Respelling& each : kSingleBytes) {
-    if (after_ascii && text.starts_with(each.first)) return each;
-  }
-  return {text.substr(0, 1), text.substr(0, 1)};
 }
 
 bool is_figure(char letter) { return letter >= '0' && letter <= '9'; }
@@ -65,20 +28,16 @@ bool is_job_name(std::string_view word) {
 
 }  // namespace
 
-std::string plain_line(std::string_view line) {
-  const auto is_ordinary = [](unsigned char letter) {
-    return letter != 0 && letter != 0x1b && letter < 0x80 && letter != '&' && letter != '<' && letter != '\\';
-  };
-  std::string plain;
-  while (true) {
-    const auto run = static_cast<std::size_t>(std::find_if_not(line.begin(), line.end(), is_ordinary) - line.begin());
-    plain += line.substr(0, run);
-    line.remove_prefix(run);
-    if (line.empty()) return plain;
-    const auto [from, to] = respelling_of(line, plain.empty() || static_cast<unsigned char>(plain.back()) < 0x80);
-    plain += to;
-    line.remove_prefix(from.size());
+std::string plain_log_line(std::string_view line) {
+  std::string text = replace_all(std::string(line), "\u2026", "...");
+  if (!contains(text, "\\") && !contains(text, "<br")) return plain_line(text);
+  for (const std::string_view line_end : {"<br>", "<br/>", "<br />", "\\r\\n"})
+    text = replace_all(std::move(text), line_end, "\r");
+  for (std::size_t at = text.find("\\n"); at != std::string::npos; at = text.find("\\n", at + 2)) {
+    // The second is an empty line, which spares moving the rest.
+    if (follows_line_end(std::string_view(text).substr(at + 2))) text.replace(at, 2, "\r\r");
   }
+  return plain_line(replace_all(std::move(text), "\\'", "'"));
 }
 
 std::string without_spaces(std::string_view text) {

@@ -7,8 +7,8 @@
 // What terminals, build tools, CI and web pages do to a compiler's lines.
 namespace warpbound {
 
-// Without colour codes, and with plain spaces and quotes. A line end that was escaped or marked up becomes '\r'.
-std::string plain_line(std::string_view line);
+// As plain_line(), and a line end that was escaped or marked up becomes '\r'.
+std::string plain_log_line(std::string_view line);
 
 std::string without_spaces(std::string_view text);
 

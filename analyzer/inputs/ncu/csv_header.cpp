@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
+#include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 

@@ -10,8 +10,8 @@
 #include <tuple>
 #include <vector>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
 #include "analyzer/inputs/ncu/ncu_launch.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 
 namespace warpbound {
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "analyzer/inputs/ncu/csv_header.hpp"
-#include "analyzer/inputs/ncu/csv_table.hpp"
 #include "analyzer/inputs/ncu/launch_collector.hpp"
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
+#include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "support/numbers.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 #include "models/base/strings.hpp"
 #include "models/data/architecture.hpp"
 #include "models/occupancy/calculator.hpp"

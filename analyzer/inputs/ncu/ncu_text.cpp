@@ -6,10 +6,10 @@
 #include <set>
 #include <utility>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
 #include "analyzer/inputs/ncu/launch_collector.hpp"
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
 #include "analyzer/inputs/ncu/text_lines.hpp"
+#include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 

@@ -1,8 +1,8 @@
 #include "analyzer/inputs/ncu/ncu_units.hpp"
 
-#include <map>
 #include <string>
 
+#include "analyzer/inputs/text/unit_scales.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 
@@ -17,17 +17,12 @@ struct SimpleUnit {
 };
 
 SimpleUnit simple_unit(std::string_view unit) {
-  static const std::map<std::string, double, std::less<>> times{
-      {"ns", 1},        {"nsecond", 1}, {"us", 1e3},      {"usecond", 1e3}, {"\u00b5s", 1e3},
-      {"\u03bcs", 1e3}, {"ms", 1e6},    {"msecond", 1e6}, {"s", 1e9},       {"second", 1e9}};
-  static const std::map<std::string, double, std::less<>> prefixes{{"", 1},    {"k", 1e3},  {"m", 1e6},
-                                                                   {"g", 1e9}, {"t", 1e12}, {"p", 1e15}};
-  if (const auto time = times.find(unit); time != times.end()) return {Dimension::time, time->second};
+  if (const auto time = nanoseconds_per(unit)) return {Dimension::time, *time};
   for (const std::string_view base : {"byte", "hz"}) {
     if (!unit.ends_with(base)) continue;
-    const auto prefix = prefixes.find(unit.substr(0, unit.size() - base.size()));
-    if (prefix == prefixes.end()) throw InputError(concat("unknown unit '", unit, "'"));
-    return {base == "byte" ? Dimension::bytes : Dimension::frequency, prefix->second};
+    const auto scale = prefix_scale(unit, base, 1000);
+    if (!scale) throw InputError(concat("unknown unit '", unit, "'"));
+    return {base == "byte" ? Dimension::bytes : Dimension::frequency, *scale};
   }
   return {};
 }

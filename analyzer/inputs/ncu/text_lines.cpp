@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
+#include "analyzer/inputs/text/plain_line.hpp"
 #include "models/base/strings.hpp"
 
 namespace warpbound {
@@ -96,10 +97,7 @@ std::string_view last_number(const Words& words, std::size_t start) {
 }  // namespace
 
 std::string unadorned_line(std::string_view line) {
-  std::string plain(line);
-  if (std::ranges::any_of(line, [](char letter) { return static_cast<unsigned char>(letter) > 0x7f; })) {
-    for (const std::string_view space : {"\u00a0", "\u202f", "\ufeff"}) plain = replace_all(plain, space, " ");
-  }
+  std::string plain = plain_line(line);
   std::ranges::replace_if(
       plain, [](char letter) { return letter == '\t' || letter == '|'; }, ' ');
   std::string_view rest = trim(plain);

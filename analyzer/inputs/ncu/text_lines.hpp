@@ -9,7 +9,7 @@
 // The kinds of line in Nsight Compute's text output. None goes by columns, which pasting does not keep.
 namespace warpbound {
 
-// Without what forums, Markdown and job logs add: no-break spaces, bars, quote marks, timestamps.
+// As plain_line(), and without Markdown's bars and the quote marks, times and ranks that may begin it.
 std::string unadorned_line(std::string_view line);
 
 // "scale(float *) (64, 1, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, CC 8.9", and what earlier releases and

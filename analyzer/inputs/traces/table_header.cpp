@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 

@@ -4,7 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/plain_line.hpp"
+#include "analyzer/inputs/text/records.hpp"
 #include "analyzer/inputs/traces/table_cells.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
@@ -15,20 +16,6 @@ namespace {
 // nvprof's summary is often pasted without this line.
 constexpr std::string_view kNvprofSummaryHeader = "Type  Time(%)  Time  Calls  Avg  Min  Max  Name";
 
-std::string without_colours(std::string_view line) {
-  const std::vector<std::string_view> parts = split(line, '\x1b');
-  std::string plain(parts.front());
-  for (std::size_t part = 1; part < parts.size(); ++part) plain += parts[part].substr(parts[part].find('m') + 1);
-  return plain;
-}
-
-// The next line, without a terminal's colours.
-std::string take_plain_line(std::string_view& text) {
-  std::string_view line = take_text_line(text);
-  if (line.starts_with("\ufeff")) line.remove_prefix(3);
-  return contains(line, "\x1b[") ? without_colours(line) : std::string(line);
-}
-
 // Blanks the marks that begin a comment or a quotation, and says whether there were any.
 bool unquote(std::string& line) {
   const std::size_t length = std::min(line.size(), line.find_first_not_of("#/*> "));
@@ -37,16 +24,16 @@ bool unquote(std::string& line) {
   return is_quoted;
 }
 
-// No-break spaces stand for a page's spaces, or group the digits that nsys prints in some locales.
-std::string with_plain_spaces(std::string line, bool may_group_digits) {
-  if (!contains(line, "\xa0") && !contains(line, "\u202f")) return line;
-  line = replace_all(replace_all(std::move(line), "\u202f", "\x01"), "\u00a0", "\x01");
-  for (std::size_t at = line.find('\x01'); at != std::string::npos; at = line.find('\x01', at + 1)) {
-    const bool groups = may_group_digits && at > 0 && looks_numeric(line.substr(at - 1, 1)) &&
-                        std::min(line.size(), line.find_first_not_of("0123456789", at + 1)) == at + 4;
-    line[at] = groups ? '\'' : ' ';
+// In some locales nsys groups digits by no-break spaces, which must not be taken to part two cells.
+std::string with_apostrophes_in_numbers(std::string_view line) {
+  constexpr std::string_view mark = "\x01";
+  std::string text = replace_all(replace_all(std::string(line), "\u202f", mark), "\u00a0", mark);
+  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
+    const bool groups = at > 0 && looks_numeric(text.substr(at - 1, 1)) &&
+                        std::min(text.size(), text.find_first_not_of("0123456789", at + 1)) == at + 4;
+    text[at] = groups ? '\'' : ' ';
   }
-  return line;
+  return text;
 }
 
 // "==4100== Profiling result:" gives 4100.
@@ -68,7 +55,8 @@ class TableScanner {
 
   std::vector<std::string> scan(std::string_view text) {
     for (std::int64_t number = 1; !text.empty(); ++number) {
-      std::string line = with_plain_spaces(take_plain_line(text), !ruler_.empty());
+      const std::string_view pasted = take_text_line(text);
+      std::string line = ruler_.empty() ? plain_line(pasted) : plain_line(with_apostrophes_in_numbers(pasted));
       is_quoted_ = unquote(line);
       is_last_line_ = text.empty();
       with_context(concat("line ", number), [&] { take(line); });
@@ -144,7 +132,7 @@ class TableScanner {
     try {
       row_.cells = row_cells(line, header, ruler_);
     } catch (const InputError&) {
-      if (is_interrupted_) return false;
+      if (is_interrupted_ || drops_cut_row()) return false;
       throw InputError("a quoted field does not end on its line: the file is cut short, or its lines are wrapped");
     }
     while (!row_.cells.empty() && row_.cells.back().empty()) row_.cells.pop_back();
@@ -163,9 +151,18 @@ class TableScanner {
     // The further a line is from the rows, the more it must look like one to be taken for a broken one.
     const bool is_suspect = (is_last_line_ && !wrong) || (is_whole && header.separator != ' ');
     const int least_numbers = is_interrupted_ ? 6 : is_suspect ? 1 : 2;
-    if (could_be_row() && numbers >= least_numbers && !contains(row_.type, "api calls")) refuse_row(wrong);
+    const bool is_broken = could_be_row() && numbers >= least_numbers && !contains(row_.type, "api calls");
+    const bool ends_early = !wrong && row_.cells.size() <= header.columns.size();
+    if (is_broken && !(ends_early && drops_cut_row())) refuse_row(wrong);
     take_stray_line(line);
     return false;
+  }
+
+  // The rows before the end of a file that is cut short are still worth reading.
+  bool drops_cut_row() {
+    if (!is_last_line_ || rows_ == 0) return false;
+    missing_.emplace_back("The file is cut short within a table's row");
+    return true;
   }
 
   // A program's own output may follow a table of text. It seldom begins with a number, and then has nvprof's times.
@@ -265,7 +262,7 @@ std::string_view TableRow::cell(Field field) const {
 
 bool has_profiler_output(std::string_view text) {
   while (!text.empty()) {
-    std::string line = with_plain_spaces(take_plain_line(text), false);
+    std::string line = plain_line(take_text_line(text));
     unquote(line);
     if (read_table_header(line) || begins_nvprof_summary(trim(line)) || contains(line, "== NVPROF is profiling"))
       return true;

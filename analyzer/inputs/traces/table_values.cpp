@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "analyzer/inputs/text/unit_scales.hpp"
 #include "analyzer/inputs/traces/table_cells.hpp"
 #include "analyzer/inputs/traces/trace_builder.hpp"
 #include "models/base/errors.hpp"
@@ -32,34 +32,22 @@ Quantity quantity_in(const TableRow& row, Field field) {
 }
 
 // Without a unit, nsys means nanoseconds and bytes; nvprof always has one.
-double scale_of(const Quantity& quantity, bool from_nvprof, const std::map<std::string_view, double>& scales) {
+double scale_of(const Quantity& quantity, bool from_nvprof, std::optional<double> scale) {
   if (quantity.unit.empty() && from_nvprof)
     throw InputError(concat("'", quantity.digits, "' has no unit: the row of units under the header is missing"));
   if (quantity.unit.empty()) return 1;
-  const auto found = scales.find(quantity.unit);
-  if (found == scales.end()) throw InputError(concat("unknown unit '", shortened(quantity.unit, 40), "'"));
-  return found->second;
+  if (!scale) throw InputError(concat("unknown unit '", shortened(quantity.unit, 40), "'"));
+  return *scale;
 }
 
 // nvprof's kilobyte has 1,024 bytes, and that of nsys 1,000.
-const std::map<std::string_view, double>& byte_scales(bool from_nvprof) {
-  const auto scales = [](double kilo) {
-    return std::map<std::string_view, double>{{"b", 1},
-                                              {"bytes", 1},
-                                              {"kb", kilo},
-                                              {"mb", kilo * kilo},
-                                              {"gb", std::pow(kilo, 3)},
-                                              {"tb", std::pow(kilo, 4)},
-                                              {"kib", 1 << 10},
-                                              {"mib", 1 << 20},
-                                              {"gib", 1 << 30}};
-  };
-  static const auto binary = scales(1024), decimal = scales(1000);
-  return from_nvprof ? binary : decimal;
+double byte_scale(const Quantity& quantity, bool from_nvprof) {
+  return scale_of(quantity, from_nvprof,
+                  prefix_scale(quantity.unit, quantity.unit.ends_with('b') ? "b" : "bytes", from_nvprof ? 1024 : 1000));
 }
 
 double byte_scale(const TableRow& row, Field field) {
-  return scale_of(quantity_in(row, field), row.header.from_nvprof, byte_scales(row.header.from_nvprof));
+  return byte_scale(quantity_in(row, field), row.header.from_nvprof);
 }
 
 }  // namespace
@@ -89,12 +77,11 @@ std::optional<double> TableValues::number(const TableRow& row, Field field) cons
 }
 
 std::optional<double> TableValues::nanoseconds(const TableRow& row, Field field) const {
-  static const std::map<std::string_view, double> scales{
-      {"ns", 1},      {"nsec", 1}, {"us", 1e3},   {"usec", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3},
-      {"\xb5s", 1e3}, {"ms", 1e6}, {"msec", 1e6}, {"s", 1e9},    {"sec", 1e9}};
   if (row.cell(field).empty()) return std::nullopt;
   const Quantity quantity = quantity_in(row, field);
-  const double scale = scale_of(quantity, row.header.from_nvprof, scales);
+  const bool is_micro_of_windows = quantity.unit == "\xb5s";
+  const double scale =
+      scale_of(quantity, row.header.from_nvprof, nanoseconds_per(is_micro_of_windows ? "us" : quantity.unit));
   const double value = scale * read(quantity.digits, scale > 1);
   if (std::abs(value) > kLatestNs || (value < 0 && field != Field::start))
     throw InputError(concat("'", row.cell(field), "' is no time that a launch can have"));
@@ -144,7 +131,7 @@ std::optional<double> TableValues::metric(std::string_view cell, std::string_vie
   Quantity quantity = quantity_in(cell, column_unit);
   if (quantity.unit.ends_with("/s")) quantity.unit.resize(quantity.unit.size() - 2);
   const bool is_plain = quantity.unit.empty() || quantity.unit == "%";
-  return (is_plain ? 1 : scale_of(quantity, true, byte_scales(true))) * read(quantity.digits, !quantity.unit.empty());
+  return (is_plain ? 1 : byte_scale(quantity, true)) * read(quantity.digits, !quantity.unit.empty());
 }
 
 }  // namespace warpbound

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 #include "analyzer/inputs/traces/table_scanner.hpp"
 #include "models/base/arithmetic.hpp"
 

@@ -6,9 +6,9 @@
 #include "analyzer/devices/recorded_gpu.hpp"
 #include "analyzer/inputs/traces/nvprof_metrics.hpp"
 #include "models/base/demangle.hpp"
+#include "models/base/lists.hpp"
 #include "models/base/strings.hpp"
 #include "models/data/gpu_names.hpp"
-#include "models/base/lists.hpp"
 
 namespace warpbound {
 namespace {

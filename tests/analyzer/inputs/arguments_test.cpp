@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "analyzer/inputs/launch/argument_text.hpp"
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
 

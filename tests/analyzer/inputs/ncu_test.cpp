@@ -2,11 +2,11 @@
 
 #include <random>
 
-#include "analyzer/inputs/ncu/csv_table.hpp"
 #include "analyzer/inputs/ncu/launch_collector.hpp"
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
 #include "analyzer/inputs/ncu/ncu_shape.hpp"
 #include "analyzer/inputs/ncu/text_lines.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 #include "tests/fuzz/readers.hpp"
 
 namespace warpbound {

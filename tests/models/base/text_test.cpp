@@ -26,6 +26,11 @@ TEST(NumberText, KnowsPluralsAndOrdinals) {
   EXPECT_EQ(ordinal_text(22), "22nd");
 }
 
+TEST(Strings, ShorteningKeepsCharactersWhole) {
+  EXPECT_EQ(shortened("größer", 8), "größer");
+  EXPECT_EQ(shortened("größer", 6), "gr...");
+}
+
 TEST(Strings, SplittingKeepsEmptyPartsAndReplacingDoesNotRescan) {
   EXPECT_EQ(split(",a,", ','), (std::vector<std::string_view>{"", "a", ""}));
   EXPECT_EQ(replace_all("aa", "a", "ab"), "abab");

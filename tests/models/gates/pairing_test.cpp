@@ -35,6 +35,7 @@ TEST(KernelPairing, AnotherSignatureOrArchitecturePairsOnlyWhereThatIsClear) {
   using sample::built;
   EXPECT_EQ(partners_of({built("k(int)")}, {built("void k(int, int)")}), std::vector{0});
   EXPECT_EQ(partners_of({built("k(int)"), built("k(long)")}, {built("k(float)")}), std::vector{-1});
+  EXPECT_EQ(partners_of({built("void k<256ul>(float*)")}, {built("void k<(unsigned long)256>(T1 *)")}), std::vector{0});
   Observation older = built();
   older.arch = "sm_80";
   EXPECT_EQ(partners_of({older}, {built()}), std::vector{0});

@@ -1,4 +1,4 @@
-#include "analyzer/inputs/ncu/csv_table.hpp"
+#include "analyzer/inputs/text/locale_numbers.hpp"
 
 #include <algorithm>
 
@@ -35,40 +35,6 @@ char implied_decimal_mark(std::string_view text) {
 }
 
 }  // namespace
-
-std::vector<std::string> take_csv_record(std::string_view& text, char separator) {
-  std::vector<std::string> fields(1);
-  bool quoted = false;
-  std::size_t at = 0;
-  for (; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"' && quoted && text.substr(at + 1).starts_with('"')) {
-      fields.back() += text[++at];
-    } else if (letter == '"' && (quoted || trim(fields.back()).empty())) {
-      quoted = !quoted;
-    } else if (!quoted && letter == separator) {
-      fields.emplace_back();
-    } else if (!quoted && (letter == '\n' || letter == '\r')) {
-      break;
-    } else {
-      fields.back() += letter;
-    }
-  }
-  if (quoted) throw InputError("a quoted field never ends: the file is cut short");
-  text.remove_prefix(std::min(text.size(), at + (text.substr(at).starts_with("\r\n") ? 2 : 1)));
-  for (std::string& field : fields) {
-    if (trim(field).size() != field.size()) field = std::string(trim(field));
-  }
-  return fields;
-}
-
-std::string_view take_text_line(std::string_view& text) {
-  const auto is_end = [](char letter) { return letter == '\n' || letter == '\r'; };
-  const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), is_end));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
-  return line;
-}
 
 void LocaleNumbers::learn_from_whole(std::string_view cell) {
   if (implied_decimal_mark(digits_and_marks(cell)) == '?') groups_with_points_ = contains(cell, ".");
