@@ -11,6 +11,9 @@
 #include "models/wording/occupancy_text.hpp"
 #include "models/wording/verdict_text.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace warpbound {
 namespace {
 
@@ -72,9 +75,9 @@ void withdraw_what_needs_occupancy(Assessment& result) {
   if (auto& confidence = result.bottleneck.confidence) confidence = lesser(*confidence, Confidence::medium);
 }
 
-void run_model(Observation& observation, const DeviceProfile& device, const std::vector<DeviceProfile>& other_devices,
+// `observation` is the subject's own, which takes the predicted times.
+void run_model(const Subject& subject, Observation& observation, const std::vector<DeviceProfile>& other_devices,
                Assessment& result) {
-  const Subject subject = subject_of(observation, device, result.occupancy);
   const Reduction reduction = reduce(subject);
   if (observation.simulation) observation.simulation->set_duration(reduction.time_us);
   result.predicted_time_us = reduction.predicted_time_us;
@@ -82,7 +85,7 @@ void run_model(Observation& observation, const DeviceProfile& device, const std:
   result.roofline = roofline_of(subject, reduction);
   result.littles_law = littles_law_of(subject, reduction, result.occupancy);
   result.bottleneck = judge(subject, reduction, result.littles_law);
-  const bool is_bare = fall_back_on_shares(observation, &device, result);
+  const bool is_bare = fall_back_on_shares(observation, &subject.profile, result);
   if (observation.is_collective && !is_saturated(result.bottleneck)) return;
   if (!is_bare && result.bottleneck.verdict != Verdict::unknown) {
     result.what_if = what_if_of(subject, reduction, result.occupancy, other_devices);
@@ -125,7 +128,11 @@ void add_disbelief(const std::vector<Impossibility>& impossibilities, Assessment
   if (impossibilities.empty()) return;
   for (const Impossibility& figure : impossibilities) result.disbelieved.push_back(disbelief_sentence(figure));
   Bottleneck& bottleneck = result.bottleneck;
-  bottleneck.evidence.insert(bottleneck.evidence.begin(), result.disbelieved.begin(), result.disbelieved.end());
+  const auto is_no_finding = [&](const std::string& sentence) {
+    return std::ranges::count(result.findings, sentence, &Finding::message) == 0;
+  };
+  std::ranges::copy_if(result.disbelieved, std::inserter(bottleneck.evidence, bottleneck.evidence.begin()),
+                       is_no_finding);
   if (bottleneck.confidence && bottleneck.basis != Basis::experiment) bottleneck.confidence = Confidence::low;
   result.stop.reset();
 }
@@ -155,9 +162,13 @@ Assessment assess(Observation& observation, const DeviceProfile* device,
       result.bottleneck.evidence.push_back(unassessable_sentence(*reason));
     if (device != nullptr) result.littles_law = device_needs(*device, result.occupancy, 1);
   } else {
-    run_model(believed, *device, other_devices, result);
-    if (mended) observation.experiments = mended->experiments;
-    add_sanity_checks(subject_of(observation, *device, result.occupancy), result);
+    const Subject subject = subject_of(believed, *device, result.occupancy);
+    run_model(subject, believed, other_devices, result);
+    if (mended) {
+      observation.experiments = mended->experiments;
+      mended->declared = observation.declared;  // The checks are of what was declared, believed or not.
+    }
+    add_sanity_checks(subject, result);
   }
   if (result.occupancy.problems.empty()) speak_of_lone_counters(believed, result.bottleneck);
   if (observation.is_collective && !is_saturated(result.bottleneck))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/advice/authors.hpp"
 #include "models/advice/gains.hpp"
 #include "models/base/strings.hpp"
 #include "models/queueing/shares.hpp"
@@ -15,7 +16,10 @@
 namespace warpbound {
 
 Occupancy occupancy_of(const Observation& observation, const Architecture& arch, std::optional<int> sm_count) {
-  return worded(calculate_occupancy(observation, arch, sm_count), arch);
+  OccupancyFacts facts = calculate_occupancy(observation, arch, sm_count);
+  if (author_of(observation) == Author::triton)
+    std::erase(facts.provisos, Proviso::shared_opt_in);  // It opts in itself.
+  return worded(std::move(facts), arch);
 }
 
 void add_cliff_at_other_block_sizes(const Observation& observation, const Architecture& arch, Occupancy& occupancy) {
@@ -83,24 +87,12 @@ void apply_experiments(const Subject& subject, Assessment& assessment) {
 }
 
 void add_headroom(const Subject& subject, const Reduction& reduction, Assessment& assessment) {
-  constexpr double little = 1.1;
-  const Bottleneck& bottleneck = assessment.bottleneck;
   // Without shares, the experiments have overruled the model.
-  if (!bottleneck.shares) return;
+  if (!assessment.bottleneck.shares) return;
   assessment.headroom = headroom_of(reduction);
-  const bool has_cure = std::any_of(assessment.findings.begin(), assessment.findings.end(),
-                                    [](const Finding& finding) { return finding.speedup.has_value(); });
-  // A busy L1 or L2 is mostly a fault, which only the counts of requests could rule out.
-  const bool may_hide_a_fault = (bottleneck.limiter == Limiter::l1_shared || bottleneck.limiter == Limiter::l2) &&
-                                !subject.counters().has(Counter::global_load_requests);
-  // A queue that the counters do not show may be the kernel's own making, as a scan's is.
-  constexpr double plainly_busy = 0.75;
-  const auto& shares = assessment.utilization.values;
-  const bool is_plain = *std::max_element(shares.begin(), shares.end()) >= plainly_busy;
-  const bool is_assumed = std::ranges::count(reduction.doubts, Doubt::sums_taken_as_fp32) > 0;
-  if (assessment.headroom && !is_assumed && *assessment.headroom < little && !has_cure && !may_hide_a_fault &&
-      is_plain && bottleneck.verdict != Verdict::latency)
-    assessment.stop = stop_sentence(subject, bottleneck.limiter.value_or(Limiter::issue), *assessment.headroom);
+  if (has_nothing_to_gain({subject, reduction, assessment}))
+    assessment.stop =
+        stop_sentence(subject, assessment.bottleneck.limiter.value_or(Limiter::issue), *assessment.headroom);
 }
 
 void add_sanity_checks(const Subject& subject, Assessment& assessment) {

@@ -7,6 +7,7 @@
 #include "analyzer/compiler/headers.hpp"
 #include "analyzer/compiler/kernel_lookup.hpp"
 #include "analyzer/compiler/prebuilt.hpp"
+#include "analyzer/compiler/triton_launch.hpp"
 #include "analyzer/inputs/logs/compiler_log.hpp"
 #include "models/base/demangle.hpp"
 #include "support/files.hpp"
@@ -45,6 +46,18 @@ Module compiled_module(const Source& source, const CompilerOptions& options) {
   module.contents = read_cubin(ByteView(module.image));
   add_log(output.log, module);
   return module;
+}
+
+Module module_from(const Source& source, const CompilerOptions& options) {
+  std::optional<Module> own = source.is_ptx ? triton_cubin_for(source.path, options) : std::nullopt;
+  if (!own) return compiled_module(source, options);
+  const std::string target = options.arch.value_or(own->contents.arch);
+  if (compute_capability(target) != compute_capability(own->contents.arch))
+    return with_context(
+        concat("Triton made it for ", own->contents.arch, ", not for ", target, " (--device names the GPU)"),
+        [&] { return compiled_module(source, options); });
+  own->ptx = source.text;
+  return std::move(*own);
 }
 
 }  // namespace
@@ -96,11 +109,10 @@ std::shared_ptr<const Module> Compiler::module_of(const Key& key) {
     }
   }
   const auto built = std::make_shared<const Module>(
-      key.kind == InputKind::binary
-          ? prebuilt_module(key.path, key.instance, key.options.arch)
-          : compiled_module({key.path, (key.path.empty() ? "" : read_text(key.path)) + key.text,
-                             key.kind == InputKind::ptx, key.instance},
-                            key.options));
+      key.kind == InputKind::binary ? prebuilt_module(key.path, key.instance, key.options.arch)
+                                    : module_from({key.path, (key.path.empty() ? "" : read_text(key.path)) + key.text,
+                                                   key.kind == InputKind::ptx, key.instance},
+                                                  key.options));
   const std::lock_guard lock(mutex_);
   return modules_.emplace_back(key, built).second;
 }
@@ -135,15 +147,13 @@ BuiltKernel Compiler::build(const Launch& launch) {
   const Input input = recognise(launch.source);
   return with_context(launch.source, [&]() -> BuiltKernel {
     const Key for_kernel{.path = input.path, .instance = launch.kernel, .kind = input.kind, .options = launch.compiler};
+    const bool is_built = input.kind == InputKind::binary || input.kind == InputKind::ptx;
     const auto plain = input.kind == InputKind::binary ? module_of(for_kernel) : build_source(input, launch.compiler);
-    const bool may_instantiate =
-        contains(launch.kernel, "<") && input.kind != InputKind::binary && input.kind != InputKind::ptx;
-    if (!may_instantiate || !kernels_named(plain->contents, launch.kernel, NameMatch::family).empty()) {
-      const bool is_built = input.kind == InputKind::binary || input.kind == InputKind::ptx;
-      return {plain, kernel_named(plain->contents, launch.kernel),
-              is_built ? triton_launch_beside(input.path) : std::nullopt};
-    }
-    return instance_of(for_kernel, plain);
+    const bool may_instantiate = contains(launch.kernel, "<") && !is_built;
+    if (may_instantiate && kernels_named(plain->contents, launch.kernel, NameMatch::family).empty())
+      return instance_of(for_kernel, plain);
+    return {plain, kernel_named(plain->contents, launch.kernel),
+            is_built ? triton_launch_beside(input.path) : std::nullopt};
   });
 }
 

@@ -1,6 +1,9 @@
 #include "analyzer/compiler/triton_launch.hpp"
 
 #include "models/base/errors.hpp"
+#include "support/files.hpp"
+
+#include <algorithm>
 
 namespace warpbound {
 namespace {
@@ -13,7 +16,25 @@ Argument scratch_argument(std::int64_t bytes_per_block, const Launch& launch) {
   return buffer_argument(ValueType::uint8, bytes, Fill::zeros);
 }
 
+// Whether the hidden pointers were given too.
+bool ends_with_scratch(const std::vector<Argument>& arguments, const std::vector<int>& parameter_bytes) {
+  return std::ranges::equal(arguments, parameter_bytes, {},
+                            [](const Argument& one) { return std::ssize(pack(one).bytes); });
+}
+
 }  // namespace
+
+std::optional<Module> triton_cubin_for(const std::filesystem::path& ptx, const CompilerOptions& options) {
+  namespace fs = std::filesystem;
+  const fs::path cubin = fs::path(ptx).replace_extension(".cubin");
+  std::error_code ignored;
+  const bool is_current =
+      fs::is_regular_file(cubin, ignored) && fs::last_write_time(cubin, ignored) >= fs::last_write_time(ptx, ignored);
+  if (!is_current || options.max_registers || !options.flags.empty() || !triton_launch_beside(ptx)) return std::nullopt;
+  Module module{.image = read_bytes(cubin)};
+  module.contents = with_context(cubin.filename(), [&] { return read_cubin(ByteView(module.image)); });
+  return module;
+}
 
 void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, Launch& launch) {
   if (!launch.block) launch.block = triton.shape.block;
@@ -23,8 +44,12 @@ void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, 
     for (std::size_t axis = 0; launch.grid && axis < launch.grid->size(); ++axis)
       (*launch.grid)[axis] *= (*launch.cluster)[axis];
   }
-  if (!launch.arguments || launch.arguments->size() + triton.scratch_bytes.size() != kernel.parameter_bytes.size())
+  const std::vector<int>& sizes = kernel.parameter_bytes;
+  if (!launch.arguments || sizes.size() < triton.scratch_bytes.size() || ends_with_scratch(*launch.arguments, sizes))
     return;
+  with_context("without constexprs and integers that Triton specialised", [&] {
+    check_arguments(*launch.arguments, {sizes.begin(), sizes.end() - std::ssize(triton.scratch_bytes)}, kernel.symbol);
+  });
   for (const std::int64_t bytes : triton.scratch_bytes) launch.arguments->push_back(scratch_argument(bytes, launch));
 }
 

@@ -259,7 +259,8 @@ class Collector {
     });
     bool found = false;
     for (std::size_t index = 0; index < targets.size(); ++index) {
-      KernelGroup group{label_of(path), modules[index]->contents};
+      KernelGroup group{label_of(path), modules[index]->contents,
+                        input.kind == InputKind::ptx ? triton_launch_beside(path) : std::nullopt};
       group.cubin.arch = targets[index];
       found |= !group.cubin.kernels.empty();
       add_notes(path, modules[index]->notes);

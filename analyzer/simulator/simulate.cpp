@@ -51,7 +51,8 @@ Simulation followed(const SimulatedLaunch& launch, const DeviceProfile& device) 
   const auto blocks = static_cast<double>(volume(geometry.grid));
 
   Sample sample = sample_launch(program, lowering, geometry, launch.arguments);
-  const double spills = add_spills(program, compiled.resources, blocks, needs.warps(), sample.tally);
+  const double spills =
+      add_spills(program, compiled.resources, launch.spill_instructions, blocks, needs.warps(), sample.tally);
   const std::int64_t shared_bytes =
       compiled.launch.carveout_bytes.value_or(resident * (needs.shared_bytes() + hardware.arch.reserved_shared_bytes));
   const auto traffic_at = [&](int blocks_per_sm) {
@@ -77,8 +78,7 @@ Simulation followed(const SimulatedLaunch& launch, const DeviceProfile& device) 
     simulation.dram_page_openings += site.scattered_accesses;
     simulation.scattered_dram_bytes += site.scattered_bytes;
   }
-  const int most =
-      std::max(resident, std::min(hardware.arch.blocks_per_sm, hardware.arch.warps_per_sm / needs.warps()));
+  const int most = std::max(resident, most_blocks_of_size(hardware.arch, needs));
   for (int count = 1; count <= most; ++count) simulation.traffic.push_back(total_traffic(count, traffic_at(count)));
   add_assumptions(run, simulation);
   return simulation;

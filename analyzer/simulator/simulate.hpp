@@ -13,6 +13,7 @@ struct SimulatedLaunch {
   std::vector<Argument> arguments;
   const Observation& compiled;  // its shape, which must be complete and possible, and the compiler's resources
   CacheState cache = CacheState::warm;
+  int spill_instructions = 0;  // all that a cubin says of its spills
 };
 
 // Throws an InputError where the kernel itself is at fault. One that cannot be followed gets Trust::none and the

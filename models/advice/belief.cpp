@@ -14,6 +14,13 @@ constexpr double kSlackOfPasses = 1.1;
 constexpr double kSlackOfBoost = 1.3;
 // Traffic is counted for a little longer than the kernel runs.
 constexpr double kSlackOfRangeUs = 3;
+// A clock that is known varies by this much, and L2's rate is an estimate for most GPUs.
+constexpr double kSlackOfClock = 1.02;
+constexpr double kSlackOfL2 = 2;
+// Tensor cores are this much faster on the narrowest sparse operands.
+constexpr double kSlackOfOperands = 8;
+// A share of DRAM's peak that no rounding makes 0.
+constexpr double kPlainlyUsed = 0.05;
 
 void add_if_above(Impossibilities& all, Impossibility figure, double slack) {
   if (figure.most > 0 && figure.found > slack * figure.most) all.push_back(std::move(figure));
@@ -38,19 +45,17 @@ void check_each_counter(const Counters& counters, Impossibilities& all) {
   }
   const bool sees_all = counters.has(sm_busy) && counters.largest({memory_busy, l1_busy, l2_busy});
   if (sees_all && busiest == 0) all.push_back({Impossible::zero, shares});
-  constexpr double plainly_used = 0.05;
-  if (counters.sum({dram_bytes_read, dram_bytes_written}) == 0.0 && counters[dram_busy] > plainly_used)
+  if (counters.dram_bytes() == 0.0 && counters[dram_busy] > kPlainlyUsed)
     all.push_back({Impossible::zero, {dram_bytes_read, dram_bytes_written}});
 }
 
 void check_rates(const Counters& counters, double time_us, const DeviceProfile& device, Impossibilities& all) {
   using enum Counter;
   const double dram_peak = device.dram.peak_gb_per_s.value_or(0);
-  const double dram_rate = counters.sum({dram_bytes_read, dram_bytes_written}).value_or(0) / time_us / 1000;
+  const double dram_rate = counters.dram_bytes().value_or(0) / time_us / 1000;
   const double range_slack = kSlackOfPasses * (time_us + kSlackOfRangeUs) / time_us;
   add_if_above(all, {Impossible::dram_rate, {dram_bytes_read, dram_bytes_written}, dram_rate, dram_peak}, range_slack);
-  constexpr double plainly_used = 0.05;
-  if (counters[dram_busy] == 0.0 && dram_peak > 0 && dram_rate > plainly_used * dram_peak)
+  if (counters[dram_busy] == 0.0 && dram_peak > 0 && dram_rate > kPlainlyUsed * dram_peak)
     all.push_back({Impossible::zero, {dram_busy}});
 
   constexpr double widest_path_bytes = 64;  // from L2 into an SM, in a cycle
@@ -60,7 +65,7 @@ void check_rates(const Counters& counters, double time_us, const DeviceProfile& 
                 {l2_bytes_read},
                 counters.or_zero(l2_bytes_read) / time_us / 1000,
                 widest_path_bytes * sm_gigacycles},
-               2 * range_slack);
+               kSlackOfL2 * range_slack);
   constexpr double fastest_clock_mhz = 4000;
   add_if_above(all, {Impossible::clock, {cycles}, counters.or_zero(cycles) / time_us, fastest_clock_mhz}, range_slack);
   add_if_above(all,
@@ -82,8 +87,6 @@ void check_time(const Observation& observation, const DeviceProfile& device, Imp
   const Ceilings ceilings = ceilings_of(device);
   const DeclaredWork& declared = observation.declared;
   if (declared.bytes) {
-    constexpr double clock_slack = 1.02;
-    // L2's rate is an estimate for most GPUs.
     const bool from_l2 = is_served_by_l2(observation, device);
     const bool is_counted = observation.counters.has(Counter::dram_bytes_read);
     if (!from_l2 || !is_counted)
@@ -92,17 +95,19 @@ void check_time(const Observation& observation, const DeviceProfile& device, Imp
                     {},
                     *declared.bytes / time_us / 1000,
                     from_l2 ? ceilings.l2_gb_per_s : ceilings.dram_peak_gb_per_s},
-                   from_l2 ? 2 : clock_slack);
+                   from_l2 ? kSlackOfL2 : kSlackOfClock);
   }
   if (declared.flops) {
-    // Tensor cores are up to eight times faster on narrow and sparse operands.
     const Pipe pipe = declared.pipe.value_or(Pipe::fp32);
+    const PipeRates& rates = device.pipes[pipe];
+    // What a probe reached shows how far the clock boosts.
+    const double slack = rates.peak_gops && rates.measured_gops ? kSlackOfClock : kSlackOfBoost;
     add_if_above(all,
                  {Impossible::declared_flops,
                   {},
                   *declared.flops / time_us / 1000,
-                  device.pipes[pipe].peak_gops.value_or(ceilings.pipe_gops[pipe].value_or(0))},
-                 pipe == Pipe::tensor ? 8 : kSlackOfBoost);
+                  std::max(rates.peak_gops.value_or(0), ceilings.pipe_gops[pipe].value_or(0))},
+                 pipe == Pipe::tensor ? kSlackOfOperands : slack);
   }
   if (observation.launch.grid) {
     // Far above an H100, which starts 0.83 blocks a cycle, and one in 118 cycles on each SM.

@@ -30,6 +30,7 @@ struct Impossibility {
 
   // One that is a little too high still shows a full unit, and the model keeps it.
   [[nodiscard]] bool is_dropped() const;
+  [[nodiscard]] bool is_declared() const { return kind == Kind::declared_bytes || kind == Kind::declared_flops; }
 };
 
 // Rates are checked only where there is a device.

@@ -44,8 +44,9 @@ Diagnosed<LocalMemory> find_local_memory(const Patient& patient) {
   Demand demand = patient.demand();
   demand.reuse = {};
   demand.interference = 1;
-  demand.busy_us[Unit::dram] = std::min(demand.busy_us[Unit::dram],
-                                        streaming_us(patient, std::min(global * kSectorBytes, dram_bytes(counters))));
+  demand.busy_us[Unit::dram] =
+      std::min(demand.busy_us[Unit::dram],
+               streaming_us(patient, std::min(global * kSectorBytes, counters.dram_bytes().value_or(0))));
   demand.busy_us[Unit::l2] *= kept;
   // Such an array moves to shared memory, which takes the same path; all else stays in registers.
   const double requests =
@@ -69,7 +70,7 @@ Diagnosed<Thrashing> find_thrashing(const Patient& patient) {
   const Counters& counters = patient.counters();
   const Ceilings& device = patient.subject.device;
   Demand demand = patient.demand();
-  const double moved = dram_bytes(counters);
+  const double moved = counters.dram_bytes().value_or(0);
   double needed = buffer_bytes(patient.subject.observation);
   if (needed <= 0 || moved < refetched * needed) {
     if (demand.reuse.dram_factor < refetched_by_blocks) return std::nullopt;

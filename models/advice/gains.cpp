@@ -2,6 +2,8 @@
 
 #include "models/queueing/what_if.hpp"
 
+#include <algorithm>
+
 namespace warpbound {
 namespace {
 
@@ -18,7 +20,36 @@ const LineStalls* most_stalled(const std::vector<LineStalls>& lines, const std::
   return found;
 }
 
+bool may_hide_a_fault(const Patient& patient) {
+  const std::optional<Limiter> limiter = patient.assessment.bottleneck.limiter;
+  // A busy L1 or L2 is mostly a fault, which only the counts of requests could rule out.
+  if ((limiter == Limiter::l1_shared || limiter == Limiter::l2) &&
+      !patient.counters().has(Counter::global_load_requests))
+    return true;
+  // Atomics that collide are one, even where each block has only one.
+  if (limiter == Limiter::l2 && patient.demand().is_held_by_atomics()) return true;
+  // A queue that the counters do not show may be the kernel's own making, as a scan's is.
+  constexpr double plainly_busy = 0.75;
+  return std::ranges::max(patient.assessment.utilization.values) < plainly_busy;
+}
+
+bool rests_on_a_guess(const Patient& patient) {
+  const std::optional<Simulation>& simulation = patient.subject.observation.simulation;
+  return (simulation && simulation->trust == Trust::weak) ||
+         std::ranges::count(patient.reduction.doubts, Doubt::sums_taken_as_fp32) > 0;
+}
+
 }  // namespace
+
+bool has_nothing_to_gain(const Patient& patient) {
+  constexpr double little_headroom = 1.1;
+  const Assessment& assessment = patient.assessment;
+  const bool has_cure =
+      std::ranges::any_of(assessment.findings, [](const Finding& finding) { return finding.speedup.has_value(); });
+  return assessment.headroom && *assessment.headroom < little_headroom &&
+         assessment.bottleneck.verdict != Verdict::latency && !has_cure && !may_hide_a_fault(patient) &&
+         !rests_on_a_guess(patient);
+}
 
 std::optional<Gain> gain_of(const Patient& patient, const Treatment& treatment) {
   constexpr double substantial = 1.2;

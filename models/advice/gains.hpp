@@ -14,4 +14,7 @@ struct Gain {
 // The solver's gain, so the next limit caps it. Unset where it is too small to be worth naming.
 std::optional<Gain> gain_of(const Patient& patient, const Treatment& treatment);
 
+// Whether tuning may stop: it has little headroom and no finding with a gain, and no fault can have gone unseen.
+bool has_nothing_to_gain(const Patient& patient);
+
 }  // namespace warpbound

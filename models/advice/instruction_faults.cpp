@@ -8,8 +8,6 @@ namespace warpbound {
 
 namespace {
 
-constexpr double kSpecialPipeLanes = 16;
-
 // Of a block that reduces a value or two for each thread to one: the share of its instructions that shuffles need.
 std::optional<double> share_left_by_shuffles(const Patient& patient, double stalled) {
   constexpr double least_stalled = 0.05;
@@ -75,7 +73,7 @@ Diagnosed<SlowDoubles> find_slow_doubles(const Patient& patient) {
   const double slower = rates[Pipe::fp32].value_or(1) / rates[Pipe::fp64].value_or(1);
   const Counters& counters = patient.counters();
   const double doubles = instructions_at(patient, Counter::fp64_busy, patient.subject.profile.limits().fp64_lanes);
-  const double special = instructions_at(patient, Counter::special_busy, kSpecialPipeLanes);
+  const double special = instructions_at(patient, Counter::special_busy, kSpecialLanes);
   const double conversions =
       std::min({special, 2 * doubles, counters[Counter::conversions].value_or(special * kWarpSize) / kWarpSize});
   const bool converts = doubles > 0 && most_operations_per_conversion * conversions >= doubles;
@@ -102,7 +100,7 @@ Diagnosed<ExactMath> find_exact_math(const Patient& patient) {
   constexpr double fewest_tests_each = 2.5;
   constexpr double least_kept = 0.2;
   const Counters& counters = patient.counters();
-  const double special = instructions_at(patient, Counter::special_busy, kSpecialPipeLanes);
+  const double special = instructions_at(patient, Counter::special_busy, kSpecialLanes);
   const double each = counters.or_zero(Counter::instructions) / std::max(1.0, special);
   // Dividing integers looks the same, but for its multiplications on the heavy half of the FMA pipe.
   const bool is_floating = counters.has(Counter::fma_busy) &&

@@ -71,8 +71,8 @@ Diagnosed<WastedSectors> wasted_sectors(const Patient& patient) {
   // DRAM gains only what it moves beyond the useful bytes: neighbours' requests may already use the rest of a sector.
   Demand demand = patient.demand();
   const double useful_bytes = (loaded + stored) * kSectorBytes;
-  demand.busy_us[Unit::dram] =
-      std::min(demand.busy_us[Unit::dram], streaming_us(patient, std::min(useful_bytes, dram_bytes(counters))));
+  demand.busy_us[Unit::dram] = std::min(
+      demand.busy_us[Unit::dram], streaming_us(patient, std::min(useful_bytes, counters.dram_bytes().value_or(0))));
   demand.busy_us[Unit::l2] *= kept;
   // L1 then passes a request or a line each cycle.
   const double all_requests = counters.sum({global_load_requests, global_store_requests}).value_or(0);

@@ -7,25 +7,17 @@
 namespace warpbound {
 namespace {
 
-constexpr double kClockSlack = 1.02;
 constexpr double kFarFrom = 1.5;
 // Launching costs a few microseconds, and varies by about one.
 constexpr double kTooShortUs = 10;
 constexpr double kThrottled = 0.93;
 
-bool served_by_l2(const Subject& subject) {
-  const Observation& observation = subject.observation;
-  const double bytes = buffer_bytes(observation);
-  const bool reaches_dram = observation.known_counters().or_zero(Counter::dram_bytes_read) > bytes / 2;
-  return observation.timing.cache == CacheState::warm && bytes > 0 && !reaches_dram &&
-         bytes <= static_cast<double>(subject.profile.l2.bytes.value_or(0));
-}
-
-std::optional<Discrepancy> above_peak(std::optional<double> amount, std::optional<double> time_us,
-                                      std::optional<double> peak) {
-  if (!amount || !peak || !(time_us > 0.0)) return std::nullopt;
-  const double rate = *amount / *time_us / 1000;
-  return rate > kClockSlack * *peak ? std::optional(Discrepancy{*peak, rate}) : std::nullopt;
+// Whether the launch before has left the buffers in L2, and the counters do not say otherwise.
+bool stays_in_l2(const Subject& subject) {
+  const double bytes = buffer_bytes(subject.observation);
+  return subject.observation.timing.cache == CacheState::warm && bytes > 0 &&
+         fits_in_l2(subject.observation, subject.profile) &&
+         subject.counters().or_zero(Counter::dram_bytes_read) <= bytes / 2;
 }
 
 std::optional<Discrepancy> far_apart(std::optional<double> said, std::optional<double> seen) {
@@ -35,31 +27,21 @@ std::optional<Discrepancy> far_apart(std::optional<double> said, std::optional<d
 
 }  // namespace
 
-std::optional<Discrepancy> find_bytes_above_peak(const Subject& subject) {
-  if (served_by_l2(subject) || is_served_by_l2(subject.observation, subject.profile)) return std::nullopt;
-  return above_peak(subject.observation.declared.bytes, subject.observation.time_us,
-                    subject.profile.dram.peak_gb_per_s);
-}
-
-std::optional<Discrepancy> find_flops_above_peak(const Subject& subject) {
-  const DeclaredWork& declared = subject.observation.declared;
-  return above_peak(declared.flops, subject.observation.time_us,
-                    subject.profile.pipes[declared.pipe.value_or(Pipe::fp32)].peak_gops);
-}
-
 std::optional<Discrepancy> find_misdeclared_flops(const Subject& subject) {
   const Counters& counters = subject.counters();
   const DeclaredWork& declared = subject.observation.declared;
   const Pipe pipe = declared.pipe.value_or(Pipe::fp32);
-  const bool is_counted = (pipe == Pipe::fp32 || pipe == Pipe::fp64) && counters.or_zero(Counter::tensor_busy) < 0.1;
+  const bool is_counted = (pipe == Pipe::fp32 || pipe == Pipe::fp64) && !uses_tensor_pipe(counters);
   return is_counted ? far_apart(declared.flops, executed_flops(counters)) : std::nullopt;
 }
 
 std::optional<Discrepancy> find_misdeclared_bytes(const Subject& subject) {
-  if (served_by_l2(subject)) return std::nullopt;
   const Observation& observation = subject.observation;
-  return far_apart(observation.declared.bytes,
-                   observation.known_counters().sum({Counter::dram_bytes_read, Counter::dram_bytes_written}));
+  const std::optional<double> moved = subject.counters().dram_bytes();
+  // A simulation lists no buffers, and knows as well as a GPU what L2 keeps from DRAM.
+  const bool is_kept_from_dram =
+      observation.simulation && moved < observation.declared.bytes && fits_in_l2(observation, subject.profile);
+  return stays_in_l2(subject) || is_kept_from_dram ? std::nullopt : far_apart(observation.declared.bytes, moved);
 }
 
 std::optional<Discrepancy> find_throttling(const Subject& subject) {
@@ -86,7 +68,7 @@ bool is_flattered_by_l2(const Subject& subject, const Bottleneck& bottleneck) {
   const bool memory_matters = limiter == Limiter::l2 || limiter == Limiter::memory_latency ||
                               limiter == Limiter::dram || bottleneck.verdict == Verdict::unknown ||
                               subject.observation.time_us < kTooShortUs;
-  return memory_matters && served_by_l2(subject);
+  return memory_matters && stays_in_l2(subject);
 }
 
 bool is_too_short(const Subject& subject) {

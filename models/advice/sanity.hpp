@@ -12,10 +12,6 @@ struct Discrepancy {
   double expected, found;
 };
 
-// In billions per second: the hardware's peak, and what the declared work would take.
-std::optional<Discrepancy> find_bytes_above_peak(const Subject& subject);
-std::optional<Discrepancy> find_flops_above_peak(const Subject& subject);
-
 // What was declared, and what was counted.
 std::optional<Discrepancy> find_misdeclared_flops(const Subject& subject);
 std::optional<Discrepancy> find_misdeclared_bytes(const Subject& subject);

@@ -49,10 +49,6 @@ double streaming_us(const Patient& patient, double bytes) {
   return bytes / patient.subject.device.dram_gb_per_s(patient.demand().read_share) / 1000;
 }
 
-double dram_bytes(const Counters& counters) {
-  return counters.sum({Counter::dram_bytes_read, Counter::dram_bytes_written}).value_or(0);
-}
-
 double global_sectors(const Counters& counters) {
   return counters.sum({Counter::global_load_sectors, Counter::global_store_sectors}).value_or(0);
 }

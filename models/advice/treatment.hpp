@@ -43,7 +43,6 @@ void scale_execution(Demand& demand, double factor);
 
 // The time that DRAM needs for `bytes` of streaming traffic.
 double streaming_us(const Patient& patient, double bytes);
-double dram_bytes(const Counters& counters);
 double global_sectors(const Counters& counters);
 
 // How long L1 takes for this many wavefronts, of which it passes one a cycle.

@@ -64,6 +64,10 @@ struct Counters : EnumMap<Counter, std::optional<double>> {
     if (!has(above) || or_zero(below) <= 0) return std::nullopt;
     return or_zero(above) / or_zero(below);
   }
+
+  [[nodiscard]] std::optional<double> dram_bytes() const {
+    return sum({Counter::dram_bytes_read, Counter::dram_bytes_written});
+  }
 };
 
 // What one counted launch gave.

@@ -65,6 +65,10 @@ std::optional<int> limit_by(const Architecture& arch, const BlockNeeds& needs, R
   return residency(arch, needs).limits[resource];
 }
 
+int most_blocks_of_size(const Architecture& arch, const BlockNeeds& needs) {
+  return std::min(arch.blocks_per_sm, arch.warps_per_sm / needs.warps());
+}
+
 int tightest(const BlockLimits& limits) {
   int blocks = std::numeric_limits<int>::max();
   for (const std::optional<int>& limit : limits.values) blocks = std::min(blocks, limit.value_or(blocks));

@@ -37,6 +37,9 @@ Residency residency(const Architecture& arch, const BlockNeeds& needs);
 // One of its limits, for searches that need no other.
 std::optional<int> limit_by(const Architecture& arch, const BlockNeeds& needs, Resource resource);
 
+// What an SM would hold of such blocks if they needed no registers, shared memory or barriers.
+int most_blocks_of_size(const Architecture& arch, const BlockNeeds& needs);
+
 int tightest(const BlockLimits& limits);
 std::vector<Resource> limiters_of(const BlockLimits& limits);
 

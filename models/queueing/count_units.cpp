@@ -17,7 +17,7 @@ constexpr double kPlainlyFull = 0.8;
 void count_dram(const Subject& subject, Reduction& reduction) {
   using enum Counter;
   const Counters& counters = subject.counters();
-  const auto bytes = counters.sum({dram_bytes_read, dram_bytes_written});
+  const auto bytes = counters.dram_bytes();
   if (bytes > 0.0) reduction.demand.read_share = counters.or_zero(dram_bytes_read) / *bytes;
   const double ceiling = kDramAttainable * subject.device.dram_gb_per_s(reduction.demand.read_share);
   auto& busy_us = reduction.counted_busy_us[Unit::dram];
@@ -94,17 +94,15 @@ bool suggest_a_hot_slice(const Counters& counters) {
          counters.largest({dram_busy, l2_busy, l1_busy, sm_busy, issue_busy}).value_or(0) < busy;
 }
 
-// Where atomics crowd into one of L2's slices, it is the ceiling. One address takes an atomic every third cycle.
+// Where atomics crowd into one of L2's slices, it is the ceiling.
 std::optional<double> hot_slice_share(const Counters& counters, int sms) {
   constexpr double crowded = 2;  // the hottest slice against the mean
 
-  constexpr double one_address_attainable = 1.0 / 3;
-  constexpr double few_addresses_attainable = 0.78;
   const double hottest = counters.or_zero(Counter::hottest_l2_atomic_busy);
   const double mean = counters.or_zero(Counter::l2_atomic_busy);
   if (hottest <= crowded * mean) return std::nullopt;
-  return std::min(1.0,
-                  hottest / (meet_at_one_address(counters, sms) ? one_address_attainable : few_addresses_attainable));
+  return std::min(
+      1.0, hottest / (meet_at_one_address(counters, sms) ? kAtomicsFullAtOneAddress : kAtomicsFullAtSeveralAddresses));
 }
 
 }  // namespace
@@ -136,7 +134,8 @@ void count_units(const Subject& subject, Reduction& reduction) {
   count(Unit::l1_shared, l1, kL1Attainable);
 
   // Integer multiplies run on the heavy half of the FMA pipe alone; floating-point work uses both halves.
-  const bool multiplies_integers = counters.or_zero(fma_heavy_busy) > 1.2 * counters.or_zero(fma_busy);
+  constexpr double clearly_uneven = 1.2;
+  const bool multiplies_integers = counters.or_zero(fma_heavy_busy) > clearly_uneven * counters.or_zero(fma_busy);
   count(Unit::fp32, counters.largest({fma_busy, fp16_busy}));
   count(Unit::integer, multiplies_integers ? counters.largest({alu_busy, fma_heavy_busy}) : counters[alu_busy]);
   count(Unit::fp64, counters[fp64_busy]);

@@ -45,6 +45,8 @@ struct Demand {
 
   [[nodiscard]] double time_of(Unit unit) const { return std::max(busy_us[unit], unit == Unit::l2 ? hot_slice_us : 0); }
   [[nodiscard]] Unit busiest() const;
+  // Whether that one slice is busy for longer than L2 as a whole.
+  [[nodiscard]] bool is_held_by_atomics() const { return hot_slice_us > busy_us[Unit::l2]; }
   void scale_sm_units(double factor);
   // Scales its time, and whatever else belongs to it.
   void scale_unit(Unit unit, double factor);

@@ -135,7 +135,9 @@ Demand reconciled(const Demand& estimate, const Ceilings& device, int blocks_per
   const auto running_us = [&](const Demand& demand) {
     return predicted_time_us(demand, device, blocks_per_sm) - kLaunchOverheadUs;
   };
-  const double wanted_us = measured_us - kLaunchOverheadUs;
+  // The overhead is a constant of the model, which a launch of a few microseconds can undercut.
+  constexpr double least_running_us = 0.5;
+  const double wanted_us = std::max(least_running_us, measured_us - kLaunchOverheadUs);
   // What the tail adds depends on the demand, and so takes a second round.
   Demand demand = estimate;
   for (int round = 0; round < 2; ++round) {

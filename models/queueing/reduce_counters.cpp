@@ -15,14 +15,13 @@ using enum Counter;
 // Standard errors of the estimated block lifetime, as logarithms.
 constexpr double kErrorWithLoadLatency = 0.072;
 constexpr double kErrorWithStalls = 0.16;
-constexpr double kErrorWithoutStalls = 1.5;
+
 // Without stalls, the lifetime starts as most of a wave, and the measured time does the rest.
 void assume_lifetime(const Subject& subject, Reduction& reduction) {
   constexpr double typical_share_of_wave = 0.5;
   constexpr double in_step = 0.25;  // Even pure arithmetic drifts a little.
   Demand& demand = reduction.demand;
-  const double waves = std::ceil(static_cast<double>(subject.blocks) / static_cast<double>(subject.wave_blocks()));
-  demand.block_us = typical_share_of_wave * reduction.time_us / waves;
+  demand.block_us = typical_share_of_wave * reduction.time_us / subject.waves();
   const bool computes = executes_instructions(demand.busiest());
   demand.memory_wait = computes ? 0.1 : 0.8;
   demand.synchronized = subject.needs.shared_bytes() > 0;
@@ -67,6 +66,11 @@ std::optional<double> counted_clock_mhz(const Counters& counters) {
   return clock_mhz > 0.0 ? clock_mhz : std::nullopt;
 }
 
+bool uses_tensor_pipe(const Counters& counters) {
+  constexpr double hardly = 0.1;
+  return counters.or_zero(tensor_busy) > hardly;
+}
+
 bool reads_in_bulk(const Counters& counters) {
   constexpr double hardly_any = 0.1;
   if (const auto in_bulk = counters.ratio(bulk_bytes_read, l2_bytes_read); in_bulk > 1 - hardly_any) return true;
@@ -90,7 +94,7 @@ std::optional<Reduction> reduction_of_counters(const Subject& subject) {
 
   reduction.knows_waits = counters.has(stall_memory) && counters.has(stall_dependency) && counters.has(warp_cycles);
   const bool knows_latency = counters.or_zero(load_cycles) > 0 || counters.or_zero(stall_memory) == 0;
-  double error = kErrorWithoutStalls;
+  double error = kErrorOfAnUnknownLifetime;
   if (reduction.knows_waits) {
     estimate_lifetime(subject, reduction);
     reduction.predicted_time_us = predicted_time_us(reduction.demand, subject.device, subject.blocks_per_sm);
@@ -98,9 +102,7 @@ std::optional<Reduction> reduction_of_counters(const Subject& subject) {
   } else {
     assume_lifetime(subject, reduction);
   }
-  // The overhead is a constant of the model, which a launch of a few microseconds can undercut.
-  const double target_us = std::max(*time_us, 1.25 * kLaunchOverheadUs);
-  reduction.demand = reconciled(reduction.demand, subject.device, subject.blocks_per_sm, target_us, error);
+  reduction.demand = reconciled(reduction.demand, subject.device, subject.blocks_per_sm, *time_us, error);
 
   const bool sees_all_sides =
       counted[Unit::dram] && counted[Unit::l1_shared] && (counted[Unit::issue] || counters.has(sm_busy));

@@ -105,17 +105,21 @@ void settle_by_time(const Subject& subject, bool described, Reduction& reduction
   if (explained && subject.observation.declared.bytes && subject.observation.declared.flops) {
     reduction.confidence = Confidence::medium;
   }
-  reduction.demand = reconciled(reduction.demand, subject.device, subject.blocks_per_sm,
-                                std::max(time_us, 1.25 * kLaunchOverheadUs), agrees ? kLifetimeError : 1.5);
+  reduction.demand = reconciled(reduction.demand, subject.device, subject.blocks_per_sm, time_us,
+                                agrees ? kLifetimeError : kErrorOfAnUnknownLifetime);
 }
 
 }  // namespace
 
+bool fits_in_l2(const Observation& observation, const DeviceProfile& profile) {
+  const auto held = observation.buffers.empty() ? observation.declared.bytes : buffer_bytes(observation);
+  return held && observation.timing.cache != CacheState::cold &&
+         *held <= static_cast<double>(profile.l2.bytes.value_or(0));
+}
+
 bool is_served_by_l2(const Observation& observation, const DeviceProfile& profile) {
   const std::optional<double> bytes = observation.declared.bytes;
-  if (!bytes || !(observation.time_us > 0.0) || observation.timing.cache == CacheState::cold) return false;
-  const double held = observation.buffers.empty() ? *bytes : buffer_bytes(observation);
-  return held <= static_cast<double>(profile.l2.bytes.value_or(0)) &&
+  return bytes && observation.time_us > 0.0 && fits_in_l2(observation, profile) &&
          *bytes / *observation.time_us / 1000 > ceilings_of(profile).dram_peak_gb_per_s;
 }
 

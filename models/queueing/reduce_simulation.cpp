@@ -30,8 +30,7 @@ void take_lifetime(const Subject& subject, Demand& demand) {
   using enum Counter;
   const Counters& counters = subject.counters();
   const BlockLife& life = subject.observation.simulation->life;
-  const double waves = std::ceil(static_cast<double>(subject.blocks) / static_cast<double>(subject.wave_blocks()));
-  const double working = std::max(life.cycles, life.longest_cycles / waves);
+  const double working = std::max(life.cycles, life.longest_cycles / subject.waves());
   const double turnaround = turnaround_cycles(demand.warps_per_block);
   const double at_barriers = counters.ratio(stall_barrier, warp_cycles).value_or(0);
   // A warp at a barrier waits for its siblings' waits.

@@ -11,6 +11,14 @@ namespace warpbound {
 // The most that a GeForce's tensor counter shows with sums in FP32, and its rounding.
 constexpr double kTensorHalf = 0.52;
 
+// What the counter of the atomic unit in a slice of L2 shows when that is saturated: by one address, which takes an
+// atomic every third cycle, and by several.
+constexpr double kAtomicsFullAtOneAddress = 1.0 / 3;
+constexpr double kAtomicsFullAtSeveralAddresses = 0.78;
+
+// The standard error, as a logarithm, of a block's lifetime where nothing says what it waits for.
+constexpr double kErrorOfAnUnknownLifetime = 1.5;
+
 // What every model needs to know of the launch under study.
 struct Subject {
   const Observation& observation;
@@ -25,6 +33,10 @@ struct Subject {
   [[nodiscard]] double threads() const { return static_cast<double>(blocks) * needs.threads; }
   [[nodiscard]] Clustering clustering() const { return clustering_of(observation, needs, blocks_per_sm, device.sms); }
   [[nodiscard]] std::int64_t wave_blocks() const { return wave_size(blocks_per_sm, device.sms, clustering()); }
+  // With the last one, however empty.
+  [[nodiscard]] double waves() const { return static_cast<double>(divide_up(blocks, wave_blocks())); }
+  // Then the grid is the limit, however hard the other SMs work.
+  [[nodiscard]] bool leaves_most_sms_idle() const { return 2 * blocks < device.sms; }
   // Averaged over the SMs, so less than one where the grid leaves some empty.
   [[nodiscard]] double resident_blocks() const {
     return static_cast<double>(std::min(blocks, wave_blocks())) / device.sms;
@@ -90,6 +102,12 @@ bool meet_at_one_address(const Counters& counters, int sms);
 
 // Whether its work on pairs of halves has a pipe of its own, which is busier than the FP32 pipe.
 bool leans_on_fp16(const Subject& subject);
+
+// Whether the tensor pipe does a notable part of its work.
+bool uses_tensor_pipe(const Counters& counters);
+
+// Whether L2 can keep the buffers, or else the declared bytes, from one launch to the next.
+bool fits_in_l2(const Observation& observation, const DeviceProfile& profile);
 
 // Whether the declared bytes are more than DRAM can move in the time, and few enough to stay in L2.
 bool is_served_by_l2(const Observation& observation, const DeviceProfile& profile);

@@ -51,6 +51,13 @@ std::optional<TensorWork> tensor_work(const Subject& subject) {
                     FlopsBasis::estimated};
 }
 
+// Where it is only assumed, a launch that moves its `bytes` faster shows that it is higher.
+double dram_ceiling_of(const Subject& subject, const Reduction& reduction, double bytes) {
+  const double ceiling = subject.device.dram_gb_per_s(reduction.demand.read_share);
+  if (subject.device.calibrated) return ceiling;
+  return std::max(ceiling, std::min(bytes / reduction.time_us / 1000, subject.device.dram_peak_gb_per_s));
+}
+
 }  // namespace
 
 std::optional<double> executed_flops(const Counters& counters) {
@@ -72,15 +79,14 @@ EnumMap<Unit, std::optional<double>> utilization_of(const Reduction& reduction) 
 Roofline roofline_of(const Subject& subject, const Reduction& reduction) {
   const Counters& counters = subject.counters();
   const DeclaredWork& declared = subject.observation.declared;
-  auto bytes = counters.sum({dram_bytes_read, dram_bytes_written});
+  auto bytes = counters.dram_bytes();
   if (!bytes && counters.has(dram_busy)) {
     bytes = *counters[dram_busy] * subject.device.dram_peak_gb_per_s * 1000 * reduction.time_us;
   }
   if (!bytes && !is_served_by_l2(subject.observation, subject.profile)) bytes = declared.bytes;
 
   // The counts of threads' FLOPs leave out the tensor pipe's, so they describe only kernels that hardly use it.
-  constexpr double hardly = 0.1;
-  const bool uses_tensor = counters.or_zero(tensor_busy) > hardly;
+  const bool uses_tensor = uses_tensor_pipe(counters);
   auto flops = uses_tensor ? std::nullopt : executed_flops(counters);
   Pipe pipe = uses_tensor ? Pipe::tensor : Pipe::fp32;
   if (flops && flops_of(counters, fp64_fma, fp64_add, fp64_mul) > *flops / 2) pipe = Pipe::fp64;
@@ -92,7 +98,7 @@ Roofline roofline_of(const Subject& subject, const Reduction& reduction) {
     pipe = declared.pipe.value_or(pipe);
   }
 
-  const double ceiling = subject.device.dram_gb_per_s(reduction.demand.read_share);
+  const double ceiling = dram_ceiling_of(subject, reduction, bytes.value_or(0));
   Roofline roofline{.dram_ceiling_gb_per_s = ceiling,
                     .ceiling_gflop_per_s = tensor ? tensor->ceiling_gflop_per_s : subject.device.pipe_gops[pipe]};
   if (flops) roofline.flops_basis = basis;

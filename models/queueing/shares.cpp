@@ -28,11 +28,9 @@ Shares shares_of(const Subject& subject, const Demand& demand) {
 
   Shares shares;
   const bool is_small = grid_is_small(subject);
-  // One SM that works flat out while most have no block is the grid's fault.
-  const bool leaves_sms_idle = 2 * subject.blocks < subject.device.sms;
   for (const Unit unit : all_of<Unit>()) {
     if (demand.time_of(unit) <= negligible * demand.time_of(demand.busiest())) continue;
-    shares[leaves_sms_idle && in_sm(unit) ? Limiter::small_grid : limiter_of(unit)] +=
+    shares[subject.leaves_most_sms_idle() && in_sm(unit) ? Limiter::small_grid : limiter_of(unit)] +=
         follows([&](Demand& changed, double factor) { changed.scale_unit(unit, factor); });
   }
   const double waiting_us = follows([](Demand& changed, double factor) { changed.block_us *= factor; });

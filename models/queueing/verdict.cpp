@@ -48,7 +48,7 @@ double busy_share(const Subject& subject, const Reduction& reduction, Unit unit)
 }
 
 bool is_full(const Subject& subject, const Reduction& reduction, Unit unit) {
-  if (in_sm(unit) && 2 * subject.blocks < subject.device.sms) return false;
+  if (in_sm(unit) && subject.leaves_most_sms_idle()) return false;
   return busy_share(subject, reduction, unit) >= saturated_share(unit);
 }
 
@@ -114,10 +114,8 @@ std::optional<double> bytes_that_fit_l2(const Subject& subject, const Reduction&
   if (knows_caches || (bottleneck.limiter != Limiter::dram && bottleneck.limiter != Limiter::memory_latency) ||
       !reduction.counted_busy_us[Unit::dram])
     return std::nullopt;
-  const double bytes = observation.declared.bytes.value_or(
-      subject.counters()
-          .sum({Counter::dram_bytes_read, Counter::dram_bytes_written})
-          .value_or(*reduction.counted_busy_us[Unit::dram] * subject.device.dram_read_gb_per_s * 1000));
+  const double bytes = observation.declared.bytes.value_or(subject.counters().dram_bytes().value_or(
+      *reduction.counted_busy_us[Unit::dram] * subject.device.dram_read_gb_per_s * 1000));
   return bytes > 0 && bytes <= subject.device.l2_bytes ? std::optional(bytes) : std::nullopt;
 }
 

@@ -9,8 +9,7 @@ namespace warpbound {
 namespace {
 
 int most_blocks(const Subject& subject) {
-  const Architecture& arch = subject.profile.limits();
-  return std::max(subject.blocks_per_sm, std::min(arch.blocks_per_sm, arch.warps_per_sm / subject.needs.warps()));
+  return std::max(subject.blocks_per_sm, most_blocks_of_size(subject.profile.limits(), subject.needs));
 }
 
 // What must shrink for `blocks` to be resident. Empty where nothing can.
@@ -43,14 +42,13 @@ std::vector<MoreBlocks::Cut> cuts_for(const Subject& subject, const Occupancy& o
 bool can_be_met(const Subject& subject, const MoreBlocks::Cut& cut) {
   // ptxas gives up a quarter of a kernel's registers at little cost, but none that hold a matrix product's sums.
   constexpr double least_registers_kept = 0.75;
-  constexpr double hardly = 0.1;
   constexpr std::int64_t most_shared_shrinking = 8;
   if (!cut.most || cut.resource == Resource::barriers) return true;
   if (cut.resource == Resource::shared_memory) return most_shared_shrinking * *cut.most >= subject.needs.shared_bytes();
   const Counters& counters = subject.counters();
   const bool spills =
       subject.observation.resources.spill_store_bytes > 0 || counters.or_zero(Counter::local_store_sectors) > 0;
-  return !spills && counters.or_zero(Counter::tensor_busy) < hardly &&
+  return !spills && !uses_tensor_pipe(counters) &&
          static_cast<double>(*cut.most) >= least_registers_kept * subject.needs.registers;
 }
 

@@ -37,6 +37,9 @@ std::string impossible_claim(const Impossibility& figure) {
 }  // namespace
 
 std::string disbelief_sentence(const Impossibility& figure) {
+  if (figure.is_declared())
+    return concat(impossible_claim(figure), figure.is_dropped() ? ", and are left out" : "",
+                  ". The count or the time is wrong, a cache serves it, or the compiler dropped work.");
   return concat(impossible_claim(figure), figure.is_dropped() ? ": not believed, and left out."
                                                               : ": the measurement, or the GPU named, is wrong.");
 }

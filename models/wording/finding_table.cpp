@@ -3,6 +3,7 @@
 #include "models/advice/sanity.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
+#include "models/wording/belief_text.hpp"
 
 namespace warpbound {
 namespace {
@@ -17,10 +18,12 @@ WarningKind discrepancy(std::string_view id, Severity severity, std::optional<Di
           }};
 }
 
-std::string above_peak_sentence(Discrepancy rates, std::string_view unit) {
-  return concat("The declared work would be ", rate_text(rates.found, unit), ", above the hardware's ",
-                rate_text(rates.expected, unit),
-                ". The count is wrong, a cache serves it, or the compiler dropped work.");
+Sentences above_peak_sentences(const Subject& subject, const Bottleneck& /*bottleneck*/) {
+  Sentences sentences;
+  for (const Impossibility& figure : find_impossibilities(subject.observation, &subject.profile)) {
+    if (figure.is_declared()) sentences.push_back(disbelief_sentence(figure));
+  }
+  return sentences;
 }
 
 }  // namespace
@@ -28,10 +31,7 @@ std::string above_peak_sentence(Discrepancy rates, std::string_view unit) {
 const std::vector<WarningKind>& warning_kinds() {
   using enum Severity;
   static const std::vector<WarningKind> kinds{
-      discrepancy("above_peak", error, find_bytes_above_peak,
-                  [](Discrepancy rates) { return above_peak_sentence(rates, "B"); }),
-      discrepancy("above_peak", error, find_flops_above_peak,
-                  [](Discrepancy rates) { return above_peak_sentence(rates, "FLOP"); }),
+      {"above_peak", error, above_peak_sentences},
       {"non_finite_output", error,
        [](const Subject& subject, const Bottleneck&) {
          Sentences sentences;

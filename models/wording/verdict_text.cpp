@@ -31,7 +31,7 @@ std::vector<std::string> saturation_evidence(const VerdictFacts& facts, const Su
     return {concat("No pipe is full, but together they hold it back. Of them, ",
                    share_text(subject, reduction, facts.unit), ".")};
   }
-  if (facts.unit == Unit::l2 && reduction.demand.hot_slice_us > reduction.demand.busy_us[Unit::l2]) {
+  if (facts.unit == Unit::l2 && reduction.demand.is_held_by_atomics()) {
     return {"Atomics collide: the one slice of L2 that serves their addresses is the limit."};
   }
   std::vector<std::string> evidence{

@@ -1,5 +1,7 @@
 """Launches judged from their source alone, through every command."""
 import json
+import os
+import re
 import shutil
 import subprocess
 
@@ -70,6 +72,7 @@ class Analyze(Simulated):
     def test_declared_work_is_cross_checked(self):
         self.assertIn("declared_bytes", findings_of(self.kernel("analyze", self.launch(bytes="1G"))))
         self.assertNotIn("declared_bytes", findings_of(self.kernel("analyze", self.launch(bytes="128M"))))
+        self.assertNotIn("declared_bytes", findings_of(self.kernel("analyze", self.launch(bytes="8M", grid=4096))))
 
     def test_every_kind_of_code_gives_the_same_counts(self):
         for flags in ("-ptx -o pick.ptx", "-cubin -o pick.cubin", "-c -o object.o", "-cubin -o alone.cubin"):
@@ -100,6 +103,37 @@ class Analyze(Simulated):
         self.assertEqual((kernel["launch"]["block"], kernel["parameters"]["num_warps"]), ([128, 1, 1], "4"))
         self.assertEqual(kernel["simulation"]["counters"]["global_load_sectors"], 8 << 20)
         self.assertEqual(findings_of(kernel)["uncoalesced"]["location"]["file"], "kernels.py")
+
+    def test_tritons_own_cubin_stands_for_ptx_that_the_toolkit_cannot_assemble(self):
+        for name in ("softmax.ptx", "softmax.json"):
+            shutil.copy(TRITON / name, self.folder)
+        subprocess.run(["nvcc", "-arch=sm_90a", "-cubin", "softmax.ptx"], cwd=self.folder, check=True)
+        self.write("softmax.ptx", re.sub(r"\.version \S+", ".version 99.0", (TRITON / "softmax.ptx").read_text()))
+        words = ("analyze", "softmax.ptx", "--grid", "16K", "--arg", "float[64M]", "--arg", "float[64M]")
+        os.utime(self.folder / "softmax.cubin", (1, 1))
+        self.assertIn(".version 99.0", self.run_program(*words, status=2).stderr)
+        os.utime(self.folder / "softmax.ptx", (0, 0))
+        kernel = self.kernel(*words, "--dynamic-shared", "50K")
+        self.assertEqual((kernel["bottleneck"]["basis"], kernel["occupancy"]["notes"]), ("simulation", []))
+        self.assertIn(".version 99.0", self.run_program(*words, "--max-registers", 32, status=2).stderr)
+        self.assertIn("Triton made it for sm_90a", self.run_program(*words, "--device", "a100", status=2).stderr)
+        self.assertEqual(self.kernel("inspect", "softmax.ptx")["parameters"], kernel["parameters"])
+        with_constexprs = self.run_program(*words, "--arg", "int=4096", "--arg", "int=1", status=2)
+        self.assertRegex(with_constexprs.stderr, "without constexprs.* takes 2 arguments")
+
+    def test_a_cubin_spills_as_its_source_does(self):
+        self.write("hold.cu", """__global__ void hold(volatile float* data) {
+  float held[96];
+  for (int i = 0; i < 96; ++i) held[i] = data[i * 128 + threadIdx.x];
+  for (int i = 0; i < 96; ++i) data[i * 128 + threadIdx.x] = held[95 - i];
+}""")
+        for form in ("-ptx", "-cubin"):
+            subprocess.run(["nvcc", "-arch=sm_90", "-maxrregcount=32", form, "hold.cu"], cwd=self.folder, check=True)
+        launch = ("--grid", 1024, "--block", 128, "--arg", "float[1M]")
+        compiled, prebuilt = (self.kernel("analyze", *source, *launch)["simulation"]["counters"]["local_load_sectors"]
+                              for source in (("hold.cu", "--max-registers", 32), ("hold.cubin",)))
+        self.assertGreater(compiled, 0)
+        self.assert_near(prebuilt, compiled, 0.3)
 
 
 class Sweep(Simulated):

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <string>
 
+#include "models/data/architecture.hpp"
+
 namespace warpbound {
 namespace {
-
-constexpr double kTransactionBytes = 32;
 
 struct NvprofMetric {
   const char* name;
@@ -16,17 +16,17 @@ struct NvprofMetric {
 
 // Of two for one counter, the later is the better.
 const std::initializer_list<NvprofMetric> kNvprofMetrics{
-    {"dram_read_transactions", Counter::dram_bytes_read, kTransactionBytes},
+    {"dram_read_transactions", Counter::dram_bytes_read, kSectorBytes},
     {"dram_read_bytes", Counter::dram_bytes_read},
-    {"dram_write_transactions", Counter::dram_bytes_written, kTransactionBytes},
+    {"dram_write_transactions", Counter::dram_bytes_written, kSectorBytes},
     {"dram_write_bytes", Counter::dram_bytes_written},
-    {"l2_tex_read_transactions", Counter::l2_bytes_read, kTransactionBytes},
+    {"l2_tex_read_transactions", Counter::l2_bytes_read, kSectorBytes},
     {"l2_tex_hit_rate", Counter::l2_hit_rate, 0.01},
     {"global_hit_rate", Counter::l1_hit_rate, 0.01},
     {"issue_slot_utilization", Counter::issue_busy, 0.01},
     {"inst_executed", Counter::instructions},
-    {"gld_efficiency", Counter::global_load_bytes_per_sector, kTransactionBytes / 100},
-    {"gst_efficiency", Counter::global_store_bytes_per_sector, kTransactionBytes / 100},
+    {"gld_efficiency", Counter::global_load_bytes_per_sector, kSectorBytes / 100.0},
+    {"gst_efficiency", Counter::global_store_bytes_per_sector, kSectorBytes / 100.0},
     {"flop_count_sp_fma", Counter::fp32_fma},
     {"flop_count_sp_add", Counter::fp32_add},
     {"flop_count_sp_mul", Counter::fp32_mul},
@@ -59,7 +59,7 @@ std::optional<double> implied_time_us(const Observation& observation) {
   double most_bytes = 0;
   for (const std::string path : {"dram_read", "dram_write", "l2_read", "l2_write"}) {
     const double bytes = metric_of(observation, path + "_bytes")
-                             .value_or(kTransactionBytes * metric_of(observation, path + "_transactions").value_or(0));
+                             .value_or(kSectorBytes * metric_of(observation, path + "_transactions").value_or(0));
     const double rate = metric_of(observation, path + "_throughput").value_or(0);
     if (bytes <= most_bytes || rate < 1) continue;
     most_bytes = bytes;
@@ -77,7 +77,7 @@ void interpret_nvprof_metrics(Observation& observation) {
   }
   // A broadcast makes an efficiency exceed 100%, and 0% means that there was no access.
   for (const Counter counter : {Counter::global_load_bytes_per_sector, Counter::global_store_bytes_per_sector})
-    counters[counter] = counters[counter] > 0.0 ? std::min(counters[counter], {kTransactionBytes}) : std::nullopt;
+    counters[counter] = counters[counter] > 0.0 ? std::min(counters[counter], {double{kSectorBytes}}) : std::nullopt;
 
   observation.time_us = counters[Counter::duration_us] = implied_time_us(observation);
   if (observation.time_us)

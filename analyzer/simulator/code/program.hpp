@@ -69,6 +69,8 @@ struct Instruction {
   [[nodiscard]] bool moves_data() const {
     return role == Role::load || role == Role::store || role == Role::atomic || role == Role::copy;
   }
+  // Such a copy goes from L2 to shared memory past L1's data path.
+  [[nodiscard]] bool fills_shared_directly() const { return is("cp.async.cg") || has("bulk"); }
   [[nodiscard]] bool ends_block() const {
     return role == Role::wait || role == Role::branch || role == Role::call || role == Role::leave ||
            role == Role::exit;

@@ -15,6 +15,10 @@ constexpr std::size_t kMostLines = 500'000;  // about 70 MiB while their table g
 // Far more accesses than any cache outlasts, and few enough that those of all warps do not wrap the clock.
 constexpr double kLongestSkip = 0x1p23;
 
+void check_size(const LineUses& lines) {
+  if (lines.size() > kMostLines) throw OverBudget("A block touches more memory than the simulator keeps track of.");
+}
+
 int granules_in(unsigned sectors) {
   return static_cast<int>((sectors & 3) != 0) + static_cast<int>((sectors & 12) != 0);
 }
@@ -58,8 +62,7 @@ int BlockRecorder::access(const Access& access) {
     for (const TouchedLines::Line& line : touched)
       (access.direction == Direction::store ? record.lines[line.number].written : record.lines[line.number].read) |=
           line.sectors;
-    if (record.lines.size() > kMostLines)
-      throw OverBudget("A block touches more memory than the simulator keeps track of.");
+    check_size(record.lines);
     return touched.count;
   }
   if (access.space == Space::global) {
@@ -169,8 +172,7 @@ int BlockRecorder::count_cached(const Access& access, const Lanes& addresses, Ma
                                ((&line != touched.begin() && shares_page(&line - 1)) || shares_page(&line + 1));
     lone += granules_in(line.sectors) == 1 && !has_neighbour ? 1 : 0;
   }
-  if (record.lines.size() > kMostLines)
-    throw OverBudget("A block touches more memory than the simulator keeps track of.");
+  check_size(record.lines);
   skipped_time_[entry_.warp] += (entry_.weight - 1) * touched.count;
 
   const int passes = is_atomic ? atomic_passes(addresses, mask) : sectors;

@@ -55,6 +55,10 @@ void add_assumptions(const LaunchRun& run, Simulation& simulation) {
     assume(Trust::partial, "The blocks differ much in their work, so those that ran stand for the grid only roughly.");
   if (run.sample.claims_work)
     assume(Trust::weak, "Blocks claim their work by atomics; it is taken to spread evenly over them.");
+  if (const auto at = run.sample.retried_atomic)
+    assume(Trust::weak,
+           concat("Blocks run one at a time, so none waits for another at the compare-and-swap at ",
+                  run.program.where(run.program.instructions[*at]), ". On a GPU, that may take most of the time."));
   if (!run.sample.knows_sharing)
     assume(Trust::partial, "Blocks are too long to compare with their neighbours, so reuse between them is a guess.");
   if (!run.hardware.knows_l2_size)

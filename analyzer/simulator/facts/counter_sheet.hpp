@@ -12,6 +12,10 @@ struct CounterSheet {
 
   void add(Counter counter, double amount) { counters[counter] = counters.or_zero(counter) + amount; }
   void add_to_sms(Counter share, double sm_cycles) { add(share, sm_cycles / run.hardware.ceilings.sms); }
+  void add_shared_wavefronts(double wavefronts) {
+    add(Counter::shared_wavefronts, wavefronts);
+    add_to_sms(Counter::l1_data_busy, wavefronts);
+  }
 };
 
 // L1, shared memory, L2 and DRAM. It also issues the instructions that accesses repeat.

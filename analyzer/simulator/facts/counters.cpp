@@ -23,8 +23,7 @@ void add_waits(CounterSheet& sheet) {
 void set_time_base(CounterSheet& sheet) {
   using enum Counter;
   const Ceilings& device = sheet.run.hardware.ceilings;
-  sheet.add(dram_busy, *sheet.counters.sum({dram_bytes_read, dram_bytes_written}) * device.clock_mhz /
-                           device.dram_peak_gb_per_s / 1000);
+  sheet.add(dram_busy, *sheet.counters.dram_bytes() * device.clock_mhz / device.dram_peak_gb_per_s / 1000);
   double base = sheet.run.lifetimes.longest;
   for (const Counter counter : all_of<Counter>())
     base = std::max(base, is_share(counter) ? kSlack * sheet.counters.or_zero(counter) : 0);

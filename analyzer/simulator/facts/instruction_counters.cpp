@@ -31,8 +31,7 @@ void add_matrix_product(CounterSheet& sheet, const Instruction& in, double issue
   const MatrixShape shape = shape_of(in);
   const bool reads_a = !in.operand_sizes.empty() && in.operand_sizes[0] == 1;
   const double wavefronts = issues * (shape.n + (reads_a ? shape.m : 0)) * shape.k * type.bits / 8 / kLineBytes / 4;
-  sheet.add(shared_wavefronts, wavefronts);
-  sheet.add_to_sms(l1_data_busy, wavefronts);
+  sheet.add_shared_wavefronts(wavefronts);
 }
 
 void add_instruction(CounterSheet& sheet, int at) {
@@ -54,16 +53,11 @@ void add_instruction(CounterSheet& sheet, int at) {
   for (const int site : sheet.run.sample.tally.sites_of[at])
     requests += sheet.run.sample.tally.sites[site].counts[Count::requests];
   const double empty = std::max(0.0, issues * cost.counts[Port::memory] - requests);
-  if (in.space == Space::shared || !in.moves_data()) {
-    sheet.add(shared_wavefronts, empty);
-    sheet.add_to_sms(l1_data_busy, empty);
-  }
+  if (in.space == Space::shared || !in.moves_data()) sheet.add_shared_wavefronts(empty);
   // So does a read of the thread's index.
   if (in.name == "mov" && !in.inputs.empty() && in.inputs[0].bank == Bank::specials &&
-      sheet.run.program.specials[in.inputs[0].index].starts_with("%tid")) {
-    sheet.add(shared_wavefronts, issues);
-    sheet.add_to_sms(l1_data_busy, issues);
-  }
+      sheet.run.program.specials[in.inputs[0].index].starts_with("%tid"))
+    sheet.add_shared_wavefronts(issues);
   if (in.name == "shfl") sheet.add_to_sms(l1_writeback_busy, empty);
 }
 

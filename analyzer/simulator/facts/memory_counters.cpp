@@ -1,5 +1,7 @@
 #include "analyzer/simulator/facts/counter_sheet.hpp"
 
+#include "models/queueing/reduction.hpp"
+
 namespace warpbound::sim {
 namespace {
 
@@ -19,16 +21,12 @@ constexpr double kCoalescedReads = 0.25;
 // A slice makes one atomic pass over a sector in this many of the SM's cycles, and takes longer to add floats.
 constexpr double kCyclesPerAtomicPass = 1.45;
 constexpr double kCyclesPerFloatAtomicPass = 3.5;
-// What the counter of a slice's atomic unit shows when that is saturated: by one address, and by many.
-constexpr double kShownForOneAddress = 1.0 / 3;
-constexpr double kShownForManyAddresses = 0.78;
 constexpr double kSlices = 96;
+// A page that takes more of the atomics than this is one address.
+constexpr double kShareOfOneAddress = 0.25;
 // A float atomic in shared memory is a loop: a load, the sum, a compare-and-swap and a branch, once for each collision.
 constexpr double kSwapLoopInstructions = 5;
 constexpr double kSwapLoopWavefronts = 3;
-
-// Such a copy goes from L2 to shared memory past L1's data path.
-bool fills_directly(const Instruction& in) { return in.is("cp.async.cg") || in.has("bulk"); }
 
 class MemoryCounter {
  public:
@@ -70,9 +68,8 @@ class MemoryCounter {
       sheet_.add(thread_instructions, kWarpSize * kSwapLoopInstructions * wavefronts);
       wavefronts *= kSwapLoopWavefronts;
     }
-    if (fills_directly(in)) return;
-    sheet_.add(shared_wavefronts, wavefronts);
-    sheet_.add_to_sms(l1_data_busy, wavefronts);
+    if (in.fills_shared_directly()) return;
+    sheet_.add_shared_wavefronts(wavefronts);
     if (site.direction == Direction::atomic) return sheet_.add(shared_atomic_wavefronts, wavefronts);
     sheet_.add(shared_bank_conflicts, wavefronts - counts[Count::fewest_wavefronts]);
     if (site.direction == Direction::store) return;
@@ -128,7 +125,7 @@ class MemoryCounter {
     sheet_.add(dram_bytes_written, traffic.dram_written_bytes);
     is_load ? add_l2_read(traffic) : add_l2_write(site, in);
     if (is_bulk) return sheet_.add(bulk_bytes_read, is_load ? traffic.l2_sectors * kSectorBytes : 0);
-    sheet_.add_to_sms(l1_data_busy, counts[fills_directly(in) ? Count::requests : Count::wavefronts]);
+    sheet_.add_to_sms(l1_data_busy, counts[in.fills_shared_directly() ? Count::requests : Count::wavefronts]);
     if (site.direction == Direction::atomic) return;
     if (is_load) {
       sheet_.add(loads, counts[Count::requests]);
@@ -156,7 +153,8 @@ class MemoryCounter {
   void add_atomic_units() {
     if (atomic_passes_ == 0) return;
     const double hottest = std::max(sheet_.run.sample.hottest_page_passes / atomic_passes_, 1 / kSlices);
-    const double shown = atomic_cycles_ * (hottest > 0.25 ? kShownForOneAddress : kShownForManyAddresses);
+    const double shown =
+        atomic_cycles_ * (hottest > kShareOfOneAddress ? kAtomicsFullAtOneAddress : kAtomicsFullAtSeveralAddresses);
     sheet_.add(hottest_l2_atomic_busy, shown * hottest);
     sheet_.add(l2_atomic_busy, shown / kSlices);
   }

@@ -33,10 +33,12 @@ std::pair<int, double> spill_place(const Program& program, const Tally& tally, i
 
 }  // namespace
 
-double add_spills(const Program& program, const Resources& resources, double blocks, int warps_per_block,
+double add_spills(const Program& program, const Resources& resources, int marks, double blocks, int warps_per_block,
                   Tally& tally) {
-  const double stores = static_cast<double>(resources.spill_store_bytes.value_or(0)) / kSpillBytes;
-  const double loads = static_cast<double>(resources.spill_load_bytes.value_or(0)) / kSpillBytes;
+  const auto words = [&](std::optional<std::int64_t> bytes) {
+    return bytes ? static_cast<double>(*bytes) / kSpillBytes : marks / 2.0;
+  };
+  const double stores = words(resources.spill_store_bytes), loads = words(resources.spill_load_bytes);
   if (stores + loads == 0) return 0;
   const auto [instruction, executions] = spill_place(program, tally, resources.registers.value_or(0));
   if (executions == 0) return 0;

@@ -162,6 +162,9 @@ class Sampler {
       // A block that reads only what it has written shares nothing.
       if (site.space == Space::global) sample_.streams.try_emplace(stream_of(site));
       const Instruction& in = program_.instructions[site.instruction];
+      const bool is_in_loop = program_.blocks[program_.block_of[site.instruction]].loop >= 0;
+      if (site.space == Space::global && in.has("cas") && is_in_loop && volume(grid_) > 1)
+        sample_.retried_atomic = site.instruction;
       sample_.claims_work |= site.space == Space::global && in.name == "atom" &&
                              operations_[site.instruction].is_needed && !in.has("cas") &&
                              std::ssize(done_) < volume(grid_) && standard_error(0) > kNoisy;

@@ -4,6 +4,8 @@
 #include "analyzer/simulator/machine/state.hpp"
 #include "analyzer/simulator/sampling/sharing.hpp"
 
+#include <optional>
+
 namespace warpbound::sim {
 
 struct SampledBlock {
@@ -20,8 +22,9 @@ struct Sample {
   double hottest_page_passes = 0;  // of atomics
   std::int64_t blocks_run = 0;
   bool knows_sharing = true;
-  bool is_noisy = false;     // The blocks differ, and too few could be run.
-  bool claims_work = false;  // What a block does depends on atomics that other blocks change too.
+  bool is_noisy = false;              // The blocks differ, and too few could be run.
+  bool claims_work = false;           // What a block does depends on atomics that other blocks change too.
+  std::optional<int> retried_atomic;  // A compare-and-swap in a loop, on memory that other blocks go for too.
   Remarks remarks;
 };
 

@@ -58,8 +58,7 @@ struct Requests {
 void add_requests(const Instruction& in, const Requests& requests, const Hardware& hardware, InstructionTime& time) {
   // A bulk copy is timed only for the warp that starts it.
   const double each = in.has("bulk") ? requests.count : std::max(1.0, requests.count);
-  const bool is_direct = in.is("cp.async.cg") || in.has("bulk");
-  const double wavefronts = is_direct ? 1 : requests.wavefronts;
+  const double wavefronts = in.fills_shared_directly() ? 1 : requests.wavefronts;
   time.occupancy = in.has("bulk") ? 0 : std::max(time.occupancy, static_cast<float>(wavefronts));
   const double hit = requests.cached > 0 ? hardware.l1_latency_cycles : hardware.shared_latency_cycles;
   time.latency = static_cast<float>(hit + kCyclesPerWavefront * std::max(0.0, wavefronts - 1));

@@ -80,6 +80,14 @@ TEST(BadKernels, ALockWithinAWarpIsNoDeadlock) {
   EXPECT_EQ(launch.count(Counter::global_store_requests), 32);
 }
 
+TEST(BadKernels, ALockBetweenBlocksLowersTheTrust) {
+  expect_trust({.body = "L: atom.global.cas.b32 %r1, [%a], 0, 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra L;"
+                        "atom.global.exch.b32 %r1, [%a], 0;",
+                .grid = {64, 1, 1},
+                .block = {1, 1, 1}},
+               Trust::weak, "none waits for another at the compare-and-swap at line 10");
+}
+
 TEST(BadKernels, EndlessRecursionTrapsAndMissingCode) {
   EXPECT_PRED2(contains, (PtxLaunch{.body = "call f;", .declarations = ".func f() { call f; ret; }"}.fault()),
                "overflows its stack");

@@ -99,5 +99,47 @@ TEST(Belief, ACollectiveGetsNoVerdictAboutItsGrid) {
   EXPECT_FALSE(sample::finding_in(assessment, "small_grid"));
 }
 
+TEST(Belief, DeclaredWorkAboveThePeakIsSaidOnce) {
+  for (const double bytes : {1.2 * sample::kFullDramBytes, 9 * sample::kFullDramBytes}) {
+    const Assessment assessment = sample::assessed(declared_read(bytes, 1000));
+    EXPECT_EQ(assessment.disbelieved, std::vector{sample::finding_in(assessment, "above_peak").value().message});
+    EXPECT_FALSE(contains(join(assessment.bottleneck.evidence, " "), "above the hardware's"));
+  }
+}
+
+TEST(Belief, OnlyNarrowOperandsAndAnUnknownBoostExcuseFlopsAboveThePeak) {
+  const auto is_refused = [](Pipe pipe, PipeRates rates, double gops) {
+    DeviceProfile device = sample::gpu();
+    device.pipes[pipe] = rates;
+    Observation launch = declared_read(0, 1000);
+    launch.declared = {.bytes = 0, .flops = gops * 1e6, .pipe = pipe};
+    const Assessment assessment = sample::assessed(launch, device);
+    EXPECT_EQ(sample::finding_in(assessment, "above_peak").has_value(), !assessment.disbelieved.empty());
+    return !assessment.disbelieved.empty();
+  };
+  EXPECT_TRUE(is_refused(Pipe::fp32, {1000, 990}, 1100));
+  EXPECT_FALSE(is_refused(Pipe::fp32, {1000, 1120}, 1100));
+  EXPECT_FALSE(is_refused(Pipe::fp32, {1000}, 1100));
+  EXPECT_FALSE(is_refused(Pipe::tensor, {1000, 990}, 1900));
+  EXPECT_TRUE(is_refused(Pipe::tensor, {1000, 990}, 9000));
+}
+
+TEST(Belief, ACounterThatWasLeftOutRaisesNoWarning) {
+  Observation launch = sample::healthy();
+  launch.declared.bytes = sample::kFullDramBytes;
+  launch.counters[Counter::dram_bytes_read] = 1e15;
+  EXPECT_FALSE(sample::finding_in(sample::assessed(launch), "declared_bytes"));
+}
+
+TEST(Belief, AnAssumedCeilingIsNotBelowTheRate) {
+  DeviceProfile device = sample::gpu();
+  device.source = ProfileSource::data_sheet;
+  device.dram = {.peak_gb_per_s = 1000};
+  const Roofline roofline = sample::assessed(declared_read(0.98e9, 1000), device).roofline;
+  EXPECT_EQ(roofline.dram_gb_per_s, 980);
+  EXPECT_EQ(roofline.dram_ceiling_gb_per_s, 980);
+  EXPECT_EQ(sample::assessed(declared_read(0.9e9, 1000), device).roofline.dram_ceiling_gb_per_s, 930);
+}
+
 }  // namespace
 }  // namespace warpbound

@@ -114,7 +114,7 @@ std::vector<Ailment> ailments() {
          k.buffers = {{1, kMiB, 1}};
          k.timing.cache = CacheState::warm;
        }},
-      {"too_short", "At 3 us", launched(), [](Observation& k, Gpu&) { k.time_us = 3; }},
+      {"too_short", "At 3 us", launched(kWave), [](Observation& k, Gpu&) { k.time_us = 3; }},
       {"throttled", "1,000 of 2,000 MHz", healthy(), [](Observation& k, Gpu&) { *k.counters[cycles] /= 2; }},
   };
 }
@@ -168,7 +168,8 @@ TEST(FindingTable, OnlyALaunchAtItsCeilingWithNoFaultIsToldToStop) {
   EXPECT_NEAR(healthy.headroom.value(), 1, 0.03);
   EXPECT_PRED2(contains, healthy.stop.value(), "fewer bytes");
   EXPECT_FALSE(sample::assessed(sample::stalled_on(stall_memory)).stop);
-  EXPECT_FALSE(sample::assessed(sample::adding_to_one_address(kWarpSize)).stop);
+  for (const double per_warp : {32.0, 0.125})
+    EXPECT_FALSE(sample::assessed(sample::adding_to_one_address(per_warp)).stop);
 }
 
 TEST(FindingTable, EveryRowHasACaseHere) {

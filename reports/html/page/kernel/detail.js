@@ -114,7 +114,9 @@ function kernelDetail(shown, report) {
     kernelHeadline(kernel, report),
     whoseFigures(shown, report.job),
     kernel.unread && remark("warning", "partly read", kernel.unread),
-    kernel.disbelieved.map((sentence) => remark("warning", "not believed", sentence)),
+    kernel.disbelieved
+      .filter((sentence) => !kernel.findings.some(({ message }) => message === sentence))
+      .map((sentence) => remark("warning", "not believed", sentence)),
     outcomeRemarks(shown, report),
     kernelFacts(kernel),
     sharesAndHeadroom(kernel),
