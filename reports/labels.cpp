@@ -20,15 +20,6 @@ std::string verdict_label(const Bottleneck& bottleneck) {
                 bottleneck.limiter ? concat(": ", limiter_phrase(*bottleneck.limiter)) : "");
 }
 
-std::string resource_label(Resource resource) { return replace_all(name_of(resource), "_", " "); }
-
-std::string limiters_label(const Occupancy& occupancy) {
-  std::vector<std::string> labels;
-  labels.reserve(occupancy.limiters.size());
-  for (const Resource resource : occupancy.limiters) labels.push_back(resource_label(resource));
-  return join(labels, " and ");
-}
-
 std::string parameters_label(const Observation& observation) {
   std::vector<std::string> settings;
   settings.reserve(observation.parameters.size());

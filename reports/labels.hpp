@@ -10,8 +10,6 @@ namespace warpbound {
 
 std::string device_label(const DeviceProfile& device);
 std::string verdict_label(const Bottleneck& bottleneck);
-std::string resource_label(Resource resource);
-std::string limiters_label(const Occupancy& occupancy);
 std::string parameters_label(const Observation& observation);
 // Why most of a line's samples stalled; empty where none says.
 std::string chief_reason_label(const LineStalls& line);

@@ -72,6 +72,11 @@ void tell_apart(const std::vector<KernelRow*>& namesakes) {
 
 }  // namespace
 
+std::string kernel_time_label(const ProgramSummary& program) {
+  return concat(time_text(program.kernel_time_us), " in ", count_text(program.launch_count),
+                program.launch_count == 1 ? " launch" : " launches");
+}
+
 std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
                                    std::size_t name_width) {
   std::map<std::string_view, double> program_us;

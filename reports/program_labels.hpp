@@ -14,6 +14,9 @@ namespace warpbound {
 constexpr std::size_t kTopKernels = 12;
 constexpr std::size_t kUsualScopes = 6;
 
+// "12.5 ms in 40 launches"
+std::string kernel_time_label(const ProgramSummary& program);
+
 struct KernelRow {
   const KernelReport* kernel = nullptr;
   double share = 0;  // of the program's kernel time

@@ -81,6 +81,11 @@ DeviceProfile load_device(const std::string& name_or_path) {
                               : "its family, which may be much faster or slower: " + join(relatives, ", ")));
 }
 
+std::string driver_label(const DeviceAttributes& gpu) {
+  const int version = gpu.driver_version.value_or(0);
+  return concat("driver for CUDA ", version / 1000, ".", version % 1000 / 10);
+}
+
 std::filesystem::path cached_profile_path(const DeviceAttributes& gpu) {
   return cache_folder() / concat("gpu-", gpu.uuid, ".json");
 }

@@ -22,6 +22,9 @@ const DeviceProfile* find_builtin_profile(std::string_view name);
 // A built-in name, or the path of a profile.
 DeviceProfile load_device(const std::string& name_or_path);
 
+// "driver for CUDA 12.8"
+std::string driver_label(const DeviceAttributes& gpu);
+
 std::filesystem::path cached_profile_path(const DeviceAttributes& gpu);
 
 // Unset where the GPU is not calibrated. Throws if the file cannot be read.

@@ -1,6 +1,5 @@
 #include "analyzer/inventory/inventory.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "analyzer/inputs/binary/unassembled_code.hpp"
 #include "analyzer/inputs/logs/compiler_log.hpp"
 #include "analyzer/inputs/text_signs.hpp"
+#include "analyzer/inventory/folder_files.hpp"
 #include "support/files.hpp"
 #include "support/mapped_file.hpp"
 #include "support/parallel_for.hpp"
@@ -126,29 +126,8 @@ class Collector {
     }
   }
 
-  // In order of their names. Links to folders are not followed, so there are no cycles.
-  void list_files(const fs::path& folder, std::vector<fs::path>& files) {
-    std::error_code failure;
-    std::vector<fs::directory_entry> entries;
-    for (fs::directory_iterator at(folder, failure); at != fs::directory_iterator(); at.increment(failure))
-      entries.push_back(*at);
-    if (failure) inventory_.failures.push_back(InputError(concat(folder.string(), ": ", failure.message())));
-    std::sort(entries.begin(), entries.end());
-    for (const fs::directory_entry& entry : entries) {
-      if (entry.is_regular_file(failure)) files.push_back(entry.path());
-      if (entry.is_directory(failure) && !entry.is_symlink(failure)) list_files(entry.path(), files);
-    }
-  }
-
   Absence add_folder(const fs::path& folder) {
-    std::vector<fs::path> files;
-    list_files(folder, files);
-    // A library and the links to it are one file.
-    std::set<std::pair<dev_t, ino_t>> seen;
-    std::erase_if(files, [&](const fs::path& path) {
-      struct stat status {};
-      return stat(path.c_str(), &status) != 0 || !seen.emplace(status.st_dev, status.st_ino).second;
-    });
+    const std::vector<fs::path> files = files_under(folder, inventory_.failures);
     bool found = false;
     std::vector<fs::path> others;
     for (std::size_t index = 0; index < files.size(); ++index) {

@@ -56,9 +56,7 @@ Report calibrate(const WorkerSetup& setup, const Progress& progress) {
   for (Curve& curve : worker.measure_transfers()) curves.push_back(std::move(curve));
 
   profile = fit_profile(std::move(profile), std::move(curves));
-  const int driver = worker.device().driver_version.value_or(0);
-  profile.description =
-      concat("Measured by warpbound calibrate, with a driver for CUDA ", driver / 1000, ".", driver % 1000 / 10, ".");
+  profile.description = concat("Measured by warpbound calibrate, with a ", driver_label(worker.device()), ".");
   return {.devices = {profile}, .runs = {{.command = "calibrate", .notes = {store(profile, worker.device())}}}};
 }
 

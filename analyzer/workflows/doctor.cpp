@@ -77,9 +77,7 @@ Diagnosis diagnose(const WorkerSetup& setup) {
   check("GPU", true, [&] {
     const DeviceAttributes& device =
         with_context("check nvidia-smi and CUDA_VISIBLE_DEVICES", [&] { return &worker.emplace(setup); })->device();
-    const int version = device.driver_version.value_or(0);
-    return concat(device.display_name, ", sm_", device.capability, ", driver for CUDA ", version / 1000, ".",
-                  version % 1000 / 10);
+    return concat(device.display_name, ", sm_", device.capability, ", ", driver_label(device));
   });
   check("toolkit", true, check_toolkit);
   check("CUPTI", true, cupti_path);

@@ -6,6 +6,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/comparison.hpp"
 #include "models/gates/kernel_figures.hpp"
+#include "models/wording/labels.hpp"
 
 namespace warpbound {
 namespace {
@@ -46,9 +47,7 @@ Judgement enough_occupancy(Rule rule, const Limit& limit, const KernelReport& ke
                 : concat(exact_percent(*occupancy.theoretical), " occupancy",
                          occupancy.assumed_block_size ? " at the best block size" : "", ", less than ",
                          exact_percent(limit.amount));
-  std::vector<std::string> limiters;
-  for (const Resource resource : occupancy.limiters) limiters.push_back(replace_all(name_of(resource), "_", " "));
-  if (!limiters.empty()) message += concat("; limited by ", join(limiters, " and "));
+  if (!occupancy.limiters.empty()) message += "; limited by " + limiters_label(occupancy);
   for (const Cliff& cliff : occupancy.cliffs) {
     if (cliff.direction == Direction::gain) message += concat("; ", cliff.message);
   }

@@ -1,5 +1,7 @@
 #include "models/wording/labels.hpp"
 
+#include "models/base/strings.hpp"
+
 namespace warpbound {
 
 std::string_view unit_label(Unit unit) {
@@ -34,6 +36,15 @@ std::string_view limiter_phrase(Limiter limiter) {
                                              {Limiter::barrier, "waiting at barriers"},
                                              {Limiter::small_grid, "the grid is too small"}});
   return phrases[limiter];
+}
+
+std::string resource_label(Resource resource) { return replace_all(name_of(resource), "_", " "); }
+
+std::string limiters_label(const Occupancy& occupancy) {
+  std::vector<std::string> labels;
+  labels.reserve(occupancy.limiters.size());
+  for (const Resource resource : occupancy.limiters) labels.push_back(resource_label(resource));
+  return join(labels, " and ");
 }
 
 }  // namespace warpbound

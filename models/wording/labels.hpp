@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "models/data/assessment.hpp"
@@ -11,5 +12,10 @@ std::string_view unit_label(Unit unit);
 
 // "too few loads in flight"
 std::string_view limiter_phrase(Limiter limiter);
+
+std::string resource_label(Resource resource);
+
+// "registers and shared memory"
+std::string limiters_label(const Occupancy& occupancy);
 
 }  // namespace warpbound

@@ -14,10 +14,8 @@ constexpr std::size_t kCellWidth = 60;
 
 std::string program_heading(const Run& run) {
   const ProgramSummary& program = *run.program;
-  std::string text =
-      concat("### ", markdown_code(shortened(run.input.value_or("program"), kCellWidth)),
-             run.rank ? concat(", rank ", *run.rank) : "", "\n\n", time_text(program.kernel_time_us), " in ",
-             count_text(program.launch_count), program.launch_count == 1 ? " launch." : " launches.");
+  std::string text = concat("### ", markdown_code(shortened(run.input.value_or("program"), kCellWidth)),
+                            run.rank ? concat(", rank ", *run.rank) : "", "\n\n", kernel_time_label(program), ".");
   if (!program.complete) text += " The process ended before all its records were written.";
   for (const auto& sentence : {gaps_sentence(program), overhead_sentence(program)})
     text += sentence ? " " + markdown_text(*sentence) : "";

@@ -5,6 +5,7 @@
 #include "models/base/strings.hpp"
 #include "models/gates/kernel_identity.hpp"
 #include "models/summaries/inspection.hpp"
+#include "models/wording/labels.hpp"
 #include "reports/labels.hpp"
 #include "reports/text/text_report.hpp"
 

@@ -78,9 +78,7 @@ void write_job(Page& page, const JoinedRanks& joined, bool verbose) {
   const std::vector<KernelRow> kernels = job_kernel_rows(joined, kJobNameWidth);
   page.line({{run.input ? *run.input + "   " : "", Ink::bold},
              {job_headline(job), Ink::bold},
-             run.program ? concat("   together ", time_text(run.program->kernel_time_us), " in ",
-                                  count_text(run.program->launch_count), " launches")
-                         : ""});
+             run.program ? concat("   together ", kernel_time_label(*run.program)) : ""});
   page.gap();
   write_spreads(page, job);
   page.gap();

@@ -98,8 +98,7 @@ void write_lines_and_experiments(Page& page, const KernelRow& row) {
 void write_program(Page& page, const Run& run, const std::vector<const KernelReport*>& kernels, bool verbose) {
   const ProgramSummary& program = *run.program;
   page.line({{run.input.value_or("program"), Ink::bold},
-             concat("   ", time_text(program.kernel_time_us), " in ", count_text(program.launch_count),
-                    program.launch_count == 1 ? " launch   " : " launches   "),
+             concat("   ", kernel_time_label(program), "   "),
              {process_label(run), Ink::dim}});
   page.gap();
   write_shares(page, program);

@@ -10,6 +10,7 @@ std::string text_report(const Report& report, const WriterOptions& options);
 
 // The views that it is made of.
 void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* device, bool verbose);
+void write_kernel_figures(Page& page, const KernelReport& kernel, bool verbose);
 void write_occupancy(Page& page, const KernelReport& kernel, const DeviceProfile* device);
 void write_device_list(Page& page, const std::vector<DeviceProfile>& devices);
 void write_device(Page& page, const DeviceProfile& device, bool verbose);
