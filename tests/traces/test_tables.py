@@ -104,7 +104,8 @@ class NsightSystems(TableTest):
         self.assertEqual(self.read(sample("nsys_stats.txt"))["runs"][0]["unread"], [])
 
     def test_a_table_that_is_cut_in_its_last_row_is_an_excerpt(self):
-        for text, beyond in ((sample("nsys_trace.csv"), -20), (sample("nsys_trace.csv"), 3), (as_columns(self.rows), -20)):
+        saved = sample("nsys_trace.csv")
+        for text, beyond in ((saved, -20), (saved, 3), (as_columns(self.rows), -20)):
             report = self.read(text[:text.index("clamp") + beyond])
             self.assertEqual([kernel["launch"]["grid"] for kernel in report["kernels"]], [[2048, 4, 1]])
             self.assertIn("cut short", self.text("check", self.folder / "saved.txt", status=1))
