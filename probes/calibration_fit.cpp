@@ -42,11 +42,13 @@ std::optional<double> fit_growth(const Curve* curve, std::optional<double> ceili
 
 // Queueing shows around the knee, short of where the ceiling's own error rules; the wait for writes shows below it.
 void fit_queueing(DeviceProfile& profile) {
+  constexpr double knee_start = 0.45, knee_end = 0.93;
+  constexpr double slope_start = 0.15, slope_end = 0.75;
   MemoryLevel& dram = profile.dram;
-  dram.read_queueing = fit_growth(profile.curve("dram_read"), dram.read_gb_per_s, 0.45, 0.93,
+  dram.read_queueing = fit_growth(profile.curve("dram_read"), dram.read_gb_per_s, knee_start, knee_end,
                                   [](double growth, double share) { return growth * (1 - share) / share; });
   dram.copy_queueing = fit_growth(
-      profile.curve("dram_copy"), dram.copy_gb_per_s, 0.15, 0.75,
+      profile.curve("dram_copy"), dram.copy_gb_per_s, slope_start, slope_end,
       [&](double growth, double share) { return growth / share - dram.read_queueing.value_or(0) / (1 - share); });
 }
 

@@ -15,6 +15,7 @@ std::optional<double> share_left_by_shuffles(const Patient& patient, double stal
   constexpr double most_results = 2.5;  // of a block
   constexpr double with_shuffles = 38;  // instructions of a warp: loading, five levels, and a share of the last five
   constexpr double worthwhile = 0.6;
+  constexpr double least_left = 0.25;  // Beyond that, the instructions are not the tree's.
   const Counters& counters = patient.counters();
   const Subject& subject = patient.subject;
   const bool reduces =
@@ -24,7 +25,7 @@ std::optional<double> share_left_by_shuffles(const Patient& patient, double stal
       counters.or_zero(Counter::global_store_requests) < most_results * static_cast<double>(subject.blocks);
   const double left = with_shuffles * subject.warps() / std::max(1.0, counters.or_zero(Counter::instructions));
   return reduces && stalled > least_stalled && subject.needs.warps() > 1 && left < worthwhile
-             ? std::optional(std::max(left, 0.25))
+             ? std::optional(std::max(left, least_left))
              : std::nullopt;
 }
 
@@ -99,6 +100,7 @@ Diagnosed<ExactMath> find_exact_math(const Patient& patient) {
   constexpr double most_each = 40;
   constexpr double fewest_tests_each = 2.5;
   constexpr double least_kept = 0.2;
+  constexpr double hardly = 0.1;
   const Counters& counters = patient.counters();
   const double special = instructions_at(patient, Counter::special_busy, kSpecialLanes);
   const double each = counters.or_zero(Counter::instructions) / std::max(1.0, special);
@@ -106,7 +108,7 @@ Diagnosed<ExactMath> find_exact_math(const Patient& patient) {
   const bool is_floating = counters.has(Counter::fma_busy) &&
                            counters.or_zero(Counter::fma_heavy_busy) <= counters.or_zero(Counter::fma_busy) &&
                            counters.or_zero(Counter::fp64_busy) + counters.or_zero(Counter::tensor_busy) <
-                               counters.or_zero(Counter::fma_busy) / 10;
+                               hardly * counters.or_zero(Counter::fma_busy);
   if (patient.assessment.bottleneck.verdict != Verdict::compute || !is_floating || each < fewest_each ||
       each > most_each || instructions_at(patient, Counter::alu_busy, kIntegerLanes) < fewest_tests_each * special)
     return std::nullopt;

@@ -15,6 +15,9 @@ using enum Counter;
 constexpr double kWordBytes = 4;
 constexpr double kWidestLoadBytes = 16;
 
+// Widths are powers of two, and what shows one may fall short of it by the factor `slack`.
+double width_within(double estimate, double slack) { return std::exp2(std::floor(std::log2(slack * estimate))); }
+
 // The most bytes that a thread's access can have. L1 hands a warp 128 bytes a cycle, so its time for that bounds them.
 double widest_access(const Patient& patient) {
   const Counters& counters = patient.counters();
@@ -28,7 +31,8 @@ double widest_access(const Patient& patient) {
     return scatters ? kWordBytes : kWidestLoadBytes;
   }
   const double words = instructions_at(patient, l1_writeback_busy, kWarpSize) / requests;
-  return std::clamp(kWordBytes * std::exp2(std::floor(std::log2(1.1 * words))), kWordBytes, kWidestLoadBytes);
+  constexpr double slack_of_a_share = 1.1;
+  return std::clamp(kWordBytes * width_within(words, slack_of_a_share), kWordBytes, kWidestLoadBytes);
 }
 
 // The share of the fetched or stored sectors' bytes that threads asked for.
@@ -55,7 +59,9 @@ std::optional<double> bytes_per_load(const Patient& patient) {
   if (!sectors) return patient.subject.observation.declared.bytes_in_flight;
   const double bytes =
       *sectors * useful_share(patient, global_load_bytes_per_sector, global_load_sectors, global_load_requests);
-  return bytes < 0.9 ? bytes : std::exp2(std::floor(std::log2(1.2 * bytes)));
+  constexpr double about_one_byte = 0.9;
+  constexpr double slack_of_a_mean = 1.2;  // A few narrower loads, such as an index, pull it down.
+  return bytes < about_one_byte ? bytes : width_within(bytes, slack_of_a_mean);
 }
 
 Diagnosed<WastedSectors> wasted_sectors(const Patient& patient) {
@@ -91,14 +97,18 @@ Diagnosed<WastedSectors> wasted_sectors(const Patient& patient) {
   const double touched = counters.or_zero(stores_waste_more ? global_store_sectors : global_load_sectors) / requests;
   const double needed = (stores_waste_more ? stored : loaded) / requests;
   // Misalignment costs a request one whole sector; a mix of full loads and broadcasts only looks like a part of one.
-  if (touched - needed < 0.75) return std::nullopt;
+  constexpr double nearly_one_sector = 0.75;
+  if (touched - needed < nearly_one_sector) return std::nullopt;
 
   return Fault<WastedSectors>{
       {stores_waste_more, touched, needed},
       {.demand = demand, .stall = stores_waste_more ? "global_queue" : "memory", .cost = LineCost::excess_sectors}};
 }
 
-bool wastes_one_sector(const WastedSectors& waste) { return waste.touched - waste.needed <= 1.05; }
+bool wastes_one_sector(const WastedSectors& waste) {
+  constexpr double rounding = 0.05;
+  return waste.touched - waste.needed <= 1 + rounding;
+}
 
 }  // namespace
 
@@ -152,8 +162,10 @@ Diagnosed<BankConflicts> find_bank_conflicts(const Patient& patient) {
   const double counted_us = patient.reduction.counted_busy_us[Unit::l1_shared].value_or(0);
   if (counted_us <= 0) return std::nullopt;
   Demand demand = patient.demand();
-  demand.busy_us[Unit::l1_shared] *= std::max(0.05, 1 - conflict_us / counted_us);
-  scale_execution(demand, 1 - std::min(0.9, *wasted));
+  // The accesses themselves remain, and the instructions between them.
+  constexpr double least_l1_kept = 0.05, least_execution_kept = 0.1;
+  demand.busy_us[Unit::l1_shared] *= std::max(least_l1_kept, 1 - conflict_us / counted_us);
+  scale_execution(demand, std::max(least_execution_kept, 1 - *wasted));
   return Fault<BankConflicts>{{std::min(1.0, *wasted)},
                               {.demand = demand, .stall = "short_memory", .cost = LineCost::bank_conflicts}};
 }

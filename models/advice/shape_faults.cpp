@@ -29,7 +29,8 @@ Diagnosed<SmallGrid> find_small_grid(const Patient& patient) {
 Diagnosed<TailWave> find_tail_wave(const Patient& patient) {
   const Subject& subject = patient.subject;
   const std::int64_t wave = subject.wave_blocks();
-  if (subject.blocks <= wave || subject.blocks % wave == 0) return std::nullopt;
+  // With fuller waves, what fewer blocks gain is their starts, which is another fault.
+  if (subject.blocks <= wave || waves_of(subject.blocks, wave).efficiency * kWorthwhileSpeedup > 1) return std::nullopt;
   const TailWave tail{subject.blocks / wave, wave, subject.blocks % wave};
   return Fault<TailWave>{tail, {regridded(patient.demand(), tail.full_waves * wave)}};
 }

@@ -1,9 +1,5 @@
 #include "models/data/arguments.hpp"
 
-#include <bit>
-#include <cmath>
-#include <limits>
-
 #include "models/base/arithmetic.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/number_text.hpp"
@@ -13,34 +9,6 @@ namespace warpbound {
 namespace {
 
 constexpr int kPointerBytes = 8;
-
-// The two 16-bit floating-point formats differ only in how they split their bits.
-struct SmallFloat {
-  int fraction_bits;
-  [[nodiscard]] int bias() const { return (1 << (14 - fraction_bits)) - 1; }
-  [[nodiscard]] std::uint64_t infinity() const { return 0x7fff >> fraction_bits << fraction_bits; }
-
-  [[nodiscard]] std::uint64_t encode(double value) const {
-    const std::uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-    if (!std::isfinite(value)) return sign | (std::isnan(value) ? 0x7fff : infinity());
-    const int exponent = value == 0 ? 1 - bias() : std::max(std::ilogb(value), 1 - bias());
-    const auto fraction = std::llrint(std::ldexp(std::abs(value), fraction_bits - exponent));
-    // A normal fraction's leading bit carries into the exponent field.
-    return sign |
-           std::min<std::uint64_t>(infinity(), (std::int64_t{exponent + bias() - 1} << fraction_bits) + fraction);
-  }
-
-  [[nodiscard]] double decode(std::uint64_t bits) const {
-    const double sign = (bits & 0x8000) != 0 ? -1 : 1;
-    const int size = static_cast<int>(bits & 0x7fff);
-    if (static_cast<std::uint64_t>(size) > infinity()) return std::numeric_limits<double>::quiet_NaN();
-    if (static_cast<std::uint64_t>(size) == infinity()) return sign * std::numeric_limits<double>::infinity();
-    const int field = std::max(size >> fraction_bits, 1);
-    return sign * std::ldexp(size - ((field - 1) << fraction_bits), field - bias() - fraction_bits);
-  }
-};
-
-SmallFloat small_float(ValueType type) { return {type == ValueType::half ? 10 : 7}; }
 
 int alignment_of(const Argument& argument) {
   if (argument.kind == ArgumentKind::scalar) return size_of(argument.type);
@@ -85,6 +53,12 @@ int size_of(ValueType type) {
   return sizes[type];
 }
 
+FloatFormat format_of(ValueType floating) {
+  const int bits = 8 * size_of(floating);
+  const int exponent_bits = floating == ValueType::float64 ? 11 : floating == ValueType::half ? 5 : 8;
+  return {bits, exponent_bits, bits - 1 - exponent_bits};
+}
+
 Argument buffer_argument(ValueType type, std::int64_t elements, Fill fill) {
   return {.kind = ArgumentKind::buffer, .type = type, .elements = elements, .fill = fill};
 }
@@ -94,19 +68,13 @@ Argument integer_argument(ValueType type, std::int64_t value) {
 }
 
 Argument floating_argument(ValueType type, double value) {
-  if (type == ValueType::float64) return {.type = type, .bits = std::bit_cast<std::uint64_t>(value)};
-  if (type == ValueType::float32)
-    return {.type = type, .bits = std::bit_cast<std::uint32_t>(static_cast<float>(value))};
-  return {.type = type, .bits = small_float(type).encode(value)};
+  return {.type = type, .bits = float_bits(value, format_of(type))};
 }
 
 double decode_value(ValueType type, std::uint64_t bits) {
+  if (is_floating(type)) return float_value(bits, format_of(type));
   const int unused_bits = 64 - 8 * size_of(type);
   switch (type) {
-    case ValueType::float64: return std::bit_cast<double>(bits);
-    case ValueType::float32: return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    case ValueType::half:
-    case ValueType::bfloat16: return small_float(type).decode(bits);
     case ValueType::int8:
     case ValueType::int16:
     case ValueType::int32:

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/base/float_formats.hpp"
 #include "models/base/named_enum.hpp"
 
 namespace warpbound {
@@ -14,6 +15,7 @@ WARPBOUND_NAMED_ENUM(Fill, zeros, random, iota, permutation, file)
 WARPBOUND_NAMED_ENUM(ArgumentKind, scalar, buffer, structure)
 
 int size_of(ValueType type);
+FloatFormat format_of(ValueType floating);
 constexpr bool is_floating(ValueType type) {
   return type == ValueType::half || type == ValueType::bfloat16 || type == ValueType::float32 ||
          type == ValueType::float64;

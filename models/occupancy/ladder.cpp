@@ -38,7 +38,8 @@ std::vector<Padding> block_ladder(const Architecture& arch, const BlockNeeds& ne
 
 std::vector<int> sm_ladder(int sms) {
   const auto even_part = [&](double share) { return std::max(2, static_cast<int>(share * sms) / 2 * 2); };
-  return {even_part(kFirstStep - 0.03), even_part(kLaterStep - 0.01)};
+  constexpr double first_share = 0.73, later_share = 0.49;  // 96 and 64 of an H100's 132
+  return {even_part(first_share), even_part(later_share)};
 }
 
 }  // namespace warpbound

@@ -38,10 +38,14 @@ Reuse local_reuse(const Subject& subject, double local_bytes, double global_byte
   const double frame_bytes =
       static_cast<double>(subject.observation.resources.stack_bytes.value_or(0)) * subject.needs.threads;
   if (missed <= 0 && frame_bytes <= 0) return {};
-  const double block_bytes = missed <= 0 ? frame_bytes : std::exp(bisect(5, 20, 20, [&](double trial) {
-    const Misses misses = misses_of(std::exp(trial), subject.device, subject.resident_blocks());
-    return misses.l1 * misses.l2 > missed;
-  }));
+  constexpr double log_of_least_bytes = 5,
+                   log_of_most_bytes = 20;  // a word for each thread, and all their local memory
+  constexpr int steps = 20;
+  const double block_bytes =
+      missed <= 0 ? frame_bytes : std::exp(bisect(log_of_least_bytes, log_of_most_bytes, steps, [&](double trial) {
+        const Misses misses = misses_of(std::exp(trial), subject.device, subject.resident_blocks());
+        return misses.l1 * misses.l2 > missed;
+      }));
   return {block_bytes, local_bytes / needed, local_bytes / (local_bytes + needed)};
 }
 

@@ -108,8 +108,9 @@ std::optional<double> hot_slice_share(const Counters& counters, int sms) {
 }  // namespace
 
 bool meet_at_one_address(const Counters& counters, int sms) {
-  // The hottest slice against the mean. A small GPU has few slices.
-  const double alone = std::min(24.0, 0.18 * sms);
+  // The hottest slice against the mean: a quarter of the slices, of which a small GPU has fewer than an H100's 96.
+  constexpr double on_large_gpus = 24, for_each_sm = 0.18;
+  const double alone = std::min(on_large_gpus, for_each_sm * sms);
   return counters.or_zero(Counter::hottest_l2_atomic_busy) > alone * counters.or_zero(Counter::l2_atomic_busy);
 }
 

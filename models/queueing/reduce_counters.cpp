@@ -20,10 +20,11 @@ constexpr double kErrorWithStalls = 0.16;
 void assume_lifetime(const Subject& subject, Reduction& reduction) {
   constexpr double typical_share_of_wave = 0.5;
   constexpr double in_step = 0.25;  // Even pure arithmetic drifts a little.
+  constexpr double wait_while_computing = 0.1, wait_while_moving_data = 0.8;
   Demand& demand = reduction.demand;
   demand.block_us = typical_share_of_wave * reduction.time_us / subject.waves();
   const bool computes = executes_instructions(demand.busiest());
-  demand.memory_wait = computes ? 0.1 : 0.8;
+  demand.memory_wait = computes ? wait_while_computing : wait_while_moving_data;
   demand.synchronized = subject.needs.shared_bytes() > 0;
   demand.randomness = computes && !demand.synchronized ? in_step : 1;
 }

@@ -54,7 +54,8 @@ Reuse fitted_reuse(const Subject& subject) {
   const double rereads = traffic.back().dram_bytes / least - 1;
   Reuse best;
   double least_error = std::numeric_limits<double>::infinity();
-  for (int quarter_octaves = 0; quarter_octaves < 48; ++quarter_octaves) {
+  constexpr int up_to_4_mib = 48;  // from 1 KiB for a block
+  for (int quarter_octaves = 0; quarter_octaves < up_to_4_mib; ++quarter_octaves) {
     const Reuse reuse{kKiB * std::exp2(quarter_octaves / 4.0), rereads, rereads / (1 + rereads)};
     double error = 0;
     for (const TrafficAt& at : traffic)

@@ -10,7 +10,10 @@
 namespace warpbound {
 namespace {
 
+// Of the measured time, before room is made for the launch's overhead.
 constexpr double kFullThroughout = 0.9;
+// A cause with this share of a time outweighs all others together.
+constexpr double kMajority = 0.5;
 // Issue is at least as busy as the pipe that it feeds, so a pipe this close to it is the real limit.
 constexpr double kPipeCloseToFeeder = 0.85;
 // Reconciling that raises a unit's busy time this much has found a queue which the counters do not show.
@@ -80,7 +83,7 @@ std::optional<Limiter> latency_limiter(const Subject& subject, const Reduction& 
     return std::max(busy_us[Unit::dram], busy_us[Unit::l2]) > clearly * sm_us ? std::optional(Limiter::memory_latency)
                                                                               : std::nullopt;
   }
-  if (reduction.demand.turnaround > 0.5) return Limiter::block_launch;
+  if (reduction.demand.turnaround > kMajority) return Limiter::block_launch;
   return std::max({Limiter::memory_latency, Limiter::execution_latency, Limiter::barrier},
                   [&](Limiter a, Limiter b) { return shares[a] < shares[b]; });
 }
@@ -146,15 +149,15 @@ VerdictFacts decide_verdict(const Subject& subject, const Reduction& reduction) 
   VerdictFacts facts{.unit = nearest_limit(demand, sides), .is_tiny = reduction.time_us < kTinyLaunchUs};
   // A matrix product's tiles keep L2 and the path into L1 busy too, at the pace that the tensor pipe sets.
   if (facts.unit != Unit::dram && is_full(subject, reduction, Unit::tensor)) facts.unit = Unit::tensor;
-  const bool starts_too_slowly =
-      demand.busiest() == Unit::block_start && is_full(subject, reduction, Unit::block_start) && sides.latency >= 0.5;
+  const bool starts_too_slowly = demand.busiest() == Unit::block_start &&
+                                 is_full(subject, reduction, Unit::block_start) && sides.latency >= kMajority;
   const bool one_is_full = is_full(subject, reduction, facts.unit) ||
                            (in_sm(facts.unit) && is_full(subject, reduction, busiest_of(demand, in_sm)));
   // Reconciling makes room for the launch's overhead, which must not hide a unit that was full throughout.
   const double full_share = reduction.knows_waits ? kFullThroughout : saturated_share(facts.unit);
   const bool was_full =
       reduction.basis != Basis::simulation && reduction.counted_busy_us[facts.unit] >= full_share * reduction.time_us;
-  const bool is_limit = !facts.is_tiny && !starts_too_slowly && (one_is_full || was_full || sides.latency < 0.5);
+  const bool is_limit = !facts.is_tiny && !starts_too_slowly && (one_is_full || was_full || sides.latency < kMajority);
   // A saturated unit is the limit, however little was counted of the others.
   const bool counted_as_full = has_counters(reduction.basis) &&
                                reduction.counted_busy_us[facts.unit] >= saturated_share(Unit::dram) * reduction.time_us;

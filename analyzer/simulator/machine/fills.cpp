@@ -1,7 +1,5 @@
 #include "analyzer/simulator/machine/fills.hpp"
 
-#include "analyzer/simulator/machine/floats.hpp"
-
 namespace warpbound::sim {
 namespace {
 
@@ -19,13 +17,7 @@ Bits shuffled(Bits x, Bits count, Bits seed, bool backwards) {
   return x;
 }
 
-Bits truncated_to(ValueType type, double value) {
-  const Type format = type == ValueType::float64   ? kF64
-                      : type == ValueType::float32 ? kF32
-                      : type == ValueType::half    ? kF16
-                                                   : kBf16;
-  return float_bits(value, format, Rounding::zero);
-}
+Bits truncated_to(ValueType type, double value) { return float_bits(value, format_of(type), Rounding::zero); }
 
 }  // namespace
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analyzer/simulator/machine/floats.hpp"
 #include "analyzer/simulator/machine/state.hpp"
 
 namespace warpbound::sim {

@@ -37,6 +37,16 @@ inline void do_nothing(Step& /*step*/) {}
 double float_input(Bits bits, Type type, const Operation& operation);
 Bits float_result(double value, Type type, const Operation& operation, bool finite = false);
 
+// The min or max of two, as an instruction asks. -0 is less than +0, and a NaN loses to a number without .NaN.
+class Extreme {
+ public:
+  explicit Extreme(const Instruction& in);
+  double operator()(double a, double b) const;
+
+ private:
+  bool larger_, by_size_, spreads_nan_;
+};
+
 // Makes the processor round as an instruction asks, while it lives.
 class RoundingScope {
  public:

@@ -10,7 +10,7 @@ namespace {
 using Formula = double (*)(double, double, double);
 
 // A double holds enough bits that rounding its result again gives the narrower type's own.
-void apply_formula(Step& step, Formula formula) {
+void apply_formula(Step& step, auto formula) {
   const Type type = step.in.type().element();
   const RoundingScope rounding(step.operation.rounding);
   Lanes results{};
@@ -46,17 +46,13 @@ double reciprocal_root(double a) { return 1 / std::sqrt(a); }
 double opposite(double a) { return -a; }
 double with_sign_of_first(double a, double b, double /*c*/) { return std::copysign(b, a); }
 
-// -0 is less than +0, and a NaN loses to a number unless it `spreads`.
-template <bool larger, bool spreads>
-double extreme(double a, double b, double /*c*/) {
-  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == spreads ? a : b;
-  return (a == b ? std::signbit(b) : a > b) == larger ? a : b;
-}
-
-template <bool larger>
-void choose_extreme(const Instruction& in, Operation& operation) {
-  operation.run = in.has("NaN") ? by_formula<extreme<larger, true>> : by_formula<extreme<larger, false>>;
-  if (in.inputs.size() > 2) operation.run = nullptr;
+void take_extreme(Step& step) {
+  const Extreme extreme(step.in);
+  const bool has_third = step.in.inputs.size() > 2, joins_signs = step.in.has("xorsign");
+  apply_formula(step, [&](double a, double b, double c) {
+    const double value = has_third ? extreme(extreme(a, b), c) : extreme(a, b);
+    return joins_signs && std::signbit(a) != std::signbit(b) ? -value : value;
+  });
 }
 
 // Plain float arithmetic is most of what steers a kernel such as a ray marcher, so it has a short way.
@@ -89,6 +85,15 @@ double flushed(double value, Type type) {
 }
 
 }  // namespace
+
+Extreme::Extreme(const Instruction& in)
+    : larger_(in.name == "max" || in.has("max")), by_size_(in.has("abs")), spreads_nan_(in.has("NaN")) {}
+
+double Extreme::operator()(double a, double b) const {
+  if (by_size_) a = std::abs(a), b = std::abs(b);
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == spreads_nan_ ? a : b;
+  return (a == b ? std::signbit(b) : a > b) == larger_ ? a : b;
+}
 
 RoundingScope::RoundingScope(Rounding rounding)
     : changed_(rounding != Rounding::nearest && rounding != Rounding::away) {
@@ -131,8 +136,8 @@ std::span<const Meaning> float_meanings() {
       {"abs", floats, "ftz", by_formula<of_first<std::fabs>>},
       {"neg", floats, "ftz", by_formula<of_first<opposite>>},
       {"copysign", floats, "", by_formula<with_sign_of_first>},
-      {"min", floats, "ftz NaN", nullptr, choose_extreme<false>},
-      {"max", floats, "ftz NaN", nullptr, choose_extreme<true>},
+      {"min", floats, "ftz NaN abs xorsign", take_extreme},
+      {"max", floats, "ftz NaN abs xorsign", take_extreme},
   };
   return meanings;
 }

@@ -80,6 +80,18 @@ void reduce_across(Step& step) {
   step.output(0, results);
 }
 
+void reduce_floats_across(Step& step) {
+  const Extreme extreme(step.in);
+  Lanes results{};
+  each_lane(step.mask, [&](int lane) {
+    double value = float_value(step.input(0)[lane], kF32);
+    each_lane(members_with(step, lane),
+              [&](int other) { value = extreme(value, float_value(step.input(0)[other], kF32)); });
+    results[lane] = float_bits(value, kF32);
+  });
+  step.output(0, results);
+}
+
 void active_mask(Step& step) { step.output_all(0, step.mask); }
 
 void elect_one(Step& step) {
@@ -104,6 +116,7 @@ std::span<const Meaning> warp_meanings() {
       {"vote", any, "sync all any uni ballot", vote_on},
       {"match", integers, "sync any all", match_values},
       {"redux", integers, "sync add min max and or xor", reduce_across},
+      {"redux", floats, "sync min max abs NaN", reduce_floats_across},
       {"activemask", any, "", active_mask},
       {"elect", any, "sync", elect_one},
       {"mapa", any, "", map_to_cluster},

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "models/base/float_formats.hpp"
+
 namespace warpbound::sim {
 
 enum class Space : std::uint8_t { generic, global, shared, local, constant, parameter };
@@ -25,6 +27,8 @@ struct Type {
     return is_signed() || kind == Kind::unsigned_integer || kind == Kind::bits;
   }
   [[nodiscard]] constexpr Type element() const { return {kind, bits, 1, exponent_bits, fraction_bits}; }
+  // Of one of its values, if those are floating.
+  constexpr operator FloatFormat() const { return {bits, exponent_bits, fraction_bits}; }
   bool operator==(const Type&) const = default;
 };
 

@@ -107,5 +107,19 @@ TEST(BadKernels, NothingIsSkippedSilently) {
   expect_trust({"mov.u32 %r1, %clock; st.global.u32 [%a], %r1;"}, Trust::full, "");
 }
 
+TEST(BadKernels, TritonsClampAndBlackwellsExtremesAreComputed) {
+  for (const auto& [code, result] : {std::pair{"min.xorsign.abs.f32 %r2, -7.0, 2.0;", "-2.0"},
+                                     {"max.xorsign.abs.f32 %r2, -7.0, -2.0;", "7.0"},
+                                     {"max.f32 %r2, -7.0, -2.0, -1.0;", "-1.0"},
+                                     {"max.f32 %r2, -7.0, -2.0;", "-2.0"},
+                                     {"redux.sync.max.f32 %r2, %r1, -1;", "11.0"},
+                                     {"redux.sync.min.f32 %r2, %r1, -1;", "-20.0"},
+                                     {"redux.sync.max.abs.f32 %r2, %r1, -1;", "20.0"}}) {
+    const PtxLaunch launch{concat("cvt.rn.f32.u32 %r1, %t; sub.f32 %r1, %r1, 20.0;", code, "setp.eq.f32 %p1, %r2, ",
+                                  result, "; @%p1 st.global.u32 [%a], 1; @!%p1 trap;")};
+    EXPECT_EQ(launch.fault(), "no fault: ") << code;
+  }
+}
+
 }  // namespace
 }  // namespace warpbound
