@@ -89,9 +89,13 @@ def build_settings():
     return (BUILD / "CMakeCache.txt").read_text()
 
 
+def is_sanitized():
+    return "WARPBOUND_SANITIZE:BOOL=ON" in build_settings()
+
+
 class InstalledTest(ProgramTest):
     def setUp(self):
-        if "WARPBOUND_SANITIZE:BOOL=ON" in build_settings():
+        if is_sanitized():
             self.skipTest("a sanitized build needs the sanitizers' runtime")
         super().setUp()
 

@@ -1,6 +1,7 @@
 // The C functions with which the Python package records a part of its own process, one call at a time. Each returns 0,
 // or the exit status of an error whose message warpbound_error() then has.
 
+#include <chrono>
 #include <utility>
 
 #include "analyzer/cupti/cupti.hpp"
@@ -16,6 +17,7 @@ namespace warpbound {
 namespace {
 
 std::shared_ptr<Recording> part;
+std::optional<std::chrono::steady_clock::time_point> last_part_ended;
 std::string last_error;
 
 template <class Work>
@@ -40,7 +42,9 @@ void clear_the_way(const ProfileSettings& settings, bool may_displace) {
   check_cupti(WARPBOUND_LOADED(cupti(), cuptiFinalize)(), "cuptiFinalize");
 }
 
-void begin_part(const ProfileSettings& settings, bool may_displace) {
+void begin_part(ProfileSettings settings, bool may_displace) {
+  using namespace std::chrono_literals;
+  settings.may_have_idled = !last_part_ended || std::chrono::steady_clock::now() - *last_part_ended > 500ms;
   validate(settings);
   WARPBOUND_CUDA(cuInit, 0);
   if (Recording::current()) throw InputError("warpbound is already recording this process");
@@ -49,9 +53,15 @@ void begin_part(const ProfileSettings& settings, bool may_displace) {
     Recording::yield_to_other_profilers();
     watch_new_libraries();
   }
-  auto recording = std::make_shared<Recording>(settings);
+  auto recording = std::make_shared<Recording>(std::move(settings));
   recording->start();
   part = std::move(recording);
+}
+
+void end_part() {
+  if (!part) return;
+  std::exchange(part, nullptr)->stop();
+  last_part_ended = std::chrono::steady_clock::now();
 }
 
 }  // namespace
@@ -72,7 +82,5 @@ WARPBOUND_EXPORTED int warpbound_after_call(int* step) {
   });
 }
 
-// Leaves what was seen in the settings' folder.
-WARPBOUND_EXPORTED int warpbound_end() {
-  return warpbound::status_of([] { std::exchange(warpbound::part, nullptr)->stop(); });
-}
+// Leaves what was seen in the settings' folder. Does nothing unless a recording has begun.
+WARPBOUND_EXPORTED int warpbound_end() { return warpbound::status_of(warpbound::end_part); }

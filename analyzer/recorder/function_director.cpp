@@ -85,7 +85,7 @@ bool FunctionDirector::has_sampled_enough() {
 
 bool FunctionDirector::is_stage_over() {
   switch (stages_.front()) {
-    case Stage::survey: return !stalls_ || has_enough_stalls(progress());
+    case Stage::survey: return has_surveyed_enough(progress(), stalls_ || place_.settings.may_have_idled);
     case Stage::timing: return has_enough_timings(progress());
     case Stage::experiments:
       return !may_prove_ || has_enough_experiments(progress(), experimenter_->is_quiet_for(most_launches_in_call_ - 1));

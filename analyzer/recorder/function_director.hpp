@@ -24,7 +24,7 @@ class FunctionDirector : public Director {
   void finish(bool may_wait) override;
 
  private:
-  // The survey shows what the function launches, and samples its stalls if asked to.
+  // The survey shows what the function launches, warms the GPU up, and samples its stalls if asked to.
   enum class Stage { survey, timing, experiments, counting, sampling, done };
 
   [[nodiscard]] StageProgress progress() const;

@@ -28,6 +28,7 @@ struct ProfileSettings {
   std::optional<std::string> lines_folder;  // set for --lines: where each process leaves its stalls and cubins
   Extent extent = Extent::program;
   std::optional<CacheState> cache;  // at the start of each call of a function
+  bool may_have_idled = false;      // so that the GPU's clocks have to rise before a function is timed
 
   // Named metrics and replay are for every kernel, which leaves samples nothing to add.
   [[nodiscard]] bool samples() const { return counters && !replay && metrics.empty(); }

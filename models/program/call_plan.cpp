@@ -7,6 +7,11 @@
 
 namespace warpbound {
 
+bool has_surveyed_enough(StageProgress progress, bool needs_load) {
+  constexpr std::int64_t load_ns = 25'000'000;  // as Triton's do_bench warms up
+  return !needs_load || progress.elapsed_ns >= load_ns;
+}
+
 bool has_enough_timings(StageProgress progress) {
   constexpr StageProgress usual{20, 5'000'000};
   constexpr StageProgress of_a_slow_function{3, 200'000'000};
@@ -15,8 +20,6 @@ bool has_enough_timings(StageProgress progress) {
   };
   return reaches(usual) || reaches(of_a_slow_function);
 }
-
-bool has_enough_stalls(StageProgress progress) { return progress.elapsed_ns >= 10'000'000; }
 
 bool has_enough_experiments(StageProgress progress, bool was_quiet) {
   constexpr int for_every_point = 12;

@@ -17,8 +17,9 @@ struct StageProgress {
 // Several times what the passes take, for a function whose launches change from call to call.
 constexpr int kMostCountingCalls = 32;
 
+// `needs_load`: to sample stalls, or for the clocks to rise.
+bool has_surveyed_enough(StageProgress progress, bool needs_load);
 bool has_enough_timings(StageProgress progress);
-bool has_enough_stalls(StageProgress progress);
 // `was_quiet`: whether no launch of the last call took part.
 bool has_enough_experiments(StageProgress progress, bool was_quiet);
 bool fills_a_window(StageProgress progress);

@@ -63,9 +63,9 @@ def recorded(settings: Mapping[str, object]) -> Iterator[None]:
         raise InputError("warpbound is already recording this process")
     with contextlib.ExitStack() as stack:
         stack.callback(IN_USE.release)
+        stack.callback(library().warpbound_end)  # first, since an interrupt is raised as soon as the next call returns
         with variables(wheel_environment()):
             check(library().warpbound_begin(json.dumps(settings).encode(), may_displace_torch()))
-        stack.callback(library().warpbound_end)
         yield
 
 

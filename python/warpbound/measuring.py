@@ -13,6 +13,8 @@ from .library import LIBRARY, recorded, variables, wants_another_call
 from .program import output_of
 from .report import Report
 
+WARM_UP_CALLS = 3  # torch.compile compiles in the first, and captures its graphs in the second
+
 
 @contextlib.contextmanager
 def settings_with_folders(lines: bool, **settings: object) -> Iterator[dict[str, object]]:
@@ -28,14 +30,15 @@ def judged(settings: dict[str, object]) -> Report:
 
 def analyze(function: Callable[[], object], *, prove: bool = False, lines: bool = False, timing_only: bool = False,
             kernel: str | None = None, cache: Literal["warm", "cold"] = "warm", name: str | None = None) -> Report:
-    """Judges each kernel that `function` launches. It is called once to warm up, and then some dozens of times.
+    """Judges each kernel that `function` launches. It is called some dozens of times, first to warm up.
 
     Counts and totals are those of one call. Where the counters are refused, the verdicts come from experiments.
     """
     if not callable(function):
         raise InputError(f"analyze takes a function, such as lambda: model(x), not a {type(function).__name__}")
     title = name or getattr(function, "__name__", type(function).__name__).replace("<lambda>", "function")
-    function()
+    for _ in range(WARM_UP_CALLS):
+        function()
     with settings_with_folders(lines, extent="function", command=title, prove=prove, counters=not timing_only,
                                kernel=kernel, cache=cache) as settings:
         with recorded(settings):

@@ -2,14 +2,17 @@
 import contextlib
 import gc
 import importlib.util
+import io
 import json
 import os
+import re
+import runpy
 import subprocess
 import sys
 import threading
 import unittest
 
-from harness import DATA, GpuTest
+from harness import DATA, EXAMPLES, ROOT, GpuTest
 
 MODULES = ("warpbound", "torch", "triton")
 has_modules = all(map(importlib.util.find_spec, MODULES))
@@ -167,11 +170,26 @@ class InProcess(GpuTest):
         self.assertIn("profiler of its own", recording.report.runs[0].notes[0])
         self.assertIn("triton_double", [event.key for event in own.key_averages()])
 
+    def test_the_autotuner_stops_early(self):
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            runpy.run_path(EXAMPLES / "python/autotune_triton.py")
+        print(printed.getvalue())
+        self.assertRegex(printed.getvalue(), r"(?s)^tile 128: \d+ us, block_launch.*tile (512|1024): [^\n]*\nStopping")
+
+    def test_the_manuals_examples_run(self):
+        for page in ("README.md", "docs/python.md"):
+            for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S):
+                if "import torch" in block:
+                    with contextlib.redirect_stdout(io.StringIO()) as printed:
+                        exec(block, {})
+                    print(printed.getvalue())
+                    self.assertIn("-bound", printed.getvalue())
+
     def test_errors_leave_it_usable(self):
         self.assertRaisesRegex(warpbound.InputError, "launched none", warpbound.analyze, lambda: None)
         self.assertRaisesRegex(warpbound.InputError, "already", warpbound.analyze,
                                lambda: warpbound.analyze(self.work.double, timing_only=True))
-        for fails_at in (2, 12, 25, 45):
+        for fails_at in (4, 14, 35, 60):
             calls = iter(range(fails_at))
             self.assertRaises(StopIteration, warpbound.analyze, lambda: (self.work.double(), next(calls)), prove=True)
         self.assertEqual(verdict(self.only_kernel(self.work.double)), ("bandwidth", "dram"))

@@ -2,6 +2,7 @@
 import importlib
 import json
 import os
+import pathlib
 import pickle
 import re
 import shutil
@@ -11,7 +12,7 @@ import tempfile
 import types
 import unittest
 
-from harness import DATA, EXAMPLES, PROGRAM, ROOT, ProgramTest, needs_nvcc
+from harness import DATA, EXAMPLES, PROGRAM, ROOT, ProgramTest, is_sanitized, needs_nvcc
 
 
 class PackageTest(ProgramTest):
@@ -26,9 +27,13 @@ class PackageTest(ProgramTest):
             sys.path.insert(0, cls.search_path)
         cls.warpbound = importlib.import_module("warpbound")
 
-    def python(self, *words):
-        result = subprocess.run([sys.executable, "-B", *words], cwd=ROOT, text=True, capture_output=True, check=False,
-                                env={**os.environ, "PYTHONPATH": self.search_path})
+    def skip_if_sanitized(self):
+        if not os.environ.get("WARPBOUND_WHEEL") and is_sanitized():
+            self.skipTest("a sanitized build needs the sanitizers' runtime")
+
+    def python(self, *words, launcher=()):
+        result = subprocess.run([*launcher, sys.executable, "-B", *words], cwd=ROOT, text=True, capture_output=True,
+                                check=False, env={**os.environ, **self.environment, "PYTHONPATH": self.search_path})
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout
 
@@ -98,8 +103,49 @@ class PackageTest(ProgramTest):
         self.assertRegex(self.python(EXAMPLES / "python/autotune.py"), r"^float x 256.*\nfloat4 x 256.*\nStopping")
         self.python("-c", "import runpy, sys; runpy.run_path(sys.argv[1])['test_copy_stays_bandwidth_bound']()",
                     EXAMPLES / "python/test_stays_bandwidth_bound.py")
-        (block,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+        (block,) = [each for each in blocks if "warpbound.simulate" in each]
         self.assertIn("latency-bound", self.python("-c", block))
+
+    def test_measuring_without_a_gpu_says_so_each_time(self):
+        script = """if True:
+            import os, warpbound
+            before = dict(os.environ)
+            for measure in 2 * [lambda: warpbound.analyze(print), lambda: warpbound.profile().__enter__()]:
+                try:
+                    measure()
+                except warpbound.MachineError as error:
+                    print("refused:", error)
+            assert os.environ == before"""
+        self.skip_if_sanitized()
+        self.assertEqual(len(re.findall("refused: .*(no NVIDIA driver|no GPU|without the CUDA Toolkit)",
+                                        self.python("-c", script))), 4)
+        with self.assertRaisesRegex(self.warpbound.InputError, "takes a function"):
+            self.warpbound.analyze(3)
+
+    @needs_nvcc
+    def test_nvidias_wheels_stand_in_for_a_toolkit(self):
+        self.skip_if_sanitized()
+        toolkit = pathlib.Path(shutil.which("nvcc")).resolve().parent.parent
+        wheel = self.folder / "site/nvidia/cu13"
+        for name in ("lib", "include"):
+            (wheel / name).mkdir(parents=True)
+        # In a namespace of its own, the toolkit's libraries and headers move to where the wheels have them.
+        moves = 'mount --bind "$1/lib64" "$2/lib" && mount --bind "$1/include" "$2/include" && mount -t tmpfs none "$1"'
+        hidden = ["unshare", "-rm", "sh", "-c", moves + ' && shift 2 && exec "$@"', "sh", toolkit, wheel,
+                  "env", "PATH=/usr/bin:/bin"]
+        if subprocess.run([*hidden, "true"], capture_output=True, check=False).returncode != 0:
+            self.skipTest("the toolkit cannot be hidden")
+        source = self.write("k.cu", "#include <cuda_fp16.h>\n__global__ void k(__half* a) { a[threadIdx.x] = 1; }")
+        script = f"""if True:
+            import sys, warpbound
+            for _ in range(2):
+                try:
+                    print(warpbound.simulate("{source}", grid=1, block=32, args=["half[32]"]).kernels[0].name)
+                except warpbound.MachineError:
+                    print("no compiler")
+                sys.path.append("{self.folder}/site")"""
+        self.assertRegex(self.python("-c", script, launcher=hidden), r"^no compiler\n\w*k")
 
     def test_it_holds_the_command(self):
         self.assertEqual(self.python("-m", "warpbound", "--version"), self.run_program("--version").stdout)
