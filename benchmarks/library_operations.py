@@ -188,11 +188,12 @@ HELD_OUT: dict[str, Callable[[], Operation]] = {
                                               noise(32, 16, 512, 32, dtype=float16)),
     "depthwise_dilated_fp32": lambda: on(fn.conv2d, images(), noise(128, 1, 3, 3), None, 1, 2, 2, 128),
 }
+TABLES = {"fitted": FITTED, "held_out": HELD_OUT}
 
 if __name__ == "__main__":
     torch.manual_seed(0)
     torch.autograd.set_multithreading_enabled(False)  # An NVTX range belongs to one thread.
-    for name, prepare in {"fitted": FITTED, "held_out": HELD_OUT}[sys.argv[1]].items():
+    for name, prepare in TABLES[sys.argv[1]].items():
         try:
             torch.cuda.empty_cache()
             operation = prepare()

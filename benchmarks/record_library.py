@@ -28,11 +28,20 @@ def main_kernels(report: Json) -> dict[str, Json]:
     return {name: kernel for _, name, kernel in uses if name != "operations" and "::" not in name}
 
 
-def recording_of(counted: Json, proved: Json) -> Json:
+def analyzed(table: str) -> dict[str, Json]:
+    """The same from `warpbound.analyze`, in this process."""
+    import library_operations
+
+    import warpbound
+
+    return {name: warpbound.analyze(prepare(), prove=True).kernels[0].to_dict()
+            for name, prepare in library_operations.TABLES[table].items()}
+
+
+def recording_of(counted: dict[str, Json], experiments: dict[str, Json]) -> Json:
     """A report whose kernels are named after their operations, so that it holds nothing of the libraries."""
-    experiments = main_kernels(proved)
     kernels = []
-    for name, kernel in sorted(main_kernels(counted).items()):
+    for name, kernel in sorted(counted.items()):
         points = [{key: point[key] for key in ("blocks_per_sm", "sms", "time_us")}
                   for point in experiments[name]["experiments"]]
         counters = {key: float(f"{value:.4g}") for key, value in kernel["counters"].items()}
@@ -46,9 +55,14 @@ def main() -> None:
     parser.add_argument("program")
     parser.add_argument("table", choices=["fitted", "held_out"])
     parser.add_argument("output", type=pathlib.Path)
+    parser.add_argument("--in-process", action="store_true", help="measure with the Python package")
     options = parser.parse_args()
-    recording = recording_of(profiled(options.program, options.table, ["--replay"], 5),
-                             profiled(options.program, options.table, ["--prove", "--timing-only"], 71))
+    if options.in_process:
+        counted = proved = analyzed(options.table)
+    else:
+        counted = main_kernels(profiled(options.program, options.table, ["--replay"], 5))
+        proved = main_kernels(profiled(options.program, options.table, ["--prove", "--timing-only"], 71))
+    recording = recording_of(counted, proved)
     options.output.write_text(json.dumps(recording, separators=(",", ":")).replace('{"name"', '\n{"name"') + "\n")
 
 
