@@ -51,8 +51,10 @@ def main() -> None:
     import warpbound
 
     rows = {"first analyze": seconds_of(lambda: warpbound.analyze(kernel), 1)[0]}
+    warm = seconds_of(lambda: warpbound.analyze(kernel), 10)
     before_mib = resident_mib()
-    warm = seconds_of(lambda: warpbound.analyze(kernel), options.calls)
+    warm += seconds_of(lambda: warpbound.analyze(kernel), options.calls)
+    seconds_of(lambda: warpbound.analyze(kernel, timing_only=True), 20 * options.calls)
     grown_mib = resident_mib() - before_mib
     rows["analyze"] = statistics.median(warm)
     for keyword in ("timing_only", "prove", "lines"):
@@ -66,8 +68,9 @@ def main() -> None:
 
     print(torch.cuda.get_device_name())
     for name, seconds in rows.items():
-        print(f"{name:36} {seconds:7.3f} s {seconds / rows['analyze']:6.1f}x")
-    print(f"slowest of {len(warm)} warm calls: {max(warm):.3f} s; memory grew by {grown_mib:.1f} MiB")
+        print(f"{name:36} {seconds:7.3f} s {seconds / rows['analyze']:6.2f}x")
+    print(f"slowest of {len(warm)} warm calls: {max(warm):.3f} s")
+    print(f"{options.calls} of them and {20 * options.calls} with timing_only grew memory by {grown_mib:.1f} MiB")
     times_us = [warpbound.analyze(kernel, cache=cache).kernels[0].time_us for cache in ("warm", "cold")]
     print("kernel, us: warm {:.1f}, cold {:.1f};".format(*times_us),
           f"do_bench {1000 * triton.testing.do_bench(kernel, return_mode='median'):.1f}")

@@ -27,6 +27,10 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& names, Search searc
   throw MachineError(concat(names.front(), " was not found: ", cure));
 }
 
+void SharedLibrary::load_companion(const std::string& name) const {
+  dlopen((path_.parent_path() / name).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 void* SharedLibrary::find(const char* symbol) const {
   void* address = dlsym(handle_, symbol);
   if (address == nullptr) throw MachineError(concat(path_.string(), " is too old: it lacks ", symbol));

@@ -24,6 +24,10 @@ class SharedLibrary {
   // Loads the first of `names` that is found, or throws a MachineError that ends in `cure`.
   SharedLibrary(const std::vector<std::string>& names, Search search, const std::string& cure);
 
+  // For a library beside this one that it opens by its bare name, which fails outside the loader's path unless it is
+  // already loaded.
+  void load_companion(const std::string& name) const;
+
   [[nodiscard]] void* find(const char* symbol) const;
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -5,7 +5,6 @@
 #if WARPBOUND_HAS_CUDA
 
 #include <cuda.h>
-#include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -24,11 +23,10 @@ const SharedLibrary& nvrtc() {
     SharedLibrary loaded({concat("libnvrtc.so.", CUDA_VERSION / 1000), "libnvrtc.so.13", "libnvrtc.so.12"},
                          SharedLibrary::Search::loader_and_toolkit,
                          "install the CUDA Toolkit, or set CUDA_HOME to where it is");
-    // NVRTC opens its companion by bare name, which fails outside the loader's path unless it is already loaded.
     int major = 0;
     int minor = 0;
     reinterpret_cast<decltype(&nvrtcVersion)>(loaded.find("nvrtcVersion"))(&major, &minor);
-    dlopen((loaded.path().parent_path() / concat("libnvrtc-builtins.so.", major, ".", minor)).c_str(), RTLD_NOW);
+    loaded.load_companion(concat("libnvrtc-builtins.so.", major, ".", minor));
     return loaded;
   }();
   return library;

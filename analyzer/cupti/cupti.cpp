@@ -9,9 +9,12 @@ namespace warpbound {
 
 const SharedLibrary& cupti() {
   // Its structures change between major releases, so only the one that this was built against will do.
-  static const SharedLibrary library({concat("libcupti.so.", CUDA_VERSION / 1000)},
-                                     SharedLibrary::Search::loader_and_toolkit,
-                                     "install the CUDA Toolkit's CUPTI, or set CUDA_HOME to where it is");
+  static const SharedLibrary library = [] {
+    SharedLibrary loaded({concat("libcupti.so.", CUDA_VERSION / 1000)}, SharedLibrary::Search::loader_and_toolkit,
+                         "install the CUDA Toolkit's CUPTI, or set CUDA_HOME to where it is");
+    for (const char* name : {"libnvperf_host.so", "libnvperf_target.so"}) loaded.load_companion(name);
+    return loaded;
+  }();
   return library;
 }
 

@@ -32,7 +32,7 @@ Director::Decision FunctionDirector::before_launch(LaunchCall& call, bool is_wan
   if (stalls_) note.stall_round = stall_round_;
   if (!call.is_alone) return {};
 
-  if (stage == Stage::timing && may_time_alone_) {
+  if (stage == Stage::timing && may_time_alone_ && volume(call.launch.grid) >= kFewestBlocksToTimeAlone) {
     place_.instruments->time_alone(true);
     return {true};
   }

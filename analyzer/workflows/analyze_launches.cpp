@@ -68,6 +68,9 @@ class Analysis {
       devices.push_back(profile_for(worker_->device(), notes()));
     } else if (named_arch && !is_assumed_architecture(*named_arch)) {
       arch_ = &architecture_named(*named_arch);
+      if (options_.may_simulate && std::ranges::any_of(launches, wants_to_run))
+        notes().emplace_back(
+            "Nothing was simulated, since only the architecture is known. Name the GPU with --device.");
       return;
     } else {
       devices.push_back(assumed_device(notes()));

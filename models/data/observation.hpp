@@ -54,6 +54,8 @@ struct Timing {
   std::optional<CacheState> cache;
   std::optional<double> total_us;           // of all launches, in a profiled program
   std::optional<std::int64_t> timed_count;  // the launches behind the time, where they are not launch_count
+
+  [[nodiscard]] std::int64_t timed_launches() const { return timed_count.value_or(launch_count.value_or(1)); }
 };
 
 // The work of one launch as its author states it.

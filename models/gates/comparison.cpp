@@ -202,7 +202,7 @@ double KernelPair::noise() const { return std::min(spread(), kMostNoise); }
 // Many launches fix a median however they spread.
 bool KernelPair::is_too_noisy() const {
   const auto is_loose = [](const Timing& timing) {
-    const double launches = static_cast<double>(std::max<std::int64_t>(1, timing.launch_count.value_or(1)));
+    const double launches = static_cast<double>(std::max<std::int64_t>(1, timing.timed_launches()));
     return timing.spread > kWideSpread && *timing.spread / std::sqrt(launches) > kMostNoise;
   };
   return is_loose(before.observation.timing) || is_loose(after.observation.timing);

@@ -38,7 +38,7 @@ double summed_spread_us(const Report& report, int run, const ProgramPart& part) 
     const Timing& timing = kernel.observation.timing;
     const double time_us = time_in(kernel, part);
     if (time_us <= 0 || !(timing.total_us > 0.0)) continue;
-    const double launches = static_cast<double>(timing.launch_count.value_or(1)) * time_us / *timing.total_us;
+    const double launches = static_cast<double>(timing.timed_launches()) * time_us / *timing.total_us;
     spread_us += time_us * timing.spread.value_or(0) / std::sqrt(std::max(1.0, launches));
   }
   return spread_us;

@@ -14,6 +14,9 @@ struct StageProgress {
   std::int64_t elapsed_ns = 0;
 };
 
+// Tracing adds some 60 ns to each block, and timing a launch alone 2 us to the whole. They are even at about 32 waves.
+constexpr std::int64_t kFewestBlocksToTimeAlone = 32'768;
+
 // Several times what the passes take, for a function whose launches change from call to call.
 constexpr int kMostCountingCalls = 32;
 

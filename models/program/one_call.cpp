@@ -26,7 +26,7 @@ void reduce_to_one_call(Report& report, std::int64_t calls) {
   }
   for (KernelReport& kernel : report.kernels) {
     Timing& timing = kernel.observation.timing;
-    timing.timed_count = timing.timed_count.value_or(*timing.launch_count);
+    timing.timed_count = timing.timed_launches();
     timing.launch_count = count_of(*timing.launch_count);
     timing.total_us = part_of(*timing.total_us);
     reduce_scopes(kernel.observation.scopes);

@@ -108,7 +108,7 @@ void add_launch_rows(std::vector<Row>& rows, const KernelReport& kernel, bool ve
   const Timing& timing = observation.timing;
   if (timing.launch_count && timing.spread && timing.cache) {
     rows.push_back(
-        {"Timing", concat("median of ", timing.timed_count.value_or(*timing.launch_count), " launches, spread ",
+        {"Timing", concat("median of ", timing.timed_launches(), " launches, spread ",
                           percent_text(*timing.spread), ", ", name_of(*timing.cache), " L2")});
   }
   if (observation.sampling) {

@@ -177,6 +177,10 @@ class Measurements(GateTest):
         self.assertEqual(self.rulings(self.save("new.json", timed(time_us=1400, spread=0.3)), "--baseline", old)[0][0],
                          "failed")
 
+    def test_a_functions_noise_goes_by_its_timed_launches(self):
+        kernel = {**timed(), "timing": {"spread": 0.6, "launch_count": 1, "timed_count": 60}}
+        self.assert_passes(self.save("new.json", kernel), "--baseline", "new.json")
+
     def test_a_baseline_from_another_gpu_of_the_same_architecture(self):
         old = trace([50] * 3, "NVIDIA Prototype A", (8, 6), 56)
         self.assert_undecided("timed on NVIDIA Prototype A and the input on NVIDIA Prototype B",

@@ -174,7 +174,7 @@ class InProcess(GpuTest):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             runpy.run_path(EXAMPLES / "python/autotune_triton.py")
         print(printed.getvalue())
-        self.assertRegex(printed.getvalue(), r"(?s)^tile 128: \d+ us, block_launch.*tile (512|1024): [^\n]*\nStopping")
+        self.assertRegex(printed.getvalue(), r"(?s)^tile 128: \d+ us, block_launch.*tile (256|512|1024): [^\n]*\nStopping")
 
     def test_the_manuals_examples_run(self):
         for page in ("README.md", "docs/python.md"):

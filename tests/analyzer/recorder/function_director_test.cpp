@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-const std::vector<PretendKernel> kCall{{"scale", 400'000, 0.9}, {"blip", 2000, 0.1}, {"blip", 2000, 0.1}};
+const std::vector<PretendKernel> kCall{{"scale", 400'000, 0.9}, {"blip", 2000, 0.1, 4}, {"blip", 2000, 0.1, 4}};
 
 ProfileSettings of_function(ProfileSettings settings = {}) {
   settings.extent = Extent::function;
@@ -40,6 +40,8 @@ TEST(FunctionDirector, CountsEveryKernelAndReportsOneCall) {
     EXPECT_TRUE(kernel.observation.experiments.empty());
   }
   EXPECT_TRUE(std::ranges::any_of(gpu.runs, &PretendGpu::Run::was_alone));
+  for (const PretendGpu::Run& run : gpu.runs) EXPECT_FALSE(run.was_alone && run.kernel->name == "blip");
+  EXPECT_GE(report.kernels.at(0).observation.timing.timed_count, 20);
   EXPECT_EQ(gpu.flushes, 0);
 }
 
