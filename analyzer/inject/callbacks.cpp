@@ -101,8 +101,9 @@ bool is_subscription_free() {
   return true;
 }
 
+void subscribe() { WARPBOUND_CUPTI(cuptiSubscribe, &subscription, on_call, nullptr); }
+
 void watch_calls(const ProfileSettings& settings) {
-  WARPBOUND_CUPTI(cuptiSubscribe, &subscription, on_call, nullptr);
   const auto enable = [&](CUpti_CallbackDomain domain, std::initializer_list<Ids> lists) {
     for (const Ids& ids : lists) {
       for (const CUpti_CallbackId id : ids) WARPBOUND_CUPTI(cuptiEnableCallback, 1, subscription, domain, id);

@@ -6,6 +6,7 @@ namespace warpbound {
 
 // CUPTI takes one subscriber at a time.
 bool is_subscription_free();
+void subscribe();
 
 // From now on, the program's calls into the driver go to the current recording.
 void watch_calls(const ProfileSettings& settings);

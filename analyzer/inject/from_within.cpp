@@ -8,6 +8,7 @@
 #include "analyzer/driver/device.hpp"
 #include "analyzer/inject/callbacks.hpp"
 #include "analyzer/inject/recording.hpp"
+#include "analyzer/instruments/early_exit.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "analyzer/interposer/cupti_claims.hpp"
 
@@ -56,6 +57,10 @@ void begin_part(ProfileSettings settings, bool may_displace) {
   auto recording = std::make_shared<Recording>(std::move(settings));
   recording->start();
   part = std::move(recording);
+  set_early_exit_handler([] {
+    if (part) part->put_instruments_away();
+  });
+  watch_main_thread();
 }
 
 void end_part() {

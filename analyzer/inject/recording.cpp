@@ -8,7 +8,6 @@
 #include "analyzer/inject/nvtx.hpp"
 #include "analyzer/instruments/own_calls.hpp"
 #include "analyzer/interposer/cupti_claims.hpp"
-#include "models/base/errors.hpp"
 #include "support/descriptor.hpp"
 
 namespace warpbound {
@@ -43,14 +42,14 @@ void Recording::start() {
   const OwnCalls own;
   {
     const std::lock_guard lock(current_mutex);
-    if (current_recording) throw InputError("warpbound is already recording this process");
     current_recording = shared_from_this();
   }
   try {
     // First, since it fails where another profiler is attached, whose records must stay its own.
-    watch_calls(settings_);
-    record_activity();
+    subscribe();
     is_started_ = true;
+    record_activity();
+    watch_calls(settings_);  // last, so that every call that is seen gets a record
   } catch (const std::exception&) {
     let_go();
     throw;

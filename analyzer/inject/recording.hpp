@@ -21,7 +21,7 @@ class Recording : public std::enable_shared_from_this<Recording> {
   // From now on, the current one stops when the program claims CUPTI for a profiler of its own.
   static void yield_to_other_profilers();
 
-  // Throws where CUPTI is missing or taken.
+  // No other may be current. Throws where CUPTI is missing or taken.
   void start();
   // False once the last state has been saved.
   bool save(bool last);

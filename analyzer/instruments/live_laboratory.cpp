@@ -31,13 +31,13 @@ const std::vector<SmPartition>& partitions_of_primary_context(CUdevice gpu, int 
   unsigned long long context = 0;  // A reset of the GPU keeps the handle, but not this.
   WARPBOUND_CUDA(cuCtxGetId, nullptr, &context);
   const std::lock_guard lock(mutex);
-  std::vector<SmPartition>& partitions = by_context[context];
-  if (!partitions.empty()) return partitions;
+  if (const auto found = by_context.find(context); found != by_context.end()) return found->second;
+  std::vector<SmPartition> partitions;
   for (const int wanted : sm_ladder(all_sms)) {
     SmPartition partition(gpu, wanted, false);
     if (partition.sms() < all_sms) partitions.push_back(std::move(partition));
   }
-  return partitions;
+  return by_context[context] = std::move(partitions);
 }
 
 class LiveLaboratory : public Laboratory {

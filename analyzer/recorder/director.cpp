@@ -1,5 +1,8 @@
 #include "analyzer/recorder/director.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "models/base/errors.hpp"
 #include "models/program/collectives.hpp"
 
@@ -25,9 +28,14 @@ void Director::launched(const LaunchCall& call) {
 }
 
 bool Director::has_come_to_rest() {
-  constexpr double patience_s = 0.05;  // so that the caller stays open to an interrupt
-  const Idleness state = place_.instruments->await_idle(patience_s);
-  if (state == Idleness::unknown) throw InputError("the work failed on the GPU; compute-sanitizer names the line");
+  // Short at first, so that the caller stays open to an interrupt. Each wait is for all work so far, which another
+  // thread may keep adding to, so they grow.
+  constexpr double first_patience_s = 0.05;
+  constexpr int most_doublings = 6;
+  const Idleness state = place_.instruments->await_idle(std::ldexp(first_patience_s, missed_rests_));
+  missed_rests_ = state == Idleness::busy ? std::min(missed_rests_ + 1, most_doublings) : 0;
+  if (state == Idleness::unknown)
+    throw InputError("the GPU cannot be waited for: a kernel has faulted, or a graph is being captured");
   return state == Idleness::idle;
 }
 

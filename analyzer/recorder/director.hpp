@@ -60,6 +60,7 @@ class Director {
 
  private:
   std::unordered_map<std::size_t, bool> collectives_;
+  int missed_rests_ = 0;
 };
 
 }  // namespace warpbound

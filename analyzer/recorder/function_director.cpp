@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <utility>
+#include "models/base/errors.hpp"
+#include "models/base/number_text.hpp"
 
 namespace warpbound {
 
@@ -20,14 +22,15 @@ FunctionDirector::FunctionDirector(const ProfileSettings& settings, Machine& mac
 }
 
 Director::Decision FunctionDirector::before_launch(LaunchCall& call, bool is_wanted, CallNote& note) {
-  ++launches_in_call_;
   if (!only_stream_) only_stream_ = call.stream;
-  may_time_alone_ = may_time_alone_ && call.stream == only_stream_ && !is_collective_name(call.launch.name);
+  may_time_alone_ = may_time_alone_ && call.stream == only_stream_;
+  has_collectives_ = has_collectives_ || is_collective_name(call.launch.name);
   if (experimenter_) experimenter_->saw_launch(call.stream);
   const Stage stage = stages_.front();
   // Only these two leave the launches as they are.
   note.is_untimed = stage != Stage::timing && stage != Stage::sampling;
   if (!may_touch(call.launch, is_wanted)) return {};
+  ++launches_in_call_;
   note.site = call.launch.site = stream_.add(key_of(call.launch), call.launch.code).site;
   if (stalls_) note.stall_round = stall_round_;
   if (!call.is_alone) return {};
@@ -56,6 +59,7 @@ void FunctionDirector::after_launch(const LaunchCall& call, bool failed) {
 void FunctionDirector::before_graph(Handle /*graph*/, bool is_wanted, CallNote& note) {
   has_graphs_ = has_graphs_ || is_wanted;
   may_time_alone_ = false;
+  note.is_untimed = stages_.front() == Stage::survey;
   before_capture();
   if (experimenter_) experimenter_->saw_launch(std::nullopt);
   if (stalls_) note.stall_round = stall_round_;
@@ -83,6 +87,18 @@ bool FunctionDirector::has_sampled_enough() {
   return false;
 }
 
+// Each rank would go by its own clock, make another number of calls, and leave the others waiting.
+void FunctionDirector::refuse_collectives() {
+  place_.machine.flush_records();
+  for (const GroupRow& row : place_.ledger.rows_of(place_.instruments->gpu()))
+    has_collectives_ = has_collectives_ || is_collective_name(row.kernel.observation.name);
+  if (has_collectives_) {
+    throw InputError(
+        "the function launches a collective, which every rank must repeat equally often. Loop over it within "
+        "profile()");
+  }
+}
+
 bool FunctionDirector::is_stage_over() {
   switch (stages_.front()) {
     case Stage::survey: return has_surveyed_enough(progress(), stalls_ || place_.settings.may_have_idled);
@@ -97,15 +113,17 @@ bool FunctionDirector::is_stage_over() {
 }
 
 void FunctionDirector::end_stage() {
-  if (stages_.front() == Stage::timing) call_ns_ = progress().elapsed_ns / std::max(1, calls_);
+  if (stages_.front() == Stage::timing) {
+    call_ns_ = progress().elapsed_ns / std::max(1, calls_);
+    place_.expect_queue_of(call_ns_);
+  }
   if (stalls_)
     attempt("No source lines", wants_stalls_, [&] { place_.ledger.add_stalls(stall_round_, stalls_->stop()); });
-  if (counter_) attempt("The last counters were lost", may_count_, [&] { counter_->close(); });
+  if (counter_) end_counting();
   if (sampling_) sampling_->suspend();
   if (sampling_ && sampling_->has_failed()) place_.ledger.add_note(concat("No sampling: ", *sampling_->failure(), "."));
   stalls_.reset();
   experimenter_.reset();
-  counter_.reset();
   sampling_.reset();
   place_.machine.flush_records();
 }
@@ -115,6 +133,19 @@ bool FunctionDirector::begin_counting() {
   if (!targets.empty())
     attempt("No counters", may_count_, [&] { counter_.emplace(place_, targets, 2 * most_launches_in_call_); });
   return counter_.has_value();
+}
+
+void FunctionDirector::end_counting() {
+  attempt("The last counters were lost", may_count_, [&] { counter_->close(); });
+  counter_.reset();
+  place_.machine.flush_records();
+  const auto left_out = std::ranges::count_if(
+      place_.ledger.rows_of(place_.instruments->gpu()),
+      [](const GroupRow& row) { return row.has_eager_launches && row.kernel.observation.counters.empty(); });
+  if (may_count_ && left_out > 0) {
+    place_.ledger.add_note(concat("No counters for ", plural(left_out, "kernel"), ": only the ", kMostCountedKernels,
+                                  " largest are counted, and only if every call launches them alike."));
+  }
 }
 
 bool FunctionDirector::begin_stage() {
@@ -136,7 +167,7 @@ bool FunctionDirector::begin_stage() {
 }
 
 bool FunctionDirector::wants_another_call() {
-  ++calls_;
+  if (++calls_ == 1 && stages_.front() == Stage::survey) refuse_collectives();
   most_launches_in_call_ = std::max(most_launches_in_call_, std::exchange(launches_in_call_, 0));
   for (bool moves_on = is_stage_over(); moves_on; moves_on = !begin_stage()) {
     end_stage();

@@ -28,11 +28,13 @@ class FunctionDirector : public Director {
   enum class Stage { survey, timing, experiments, counting, sampling, done };
 
   [[nodiscard]] StageProgress progress() const;
+  void refuse_collectives();
   bool is_stage_over();
   void end_stage();
   // False if there is nothing to do in it.
   bool begin_stage();
   bool begin_counting();
+  void end_counting();
   void order_window();
   bool has_sampled_enough();
 
@@ -47,6 +49,7 @@ class FunctionDirector : public Director {
   std::optional<Handle> only_stream_;
   bool may_time_alone_ = true;  // while no kernel can be waiting for one beside it
   bool has_graphs_ = false;
+  bool has_collectives_ = false;
 
   std::unique_ptr<StallSampler> stalls_;
   int stall_round_ = 0;

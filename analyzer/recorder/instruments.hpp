@@ -64,7 +64,7 @@ struct LaunchFacts {
   bool is_clustered = false;
 };
 
-// The means of the two experiments, in one context. It must be made before anything is sampled or counted.
+// The means of the two experiments, in one context. It cannot be made while the counters are held.
 class Laboratory {
  public:
   virtual ~Laboratory() = default;

@@ -71,6 +71,7 @@ void Ledger::apply_note(CallNote& note, const Execution& execution, LaunchRecord
     LaunchRecord shape = launch;
     shape.gpu = 0;
     launch.code = calls_.code_of_node(key_of(shape), note.id);
+    launch.is_disturbed = note.is_untimed;
   } else {
     launch.code = note.code;
     launch.site = note.site;

@@ -25,6 +25,7 @@ void fields(auto& field, ProfileSettings& value) {
 void validate(const ProfileSettings& settings) {
   constexpr std::size_t most_metrics = 32;
   if (settings.metrics.size() > most_metrics) throw InputError("--metric may be given at most 32 times");
+  if (settings.skip < 0) throw InputError("--skip must not be negative");
   if (!settings.counters && (settings.replay || !settings.metrics.empty()))
     throw InputError("--timing-only leaves nothing to replay or count");
   if (!settings.counters && (settings.sample_only || settings.lines_folder))

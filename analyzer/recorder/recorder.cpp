@@ -134,7 +134,11 @@ void Recorder::after_launch(const LaunchCall& call, bool failed) {
 
 NextStep Recorder::after_call() {
   const std::lock_guard lock(mutex_);
-  if (captures_ > 0) return NextStep::end;
+  if (captures_ > 0) {
+    ledger_.add_note("The recording ended while a graph was being captured, so the GPU was not waited for.");
+    ++calls_;
+    return NextStep::end;
+  }
   bool is_at_rest = true;
   for (auto& entry : directors_) machine_.within(entry.first, [&] { is_at_rest &= entry.second->has_come_to_rest(); });
   if (!is_at_rest) return NextStep::ask_again;

@@ -15,7 +15,8 @@ bool Workplace::becomes_idle() {
   constexpr std::int64_t back_off_ns = 5'000'000'000;
   const std::int64_t start_ns = machine.now_ns();
   if (start_ns < resume_ns_ || instruments->collective_is_running()) return false;
-  const Idleness state = instruments->await_idle(least_patience_s + launches_of_patience * ledger.longest_us() / 1e6);
+  const Idleness state =
+      instruments->await_idle(least_patience_s + 2 * queued_s_ + launches_of_patience * ledger.longest_us() / 1e6);
   const std::int64_t end_ns = machine.now_ns();
   waited_ns_ += end_ns - start_ns;
   if (state == Idleness::busy) resume_ns_ = end_ns + back_off_ns;

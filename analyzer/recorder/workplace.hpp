@@ -14,6 +14,8 @@ class Workplace {
   // Waits for the GPU, but with a deadline: a running kernel may be waiting for the very launch that is held up. After
   // a miss it does not wait for a while. Nor does it while a collective runs.
   bool becomes_idle();
+  // The program is known to queue this much work, so the deadline allows for it.
+  void expect_queue_of(std::int64_t queued_ns) { queued_s_ = static_cast<double>(queued_ns) / 1e9; }
 
   // Runs `work`, for which the GPU is idle through no fault of the program. Returns the seconds that it took.
   double pause_for(const std::function<void()>& work);
@@ -27,6 +29,7 @@ class Workplace {
   const std::unique_ptr<Instruments> instruments;
 
  private:
+  double queued_s_ = 0;
   std::int64_t resume_ns_ = 0;
   std::int64_t waited_ns_ = 0;
 };

@@ -42,10 +42,9 @@ std::vector<std::int64_t> window_delays_ns(std::int64_t call_ns) {
 }
 
 std::set<std::uint64_t> largest_kernels(const std::vector<GroupRow>& rows) {
-  constexpr std::size_t most_targets = 64;  // Each adds a millisecond to every pass.
   std::set<std::uint64_t> targets;
   for (const GroupRow& row : rows) {
-    if (targets.size() < most_targets && row.has_eager_launches && !is_collective(row.kernel.observation.name))
+    if (targets.size() < kMostCountedKernels && row.has_eager_launches && !is_collective(row.kernel.observation.name))
       targets.insert(row.target());
   }
   return targets;

@@ -17,6 +17,8 @@ struct StageProgress {
 // Tracing adds some 60 ns to each block, and timing a launch alone 2 us to the whole. They are even at about 32 waves.
 constexpr std::int64_t kFewestBlocksToTimeAlone = 32'768;
 
+// Each adds a millisecond to every pass.
+constexpr std::size_t kMostCountedKernels = 64;
 // Several times what the passes take, for a function whose launches change from call to call.
 constexpr int kMostCountingCalls = 32;
 

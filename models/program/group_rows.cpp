@@ -47,6 +47,7 @@ class LaunchGroups::RowMaker {
       if (bin->site != 0 && bin->launches > most_launches) row.site = bin->site;
       if (bin->site != 0) most_launches = std::max(most_launches, bin->launches);
     }
+    for (const Disturbed* disturbed : own.disturbed) graph_launches += disturbed->graph_launches;
     if (!own.bins.empty())
       std::tie(row.first_bin, row.last_bin) = std::pair(own.bins.begin()->first, own.bins.rbegin()->first);
     row.has_eager_launches = graph_launches < observation.timing.launch_count;

@@ -62,6 +62,7 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
   if (launch.counted_as || launch.is_disturbed) {
     Disturbed& disturbed = group.disturbed[place.bin];
     ++disturbed.launches;
+    disturbed.graph_launches += launch.in_graph ? 1 : 0;
     disturbed.total_us += launch.time_us;
     for (const int scope : scopes) ++disturbed.scope_launches[scope];
     return place;

@@ -71,6 +71,7 @@ class LaunchGroups {
   // Counted launches and those of experiments are slowed, so they join a row without giving it their times.
   struct Disturbed {
     std::int64_t launches = 0;
+    std::int64_t graph_launches = 0;
     double total_us = 0;
     ScopeTimes scope_launches;
   };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "models/base/number_text.hpp"
+#include "models/base/strings.hpp"
+
 namespace warpbound {
 
 void reduce_to_one_call(Report& report, std::int64_t calls) {
@@ -16,6 +19,7 @@ void reduce_to_one_call(Report& report, std::int64_t calls) {
   run.calls = calls;
   const ProgramSummary all = *run.program;
   ProgramSummary& one = run.program.emplace(ProgramSummary{.complete = all.complete,
+                                                           .launch_count = count_of(all.launch_count),
                                                            .kernel_time_us = part_of(all.kernel_time_us),
                                                            .tiny_launch_count = count_of(all.tiny_launch_count),
                                                            .scopes = all.scopes});
@@ -26,11 +30,14 @@ void reduce_to_one_call(Report& report, std::int64_t calls) {
   }
   for (KernelReport& kernel : report.kernels) {
     Timing& timing = kernel.observation.timing;
+    if (*timing.launch_count < calls) {
+      kernel.observation.notes.push_back(
+          concat("It was launched ", plural(*timing.launch_count, "time"), " in ", plural(calls, "call"), "."));
+    }
     timing.timed_count = timing.timed_launches();
     timing.launch_count = count_of(*timing.launch_count);
     timing.total_us = part_of(*timing.total_us);
     reduce_scopes(kernel.observation.scopes);
-    one.launch_count += *timing.launch_count;
   }
 }
 

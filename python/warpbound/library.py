@@ -49,12 +49,15 @@ def variables(values: Mapping[str, str]) -> Iterator[None]:
             os.environ.pop(name, None)
 
 
-def may_displace_torch() -> bool:
-    """PyTorch's profiler keeps its place in CUPTI after it has ended, and CUPTI cannot say whether it has."""
+def refuse_if_torch_is_busy() -> None:
+    """CUPTI cannot say whether another profiler is running, nor the driver whether any stream is being captured."""
     torch = sys.modules.get("torch")
-    if torch is not None and torch.autograd._profiler_enabled():
+    if torch is None:
+        return
+    if torch.autograd._profiler_enabled() or getattr(torch.autograd.profiler, "_is_profiler_enabled", False):
         raise InputError("PyTorch's profiler is running, and a process can have only one profiler at a time")
-    return torch is not None
+    if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+        raise InputError("nothing runs while a CUDA graph is being captured; measure its replay")
 
 
 @contextlib.contextmanager
@@ -64,14 +67,15 @@ def recorded(settings: Mapping[str, object]) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(IN_USE.release)
         stack.callback(library().warpbound_end)  # first, since an interrupt is raised as soon as the next call returns
+        may_displace = "torch" in sys.modules  # Its profiler keeps its place in CUPTI after it has ended.
         with variables(wheel_environment()):
-            check(library().warpbound_begin(json.dumps(settings).encode(), may_displace_torch()))
+            check(library().warpbound_begin(json.dumps(settings).encode(), may_displace))
         yield
 
 
-def wants_another_call() -> bool:
-    """First waits for the GPU."""
+def await_gpu() -> Step:
+    """Returns whether a recorded function is to be called again."""
     step = ctypes.c_int(Step.ASK_AGAIN)
     while step.value == Step.ASK_AGAIN:
         check(library().warpbound_after_call(ctypes.byref(step)))
-    return step.value == Step.CALL
+    return Step(step.value)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from .commands import Names, listed
 from .errors import Error, InputError
-from .library import LIBRARY, recorded, variables, wants_another_call
+from .library import LIBRARY, Step, await_gpu, recorded, refuse_if_torch_is_busy, variables
 from .program import output_of
 from .report import Report
 
@@ -30,20 +30,21 @@ def judged(settings: dict[str, object]) -> Report:
 
 def analyze(function: Callable[[], object], *, prove: bool = False, lines: bool = False, timing_only: bool = False,
             kernel: str | None = None, cache: Literal["warm", "cold"] = "warm", name: str | None = None) -> Report:
-    """Judges each kernel that `function` launches. It is called some dozens of times, first to warm up.
+    """Judges the kernels that `function` launches. It is called many times, so it must be safe to repeat.
 
     Counts and totals are those of one call. Where the counters are refused, the verdicts come from experiments.
     """
     if not callable(function):
         raise InputError(f"analyze takes a function, such as lambda: model(x), not a {type(function).__name__}")
     title = name or getattr(function, "__name__", type(function).__name__).replace("<lambda>", "function")
+    refuse_if_torch_is_busy()
     for _ in range(WARM_UP_CALLS):
         function()
     with settings_with_folders(lines, extent="function", command=title, prove=prove, counters=not timing_only,
                                kernel=kernel, cache=cache) as settings:
         with recorded(settings):
             function()
-            while wants_another_call():
+            while await_gpu() == Step.CALL:
                 function()
         return judged(settings)
 
@@ -69,6 +70,7 @@ def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = Fal
 
     A block that raises leaves a report too.
     """
+    refuse_if_torch_is_busy()
     recording = Recording()
     title = name or f"python {os.path.basename(sys.argv[0])}"
     with settings_with_folders(lines, extent="block", command=title, prove=prove, counters=not timing_only,
@@ -76,8 +78,13 @@ def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = Fal
                                metrics=listed(metrics)) as settings:
         try:
             with variables({"NVTX_INJECTION64_PATH": str(LIBRARY)}), recorded(settings):
-                yield recording
-                wants_another_call()
+                try:
+                    yield recording
+                except Exception:
+                    with contextlib.suppress(Error):
+                        await_gpu()
+                    raise
+                await_gpu()
         finally:
             try:
                 recording._outcome = judged(settings)

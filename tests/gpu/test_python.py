@@ -99,6 +99,8 @@ class InProcess(GpuTest):
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             self.work.layer()
+            self.assertRaisesRegex(warpbound.InputError, "captured", warpbound.analyze, self.work.layer)
+        print(warpbound.analyze(graph.replay, lines=True).kernels[0].notes)  # which detaches CUPTI
         report = warpbound.analyze(graph.replay)
         print(report)
         self.assertEqual([verdict(kernel) for kernel in report.kernels], [("compute", "tensor"), ("bandwidth", "dram")])
@@ -110,6 +112,7 @@ class InProcess(GpuTest):
         self.work.y.zero_()
         kernel = self.only_kernel(self.work.double, prove=True)
         self.assertEqual((kernel.bottleneck.verdict, kernel.bottleneck.basis), ("bandwidth", "experiment"))
+        self.assertLess(kernel.experiments[-1].sms, kernel.experiments[0].sms)
         self.assertTrue(torch.equal(self.work.y, 2 * self.work.x))
 
     def test_refused_counters_leave_a_verdict_by_experiment(self):
@@ -150,9 +153,10 @@ class InProcess(GpuTest):
 
     def test_profile_of_one_step_that_raises(self):
         with contextlib.suppress(KeyError), warpbound.profile() as recording:
-            self.work.layer().sum().item()
+            self.work.layer()
             raise KeyError
-        self.assertEqual(verdict(recording.report.kernels[0]), ("compute", "tensor"))
+        self.assertEqual([verdict(kernel) for kernel in recording.report.kernels],
+                         [("compute", "tensor"), ("bandwidth", "dram")])
 
     def test_profile_finds_lines_of_a_kernel_loaded_earlier(self):
         with warpbound.profile(lines=True) as recording:
@@ -174,7 +178,7 @@ class InProcess(GpuTest):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             runpy.run_path(EXAMPLES / "python/autotune_triton.py")
         print(printed.getvalue())
-        self.assertRegex(printed.getvalue(), r"(?s)^tile 128: \d+ us, block_launch.*tile (256|512|1024): [^\n]*\nStopping")
+        self.assertRegex(printed.getvalue(), r"^tile 128: \d+ us, block_launch.*(\ntile .*){1,3}\nStopping")
 
     def test_the_manuals_examples_run(self):
         for page in ("README.md", "docs/python.md"):
@@ -184,6 +188,16 @@ class InProcess(GpuTest):
                         exec(block, {})
                     print(printed.getvalue())
                     self.assertIn("-bound", printed.getvalue())
+
+    def test_the_process_may_exit_within_a_recording(self):
+        script = """if True:
+            import ctypes, time, torch, warpbound
+            with warpbound.profile():
+                torch.ones(1, device="cuda").item()
+                time.sleep(0.3)
+                ctypes.CDLL(None).exit(7)"""
+        result = subprocess.run([sys.executable, "-c", script], env={**os.environ, "TMPDIR": self.folder}, check=False)
+        self.assertEqual(result.returncode, 7)
 
     def test_errors_leave_it_usable(self):
         self.assertRaisesRegex(warpbound.InputError, "launched none", warpbound.analyze, lambda: None)
@@ -207,7 +221,8 @@ class InProcess(GpuTest):
 
         results, thread = [], threading.Thread(target=count)
         thread.start()
-        reports = [warpbound.analyze(self.work.double, kernel="triton") for _ in range(5)]
+        reports = [warpbound.analyze(self.work.double, kernel="triton", lines=lines)
+                   for lines in (False, True, False, True)]
         is_over.set()
         thread.join()
         self.assertEqual(results, [True])

@@ -40,7 +40,8 @@ Error nothing_captured(const Report& report, const ProfileSettings& settings) {
   const bool is_own_process = settings.extent != Extent::program;
   return InputError(concat("no kernel was captured: the ", name_of(settings.extent), " launched none",
                            filters ? " that --kernel, --nvtx and --skip let through" : "",
-                           is_own_process ? "" : ", or it found no GPU; warpbound doctor checks this machine"));
+                           is_own_process ? ". Copies and memsets are not kernels"
+                                          : ", or it found no GPU; warpbound doctor checks this machine"));
 }
 
 int run_profile(const Arguments& arguments) {

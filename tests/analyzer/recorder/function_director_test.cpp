@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <deque>
 
+#include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "models/program/call_plan.hpp"
 #include "tests/analyzer/recorder/pretend_gpu.hpp"
@@ -87,6 +89,8 @@ TEST(FunctionDirector, SamplesAGraphThatOutlastsAWindow) {
     EXPECT_NEAR(counters.or_zero(Counter::dram_busy), nodes[index].dram_busy, 0.05);
   }
   EXPECT_LT(report.runs.at(0).calls, 12);
+  EXPECT_EQ(report.kernels[0].observation.timing.timed_count, *report.runs.at(0).calls - 1);
+  EXPECT_TRUE(report.runs.at(0).notes.empty());
 }
 
 TEST(FunctionDirector, CountsWhatRunsBesideAGraph) {
@@ -102,16 +106,37 @@ TEST(FunctionDirector, CountsWhatRunsBesideAGraph) {
   EXPECT_TRUE(std::ranges::none_of(gpu.runs, &PretendGpu::Run::was_alone));
 }
 
-TEST(FunctionDirector, NothingRunsAloneBesideACollective) {
-  const PretendKernel collective{"ncclDevKernel_AllReduce"};
+TEST(FunctionDirector, RefusesACollectiveAfterOneCallOnEveryRank) {
+  const std::vector<PretendKernel> collective{{"ncclDevKernel_AllReduce"}};
+  PretendGpu eager(of_function());
+  EXPECT_THROW(eager.analyze([&] { eager.launch(collective[0]); }), InputError);
+  PretendGpu replaying(of_function());
+  EXPECT_THROW(replaying.analyze([&] { replaying.launch_graph(collective); }), InputError);
+  EXPECT_EQ(eager.runs.size() + replaying.runs.size(), 2);
+}
+
+TEST(FunctionDirector, WaitsForALongQueueBeforeItCounts) {
+  const PretendKernel product{"product", 10'000'000};
   PretendGpu gpu(of_function());
-  gpu.analyze([&] {
+  const Snapshot snapshot = gpu.analyze([&] {
+    for (int launch = 0; launch < 100; ++launch) gpu.launch(product);
     gpu.launch(kCall[0]);
-    gpu.launch(collective);
   });
-  EXPECT_TRUE(std::ranges::none_of(gpu.runs, [&](const PretendGpu::Run& run) {
-    return run.was_alone || (run.was_counted && run.kernel == &collective);
-  }));
+  for (const KernelReport& kernel : snapshot.report.kernels)
+    EXPECT_TRUE(kernel.observation.counters.has(Counter::stall_memory));
+}
+
+TEST(FunctionDirector, SaysSoWhenEveryCallLaunchesAnotherGrid) {
+  std::deque<PretendKernel> steps;
+  PretendGpu gpu(of_function());
+  const Report report =
+      gpu.analyze([&] {
+           gpu.launch(steps.emplace_back(PretendKernel{"decode", 400'000, 0.9, 100 + std::ssize(steps)}));
+         })
+          .report;
+  EXPECT_EQ(report.runs.at(0).program->launch_count, 1);
+  EXPECT_TRUE(contains(report.runs.at(0).notes.at(0), "only if every call launches them alike"));
+  EXPECT_TRUE(contains(report.kernels.at(0).observation.notes.back(), "launched 1 time in"));
 }
 
 TEST(FunctionDirector, EndsForAFunctionThatLaunchesNothingOrStopsLaunching) {

@@ -142,9 +142,9 @@ class PretendGpu::Tools : public Instruments {
 
   [[nodiscard]] int gpu() const override { return 0; }
   Resources resources_of(Handle /*function*/) override { return {}; }
-  Idleness await_idle(double /*patience_s*/) override {
-    gpu_.pass_time(gpu_.busy_until_ns_);
-    return Idleness::idle;
+  Idleness await_idle(double patience_s) override {
+    gpu_.pass_time(std::min(gpu_.busy_until_ns_, gpu_.now_ns_ + static_cast<std::int64_t>(patience_s * 1e9)));
+    return gpu_.now_ns_ < gpu_.busy_until_ns_ ? Idleness::busy : Idleness::idle;
   }
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
   bool collective_is_running() override { return gpu_.now_ns_ < collective_ends_ns_; }
@@ -270,7 +270,7 @@ void PretendGpu::launch_graph(const std::vector<PretendKernel>& kernels) {
 
 Snapshot PretendGpu::analyze(const std::function<void()>& function) {
   for (NextStep step = NextStep::call; step != NextStep::end; step = recorder_.after_call()) {
-    function();
+    if (step == NextStep::call) function();
     pass_time(now_ns_ + kPretendCallNs);
   }
   return finish();
