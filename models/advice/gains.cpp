@@ -54,8 +54,9 @@ bool has_nothing_to_gain(const Patient& patient) {
 std::optional<Gain> gain_of(const Patient& patient, const Treatment& treatment) {
   constexpr double substantial = 1.2;
   const Subject& subject = patient.subject;
-  const double speedup =
+  const double solved =
       speedup_of(subject, patient.demand(), treatment.demand, treatment.blocks_per_sm.value_or(subject.blocks_per_sm));
+  const double speedup = std::min(solved, treatment.most_speedup.value_or(solved));
   if (!(speedup >= kWorthwhileSpeedup)) return std::nullopt;
   const std::optional<Simulation>& simulation = subject.observation.simulation;
   return Gain{speedup, speedup >= substantial ? Severity::warning : Severity::info,

@@ -29,10 +29,12 @@ Diagnosed<SmallGrid> find_small_grid(const Patient& patient) {
 Diagnosed<TailWave> find_tail_wave(const Patient& patient) {
   const Subject& subject = patient.subject;
   const std::int64_t wave = subject.wave_blocks();
-  // With fuller waves, what fewer blocks gain is their starts, which is another fault.
-  if (subject.blocks <= wave || waves_of(subject.blocks, wave).efficiency * kWorthwhileSpeedup > 1) return std::nullopt;
+  if (subject.blocks <= wave || subject.blocks % wave == 0) return std::nullopt;
   const TailWave tail{subject.blocks / wave, wave, subject.blocks % wave};
-  return Fault<TailWave>{tail, {regridded(patient.demand(), tail.full_waves * wave)}};
+  // Fewer blocks also save their starts, for which the empty places are not to blame.
+  return Fault<TailWave>{tail,
+                         {.demand = regridded(patient.demand(), tail.full_waves * wave),
+                          .most_speedup = 1 / waves_of(subject.blocks, wave).efficiency}};
 }
 
 Diagnosed<ShortBlocks> find_short_blocks(const Patient& patient) {

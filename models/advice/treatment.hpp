@@ -19,9 +19,10 @@ struct Patient {
 // The launch as it would be without one fault.
 struct Treatment {
   Demand demand;
-  std::string stall;                 // the sampled reason that shows where in the source the fault is
-  std::optional<int> blocks_per_sm;  // where the change alters it
-  std::optional<LineCost> cost;      // what shows the line in a simulation
+  std::string stall;                   // the sampled reason that shows where in the source the fault is
+  std::optional<int> blocks_per_sm;    // where the change alters it
+  std::optional<LineCost> cost;        // what shows the line in a simulation
+  std::optional<double> most_speedup;  // where the change gains more than the fault can cost
 };
 
 template <class Figures>

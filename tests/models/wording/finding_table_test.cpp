@@ -196,8 +196,8 @@ TEST(FindingTable, NoneFiresOnAHealthyLaunch) {
 }
 
 TEST(FindingTable, ANearlyFullLastWaveIsNotBlamedForSlowStarts) {
-  Observation launch = sample::launched(3 * sample::kWave - 1);
-  launch.declared = {.bytes = 4.0 * 256 * 3 * sample::kWave, .flops = 0, .bytes_in_flight = 4};
+  Observation launch = sample::launched(2 * sample::kWave - 1);
+  launch.declared = {.bytes = 4.0 * 256 * 2 * sample::kWave, .flops = 0, .bytes_in_flight = 4};
   const Assessment assessment = sample::assessed(launch);
   EXPECT_EQ(assessment.bottleneck.verdict, Verdict::latency);
   EXPECT_FALSE(sample::finding_in(assessment, "tail_wave"));
