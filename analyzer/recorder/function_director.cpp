@@ -31,7 +31,9 @@ Director::Decision FunctionDirector::before_launch(LaunchCall& call, bool is_wan
   note.is_untimed = stage != Stage::timing && stage != Stage::sampling;
   if (!may_touch(call.launch, is_wanted)) return {};
   ++launches_in_call_;
-  note.site = call.launch.site = stream_.add(key_of(call.launch), call.launch.code).site;
+  // Every call does the same, so a launch's place among its equals says what work it has.
+  const GroupKey key = key_of(call.launch);
+  note.site = call.launch.site = mixed_key(key, ++equals_in_call_[key]);
   if (stalls_) note.stall_round = stall_round_;
   if (!call.is_alone) return {};
 
@@ -169,6 +171,7 @@ bool FunctionDirector::begin_stage() {
 bool FunctionDirector::wants_another_call() {
   if (++calls_ == 1 && stages_.front() == Stage::survey) refuse_collectives();
   most_launches_in_call_ = std::max(most_launches_in_call_, std::exchange(launches_in_call_, 0));
+  equals_in_call_.clear();
   for (bool moves_on = is_stage_over(); moves_on; moves_on = !begin_stage()) {
     end_stage();
     const ProfileSettings& settings = place_.settings;

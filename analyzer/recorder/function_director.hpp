@@ -7,7 +7,6 @@
 #include "analyzer/recorder/experimenter.hpp"
 #include "analyzer/recorder/sampling_loop.hpp"
 #include "models/program/call_plan.hpp"
-#include "models/program/launch_stream.hpp"
 
 namespace warpbound {
 
@@ -44,8 +43,8 @@ class FunctionDirector : public Director {
   std::int64_t call_ns_ = 0;  // with the wait for its work
   std::int64_t launches_in_call_ = 0;
   std::int64_t most_launches_in_call_ = 0;
+  std::unordered_map<GroupKey, std::uint64_t> equals_in_call_;
 
-  LaunchStream stream_;
   std::optional<Handle> only_stream_;
   bool may_time_alone_ = true;  // while no kernel can be waiting for one beside it
   bool has_graphs_ = false;

@@ -199,6 +199,14 @@ class InProcess(GpuTest):
         result = subprocess.run([sys.executable, "-c", script], env={**os.environ, "TMPDIR": self.folder}, check=False)
         self.assertEqual(result.returncode, 7)
 
+    def test_the_command_runs_tritons_own_cubin(self):
+        compiled = self.work.triton_double.warmup(self.work.x, self.work.y, BLOCK=1024, grid=(1,))
+        (ptx,) = [path for path in compiled.metadata_group.values() if path.endswith(".ptx")]
+        kernel = self.kernel("analyze", ptx, "--grid", 65536, "--arg", "float[64M]:random", "--arg", "float[64M]")
+        self.assertEqual((kernel["bottleneck"]["limiter"], kernel["bottleneck"]["basis"]), ("dram", "counters"))
+        simulated = warpbound.simulate(compiled, grid=65536, args=["float[64M]:random", "float[64M]"]).kernels[0]
+        self.assert_near(simulated.predicted_time_us, kernel["time_us"], 0.5)
+
     def test_errors_leave_it_usable(self):
         self.assertRaisesRegex(warpbound.InputError, "launched none", warpbound.analyze, lambda: None)
         self.assertRaisesRegex(warpbound.InputError, "already", warpbound.analyze,

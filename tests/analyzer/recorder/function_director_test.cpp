@@ -115,6 +115,20 @@ TEST(FunctionDirector, RefusesACollectiveAfterOneCallOnEveryRank) {
   EXPECT_EQ(eager.runs.size() + replaying.runs.size(), 2);
 }
 
+TEST(FunctionDirector, CountsEachAmountOfWorkOfOneConfiguration) {
+  const PretendKernel small{"product", 80'000, 0.2};
+  const PretendKernel large{"product", 300'000, 0.6};
+  PretendGpu gpu(of_function());
+  const Report report = gpu.analyze([&] {
+                             for (const PretendKernel* kernel : {&kCall[1], &small, &kCall[1], &large})
+                               gpu.launch(*kernel);
+                           })
+                            .report;
+  EXPECT_NEAR(report.kernels.at(0).observation.counters.or_zero(Counter::dram_busy), 0.6, 0.01);
+  EXPECT_NEAR(report.kernels.at(1).observation.counters.or_zero(Counter::dram_busy), 0.2, 0.01);
+  EXPECT_TRUE(contains(report.kernels.at(0).observation.notes.at(0), "2 distinct times"));
+}
+
 TEST(FunctionDirector, WaitsForALongQueueBeforeItCounts) {
   const PretendKernel product{"product", 10'000'000};
   PretendGpu gpu(of_function());

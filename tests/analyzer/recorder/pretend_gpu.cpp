@@ -229,7 +229,7 @@ void PretendGpu::run(const PretendKernel& kernel, std::uint32_t call, const Alte
 void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
   LaunchCall call{.id = ++calls_,
                   .context = this,
-                  .function = const_cast<PretendKernel*>(&kernel),
+                  .function = &functions_[kernel.name],
                   .launch = {.name = kernel.name, .grid = {kernel.blocks, 1, 1}, .block = {256, 1, 1}},
                   .is_captured = is_captured,
                   .is_cooperative = kernel.is_cooperative};

@@ -80,6 +80,7 @@ class PretendGpu : public Machine {
   std::int64_t now_ns_ = 1'000'000'000;
   std::int64_t busy_until_ns_ = 0;
   std::uint32_t calls_ = 0;
+  std::map<std::string, char> functions_;  // for their addresses
   std::size_t delivered_ = 0;
   bool are_counters_taken_ = false;
   bool is_in_range_ = false;
