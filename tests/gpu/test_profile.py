@@ -1,3 +1,4 @@
+import collections
 import functools
 import json
 import re
@@ -30,7 +31,11 @@ def named(report, part):
 
 
 def launch_counts(report):
-    return {kernel["demangled"].split("(")[0]: kernel["timing"]["launch_count"] for kernel in report["kernels"]}
+    """Over all of a kernel's rows, since a launch that was held up may get one of its own."""
+    counts = collections.Counter()
+    for kernel in report["kernels"]:
+        counts[kernel["demangled"].split("(")[0]] += kernel["timing"]["launch_count"]
+    return dict(counts)
 
 
 @needs_nvcc
