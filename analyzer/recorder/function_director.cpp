@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "models/base/errors.hpp"
 #include "models/base/number_text.hpp"
 

@@ -47,6 +47,11 @@ class Databases(ProgramTest):
                          ("pack(int *)", "sm_89", 84, 4))
         self.assertEqual((only["resources"]["static_shared_bytes"], only["bottleneck"]["verdict"]), (128, "unknown"))
 
+    def test_a_warning_of_lost_events_is_left_for_a_gate(self):
+        warning = {"globalPid": global_id(7), "text": "Not all CUDA events might have been collected."}
+        (run,) = self.read(DIAGNOSTIC_EVENT=[warning])["runs"]
+        self.assertEqual(run["unread"], ["Nsight Systems warned: " + warning["text"]])
+
     def test_a_pipe_and_a_write_ahead_log_change_nothing(self):
         path = self.database(tables(), "PRAGMA journal_mode=WAL")
         piped = subprocess.run([PROGRAM, "analyze", "-"], input=path.read_bytes(), capture_output=True, check=True)

@@ -234,7 +234,7 @@ class DatabaseReader {
           "Its CUDA graphs were recorded whole, so each is one row. For their kernels, record with: "
           "nsys profile --cuda-graph-trace=node");
     }
-    if (process.loss) trace.notes.push_back("Nsight Systems warned: " + *process.loss);
+    if (process.loss) trace.unread.push_back("Nsight Systems warned: " + *process.loss);
     return trace;
   }
 
