@@ -78,7 +78,9 @@ def names_in(file):
 @unittest.skipUnless(FAKE_DRIVER.exists() or INJECTED.exists(), "built without the CUDA Toolkit")
 class InjectedLibrary(unittest.TestCase):
     def test_it_exports_only_its_entry_points(self):
-        self.assertEqual(symbols_of(INJECTED, "--dynamic").split(), ["InitializeInjection", "InitializeInjectionNvtx2"])
+        self.assertEqual(symbols_of(INJECTED, "--dynamic").split(),
+                         ["InitializeInjection", "InitializeInjectionNvtx2", "warpbound_after_call", "warpbound_begin",
+                          "warpbound_end", "warpbound_error"])
 
     def test_it_holds_only_what_recording_needs(self):
         injected, program = names_in(INJECTED), names_in(PROGRAM)
