@@ -23,9 +23,13 @@ def seconds_of(work: Callable[[], object], repeats: int) -> list[float]:
     return times
 
 
+def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    return statistics.median(seconds_of(work, repeats))
+
+
 def script_seconds(launcher: list[str]) -> float:
     words = [*launcher, sys.executable, __file__, "--launch-only"]
-    return statistics.median(seconds_of(lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL), 3))
+    return median_seconds(lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL))
 
 
 def resident_mib() -> float:
@@ -57,10 +61,10 @@ def main() -> None:
     seconds_of(lambda: warpbound.analyze(kernel, timing_only=True), 20 * options.calls)
     grown_mib = resident_mib() - before_mib
     rows["analyze"] = statistics.median(warm)
-    for keyword in ("timing_only", "prove", "lines"):
-        rows[f"analyze, {keyword}"] = statistics.median(
-            seconds_of(lambda: warpbound.analyze(kernel, **{keyword: True}), 3))
-    rows["do_bench"] = statistics.median(seconds_of(lambda: triton.testing.do_bench(kernel), 5))
+    rows["analyze, timing_only"] = median_seconds(lambda: warpbound.analyze(kernel, timing_only=True))
+    rows["analyze, prove"] = median_seconds(lambda: warpbound.analyze(kernel, prove=True))
+    rows["analyze, lines"] = median_seconds(lambda: warpbound.analyze(kernel, lines=True))
+    rows["do_bench"] = median_seconds(lambda: triton.testing.do_bench(kernel), 5)
     rows["the script alone"] = script_seconds([])
     for sections in ("basic", "full"):
         rows[f"the script under ncu --set {sections}"] = script_seconds(
@@ -71,8 +75,8 @@ def main() -> None:
         print(f"{name:36} {seconds:7.3f} s {seconds / rows['analyze']:6.2f}x")
     print(f"slowest of {len(warm)} warm calls: {max(warm):.3f} s")
     print(f"{options.calls} of them and {20 * options.calls} with timing_only grew memory by {grown_mib:.1f} MiB")
-    times_us = [warpbound.analyze(kernel, cache=cache).kernels[0].time_us for cache in ("warm", "cold")]
-    print("kernel, us: warm {:.1f}, cold {:.1f};".format(*times_us),
+    print(f"kernel, us: warm {warpbound.analyze(kernel).kernels[0].time_us},",
+          f"cold {warpbound.analyze(kernel, cache='cold').kernels[0].time_us};",
           f"do_bench {1000 * triton.testing.do_bench(kernel, return_mode='median'):.1f}")
 
 
