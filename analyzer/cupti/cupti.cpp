@@ -9,13 +9,14 @@ namespace warpbound {
 
 const SharedLibrary& cupti() {
   // Its structures change between major releases, so only the one that this was built against will do.
-  static const SharedLibrary library({concat("libcupti.so.", CUDA_VERSION / 1000)},
-                                     SharedLibrary::Search::loader_and_toolkit,
-                                     "install the CUDA Toolkit's CUPTI, or set CUDA_HOME to where it is");
+  static const SharedLibrary library = [] {
+    SharedLibrary loaded({concat("libcupti.so.", CUDA_VERSION / 1000)}, SharedLibrary::Search::loader_and_toolkit,
+                         "install the CUDA Toolkit's CUPTI, or set CUDA_HOME to where it is");
+    for (const char* name : {"libnvperf_host.so", "libnvperf_target.so"}) loaded.load_companion(name);
+    return loaded;
+  }();
   return library;
 }
-
-void load_counter_library() { cupti().load_companion("libnvperf_host.so"); }
 
 std::string cupti_refusal(CUptiResult result, std::string_view call) {
   switch (result) {
@@ -42,7 +43,6 @@ std::string cupti_refusal(CUptiResult result, std::string_view call) {
 }
 
 std::string chip_name_of(int device) {
-  load_counter_library();
   CUpti_Profiler_Initialize_Params initialize{.structSize = CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
   WARPBOUND_CUPTI(cuptiProfilerInitialize, &initialize);
   CUpti_Device_GetChipName_Params name{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,

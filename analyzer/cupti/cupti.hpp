@@ -14,8 +14,6 @@
 namespace warpbound {
 
 const SharedLibrary& cupti();
-// Before any use of counters or samples. It takes 100 MiB, which tracing alone is spared.
-void load_counter_library();
 
 // Why CUPTI refused, and the cure.
 std::string cupti_refusal(CUptiResult result, std::string_view call);

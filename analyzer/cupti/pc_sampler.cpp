@@ -107,7 +107,6 @@ void disable_sampling(CUcontext context) {
 }
 
 CUcontext enable_sampling(CUcontext context) {
-  load_counter_library();
   CUpti_PCSamplingEnableParams request{.size = CUpti_PCSamplingEnableParamsSize, .ctx = context};
   WARPBOUND_CUPTI(cuptiPCSamplingEnable, &request);
   return context;
