@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,10 +19,15 @@ WARM_UP_CALLS = 3  # torch.compile compiles in the first, and captures its graph
 
 @contextlib.contextmanager
 def settings_with_folders(lines: bool, **settings: object) -> Iterator[dict[str, object]]:
-    with tempfile.TemporaryDirectory(prefix="warpbound-") as folder:
+    owner = os.getpid()
+    folder = tempfile.mkdtemp(prefix="warpbound-")  # A TemporaryDirectory would go when a forked child exits.
+    try:
         lines_folder = os.path.join(folder, "lines")
         os.mkdir(lines_folder)
         yield {**settings, "folder": folder, "run_tag": "own", "lines_folder": lines_folder if lines else None}
+    finally:
+        if os.getpid() == owner:
+            shutil.rmtree(folder)
 
 
 def judged(settings: dict[str, object]) -> Report:
@@ -62,6 +68,13 @@ class Recording:
         return self._outcome
 
 
+def outcome_of(settings: dict[str, object]) -> Report | Error:
+    try:
+        return judged(settings)
+    except Error as error:
+        return error
+
+
 @contextlib.contextmanager
 def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = False, sample_only: bool = False,
             replay: bool = False, kernel: str | None = None, skip: int = 0, nvtx: str | None = None,
@@ -72,6 +85,7 @@ def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = Fal
     """
     refuse_if_torch_is_busy()
     recording = Recording()
+    owner = os.getpid()  # A child that is forked within the block leaves it too, but has no recording.
     title = name or f"python {os.path.basename(sys.argv[0])}"
     with settings_with_folders(lines, extent="block", command=title, prove=prove, counters=not timing_only,
                                sample_only=sample_only, replay=replay, kernel=kernel, skip=skip, nvtx_range=nvtx,
@@ -81,12 +95,12 @@ def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = Fal
                 try:
                     yield recording
                 except Exception:
-                    with contextlib.suppress(Error):
-                        await_gpu()
+                    if os.getpid() == owner:
+                        with contextlib.suppress(Error):
+                            await_gpu()
                     raise
-                await_gpu()
+                if os.getpid() == owner:
+                    await_gpu()
         finally:
-            try:
-                recording._outcome = judged(settings)
-            except Error as error:
-                recording._outcome = error
+            recording._outcome = (outcome_of(settings) if os.getpid() == owner else
+                                  InputError("the report is made in the process that began the block"))

@@ -123,6 +123,34 @@ class PackageTest(ProgramTest):
         with self.assertRaisesRegex(self.warpbound.InputError, "takes a function"):
             self.warpbound.analyze(3)
 
+    def test_a_forked_child_leaves_the_recording_to_its_parent(self):
+        script = """if True:
+            import contextlib, os, sys, warpbound
+            from unittest import mock
+            from warpbound import measuring
+            parent = os.getpid()
+
+            def announce(step):
+                print(step, "in the", "parent" if os.getpid() == parent else "child", flush=True)
+
+            def judged(settings):
+                announce("judging")
+                return settings["folder"], os.path.isdir(settings["folder"])
+
+            with mock.patch.multiple(measuring, recorded=lambda _: contextlib.nullcontext(), judged=judged,
+                                     await_gpu=lambda: announce("waiting")):
+                for leave in (lambda: None, sys.exit, lambda: 1 / 0):
+                    with warpbound.profile() as recording:
+                        if os.fork() == 0:
+                            leave()
+                        else:
+                            os.wait()
+                    if os.getpid() != parent:
+                        sys.exit()
+                    folder, was_there = recording.report
+                    assert was_there and not os.path.exists(folder)"""
+        self.assertEqual(self.python("-c", script), 3 * "waiting in the parent\njudging in the parent\n")
+
     @needs_nvcc
     def test_nvidias_wheels_stand_in_for_a_toolkit(self):
         self.skip_if_sanitized()
