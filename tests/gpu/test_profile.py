@@ -1,4 +1,3 @@
-import collections
 import functools
 import json
 import re
@@ -31,11 +30,7 @@ def named(report, part):
 
 
 def launch_counts(report):
-    """Over all of a kernel's rows, since a launch that was held up may get one of its own."""
-    counts = collections.Counter()
-    for kernel in report["kernels"]:
-        counts[kernel["demangled"].split("(")[0]] += kernel["timing"]["launch_count"]
-    return dict(counts)
+    return {kernel["demangled"].split("(")[0]: kernel["timing"]["launch_count"] for kernel in report["kernels"]}
 
 
 @needs_nvcc
