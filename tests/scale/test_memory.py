@@ -1,8 +1,10 @@
 """Large inputs fit under a cap on memory, and too little memory is a message and a status."""
+import contextlib
 import itertools
 import json
 import os
 import resource
+import sqlite3
 import subprocess
 import unittest
 
@@ -26,6 +28,13 @@ def log_of(count):
 def trace_of(count):
     return {"traceEvents": [{"ph": "X", "cat": "kernel", "name": f"k{index % 9}", "ts": 10 * index, "dur": 5,
                              "args": {"grid": [1, 1, 1], "block": [32, 1, 1], "stream": 7}} for index in range(count)]}
+
+
+def database_with_a_text_of(size):
+    """SQLite itself allocates for a text that spans pages."""
+    return f"""CREATE TABLE StringIds AS SELECT 1 AS id, 'k' AS value UNION SELECT 2, hex(zeroblob({size // 2}));
+               CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 0 AS start, 5000 AS end, 1 AS demangledName,
+                   1 AS gridX, 1 AS gridY, 1 AS gridZ, 32 AS blockX, 1 AS blockY, 1 AS blockZ"""
 
 
 @unittest.skipIf("WARPBOUND_SANITIZE:BOOL=ON" in build_settings(), "ASan maps terabytes, and has its own allocator")
@@ -73,9 +82,11 @@ class UnderACap(SavedReportTest):
         self.write("export.csv", export_of(300))
         self.write("build.log", log_of(1500))
         self.write("trace.json", trace_of(40_000))
+        with contextlib.closing(sqlite3.connect(self.folder / "trace.sqlite")) as database:
+            database.executescript(database_with_a_text_of(8 * MIB))
         self.run_program("analyze", "export.csv", "-o", "report.json")
         for words in (("analyze", "export.csv"), ("inspect", "build.log"), ("analyze", "trace.json"),
-                      ("report", "report.json", "report.json")):
+                      ("analyze", "trace.sqlite"), ("report", "report.json", "report.json")):
             with self.subTest(words):
                 old = self.write("out.json", "old")
                 before = sorted(self.folder.rglob("*"))

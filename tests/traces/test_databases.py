@@ -123,6 +123,12 @@ class Databases(ProgramTest):
                    "WITH RECURSIVE up(start) AS (SELECT 1 UNION ALL SELECT start + 1 FROM up) SELECT * FROM up")
         self.assertIn("no kernel", self.error("analyze", self.database(tables(CUPTI_ACTIVITY_KIND_KERNEL=[]), endless)))
 
+    def test_a_record_of_an_impossible_size_is_damage_and_no_lack_of_memory(self):
+        damaged = bytearray(self.database(tables(), "PRAGMA page_size = 1024; VACUUM").read_bytes())
+        second_table = int.from_bytes(damaged[110:112], "big")
+        damaged[second_table:second_table + 9] = bytes.fromhex("82ffffffffffff0b71")  # nearly 4 GiB, and a row id
+        self.assertIn("damaged", self.error("analyze", self.write("damaged.sqlite", bytes(damaged))))
+
     def test_a_report_is_read_through_nsys(self):
         self.write("r.nsys-rep", "NVIDIA Tegra Profiler Report")
         self.assertIn("nsys export", self.error("analyze", "r.nsys-rep", status=3, env={"PATH": ""}))

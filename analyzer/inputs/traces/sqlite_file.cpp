@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <new>
 
 #include "models/base/errors.hpp"
@@ -88,6 +89,7 @@ SqliteFile::SqliteFile(std::string_view bytes) : size_(bytes.size()), database_(
 }
 
 void SqliteFile::run(const std::string& query, const std::function<void(const SqliteRow&)>& visit) const {
+  errno = 0;
   sqlite3_stmt* prepared = nullptr;
   int status = SQLITE(sqlite3_prepare_v2)(database_.get(), query.c_str(), -1, &prepared, nullptr);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, SQLITE(sqlite3_finalize));
@@ -98,6 +100,8 @@ void SqliteFile::run(const std::string& query, const std::function<void(const Sq
       visit(row);
     }
   }
+  // SQLite gives this status for some damaged records too, where no allocation has failed.
+  if (status == SQLITE_NOMEM && errno != ENOMEM) refuse_database("a record has an impossible size");
   if (status == SQLITE_NOMEM) throw std::bad_alloc();
   if (status != SQLITE_DONE) refuse_database(SQLITE(sqlite3_errmsg)(database_.get()));
 }
