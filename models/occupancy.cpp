@@ -84,30 +84,30 @@ std::vector<Resource> limiters_of(const BlockLimits& limits) {
   return limiters;
 }
 
-std::optional<BlockNeeds> block_needs(const Observation& observation, const Architecture& arch) {
-  if (!observation.launch.block) return std::nullopt;
-  return block_needs(observation, arch, volume(*observation.launch.block));
+std::optional<BlockNeeds> block_needs(const Configuration& configuration, const Architecture& arch) {
+  if (!configuration.launch.block) return std::nullopt;
+  return block_needs(configuration, arch, volume(*configuration.launch.block));
 }
 
-BlockNeeds block_needs(const Observation& observation, const Architecture& arch, std::int64_t threads) {
-  const LaunchShape& launch = observation.launch;
+BlockNeeds block_needs(const Configuration& configuration, const Architecture& arch, std::int64_t threads) {
+  const LaunchShape& launch = configuration.launch;
   const auto count = [](std::int64_t size) {
     return static_cast<int>(std::clamp<std::int64_t>(size, 1, std::numeric_limits<int>::max() / 2));
   };
   BlockNeeds needs{.threads = count(threads),
-                   .registers = observation.resources.registers.value_or(0),
-                   .static_shared_bytes = observation.resources.static_shared_bytes.value_or(0),
+                   .registers = configuration.resources.registers.value_or(0),
+                   .static_shared_bytes = configuration.resources.static_shared_bytes.value_or(0),
                    .dynamic_shared_bytes = launch.dynamic_shared_bytes.value_or(0),
-                   .barriers = observation.resources.barriers.value_or(1),
+                   .barriers = configuration.resources.barriers.value_or(1),
                    .cluster_blocks = launch.cluster ? count(volume(*launch.cluster)) : 1,
-                   .tensor_memory = observation.resources.tensor_memory &&
+                   .tensor_memory = configuration.resources.tensor_memory &&
                                     traits_of(compute_capability(arch.name)).has_tensor_memory};
   if (launch.carveout_bytes) needs.carveout_percent = carveout_percent_for(arch, *launch.carveout_bytes);
   return needs;
 }
 
-int most_threads(const Observation& observation, const Architecture& arch) {
-  return std::min(arch.threads_per_block, observation.resources.max_threads.value_or(arch.threads_per_block));
+int most_threads(const Configuration& configuration, const Architecture& arch) {
+  return std::min(arch.threads_per_block, configuration.resources.max_threads.value_or(arch.threads_per_block));
 }
 
 }  // namespace warpbound

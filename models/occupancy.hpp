@@ -6,7 +6,7 @@
 
 #include "models/base/named_enum.hpp"
 #include "models/data/architecture.hpp"
-#include "models/data/observation.hpp"
+#include "models/data/observation/configuration.hpp"
 
 namespace warpbound {
 
@@ -44,12 +44,12 @@ int tightest(const BlockLimits& limits);
 std::vector<Resource> limiters_of(const BlockLimits& limits);
 
 // Unset where the block size is not known.
-std::optional<BlockNeeds> block_needs(const Observation& observation, const Architecture& arch);
+std::optional<BlockNeeds> block_needs(const Configuration& configuration, const Architecture& arch);
 
 // The same with `threads` in a block, whatever the launch has.
-BlockNeeds block_needs(const Observation& observation, const Architecture& arch, std::int64_t threads);
+BlockNeeds block_needs(const Configuration& configuration, const Architecture& arch, std::int64_t threads);
 
 // The largest block that the architecture and the kernel's launch bounds allow.
-int most_threads(const Observation& observation, const Architecture& arch);
+int most_threads(const Configuration& configuration, const Architecture& arch);
 
 }  // namespace warpbound

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "models/data/report.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 
 // How every format words a gate and a comparison.
 namespace warpbound {

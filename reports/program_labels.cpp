@@ -6,8 +6,8 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_figures.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "reports/labels.hpp"
 
 namespace warpbound {

@@ -1,4 +1,5 @@
-warpbound_library(api USES warpbound_workflows warpbound_reports EXCEPT ^c/)
+add_subdirectory(workflows)
+warpbound_library(api USES warpbound_workflows warpbound_reports EXCEPT "^(c|workflows)/")
 
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/flags flags/*_command.cpp)
 list(TRANSFORM commands REPLACE "\\.cpp$" "()")

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "analyzer/devices/profiles.hpp"
-#include "analyzer/workflows/calibrate.hpp"
-#include "analyzer/workflows/check.hpp"
-#include "analyzer/workflows/diff.hpp"
-#include "analyzer/workflows/doctor.hpp"
-#include "analyzer/workflows/occupancy.hpp"
-#include "analyzer/workflows/profile.hpp"
+#include "analyzer/api/workflows/calibrate.hpp"
+#include "analyzer/api/workflows/check.hpp"
+#include "analyzer/api/workflows/diff.hpp"
+#include "analyzer/api/workflows/doctor.hpp"
+#include "analyzer/api/workflows/occupancy.hpp"
+#include "analyzer/api/workflows/profile.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "models/summaries/joined_ranks.hpp"
 #include "reports/json/saved_reports.hpp"
 #include "support/parallel_for.hpp"

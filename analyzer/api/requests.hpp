@@ -1,10 +1,10 @@
 #pragma once
 
 #include "analyzer/api/launch_settings.hpp"
-#include "analyzer/recorder/profile_settings.hpp"
-#include "analyzer/workflows/any_input.hpp"
-#include "analyzer/workflows/sweep.hpp"
-#include "models/gates/gate.hpp"
+#include "analyzer/api/workflows/any_input.hpp"
+#include "analyzer/api/workflows/sweep.hpp"
+#include "analyzer/gates/gate.hpp"
+#include "analyzer/profiler/recorder/profile_settings.hpp"
 
 // A request and a function for each command that makes a report. None prints, ends the process or remembers anything.
 // A function throws an Error where it has no report to give.

@@ -1,6 +1,6 @@
 #include "analyzer/cli/completion.hpp"
 
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "models/base/strings.hpp"
 #include "models/summaries/inspection.hpp"
 #include "probes/catalog.hpp"

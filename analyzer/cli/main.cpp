@@ -2,8 +2,8 @@
 #include <string>
 
 #include "analyzer/cli/commands.hpp"
-#include "analyzer/worker/protocol.hpp"
-#include "analyzer/worker/serve.hpp"
+#include "analyzer/gpu/worker/protocol.hpp"
+#include "analyzer/gpu/worker/serve.hpp"
 #include "support/ending/signal_witness.hpp"
 #include "support/ending/tidy_end.hpp"
 

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "analyzer/api/flags/shared_flags.hpp"
+#include "analyzer/api/workflows/profile.hpp"
 #include "analyzer/cli/commands.hpp"
 #include "analyzer/cli/console.hpp"
 #include "analyzer/cli/output.hpp"
-#include "analyzer/workflows/profile.hpp"
 #include "support/ending/stand_in.hpp"
 #include "support/input_files.hpp"
 #include "support/numbers.hpp"

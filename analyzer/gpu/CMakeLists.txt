@@ -1,2 +1,6 @@
-warpbound_library(gpu USES warpbound_driver warpbound_cupti warpbound_compiler warpbound_inputs)
-warpbound_embed(warpbound_gpu helper_sources ${CMAKE_CURRENT_SOURCE_DIR}/helpers.cu)
+if(WARPBOUND_HAS_CUDA)
+  add_subdirectory(driver)
+  add_subdirectory(cupti)
+  add_subdirectory(runner)
+endif()
+add_subdirectory(worker)

@@ -91,4 +91,7 @@ struct Comparison {
   std::vector<std::string> notes;  // what makes the two sides hard to compare
 };
 
+// The worst first.
+void sort_changes(Comparison& comparison);
+
 }  // namespace warpbound

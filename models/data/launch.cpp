@@ -3,16 +3,14 @@
 namespace warpbound {
 
 Observation describe(const Launch& launch, const Architecture* arch) {
-  Observation observation{.name = launch.name,
-                          .demangled = launch.kernel.empty() ? launch.name : launch.kernel,
-                          .resources = launch.resources,
-                          .launch = {.grid = launch.grid,
-                                     .block = launch.block,
-                                     .dynamic_shared_bytes = launch.dynamic_shared_bytes,
-                                     .cluster = launch.cluster,
-                                     .cooperative = launch.cooperative},
-                          .time_us = launch.time_us,
-                          .declared = launch.declared};
+  Observation observation{Naming{.name = launch.name, .demangled = launch.kernel.empty() ? launch.name : launch.kernel},
+                          Configuration{.resources = launch.resources,
+                                        .launch = {.grid = launch.grid,
+                                                   .block = launch.block,
+                                                   .dynamic_shared_bytes = launch.dynamic_shared_bytes,
+                                                   .cluster = launch.cluster,
+                                                   .cooperative = launch.cooperative}},
+                          Performance{.time_us = launch.time_us, .declared = launch.declared}};
   if (!launch.source.empty()) observation.origin = launch.source;
   if (arch == nullptr) return observation;
   observation.arch = arch->name;

@@ -4,17 +4,17 @@
 
 namespace warpbound {
 
-double buffer_bytes(const Observation& observation) {
+double buffer_bytes(const Details& details) {
   double bytes = 0;
-  for (const BufferCheck& buffer : observation.buffers) bytes += static_cast<double>(buffer.bytes);
+  for (const BufferCheck& buffer : details.buffers) bytes += static_cast<double>(buffer.bytes);
   return bytes;
 }
 
-int capability_of(const Observation& observation) { return compute_capability(observation.arch.value_or("")); }
+int capability_of(const Configuration& configuration) { return compute_capability(configuration.arch.value_or("")); }
 
-bool knows_shared_limit(const Observation& observation) {
-  return observation.resources.static_shared_bytes || observation.launch.dynamic_shared_bytes ||
-         observation.reported.blocks_per_sm || observation.reported.limits[Resource::shared_memory];
+bool knows_shared_limit(const Configuration& configuration) {
+  return configuration.resources.static_shared_bytes || configuration.launch.dynamic_shared_bytes ||
+         configuration.reported.blocks_per_sm || configuration.reported.limits[Resource::shared_memory];
 }
 
 }  // namespace warpbound

@@ -101,18 +101,18 @@ std::vector<int> best_block_sizes(const Architecture& arch, const BlockNeeds& ne
   return best;
 }
 
-std::optional<CliffAtOtherSize> find_cliff_at_other_size(const Observation& observation, const Architecture& arch,
+std::optional<CliffAtOtherSize> find_cliff_at_other_size(const Configuration& configuration, const Architecture& arch,
                                                          const Occupancy& occupancy) {
   if (!occupancy.assumed_block_size || !occupancy.problems.empty() || occupancy.theoretical == 1) return std::nullopt;
   const auto known = std::find_if(occupancy.cliffs.begin(), occupancy.cliffs.end(), is_register_gain);
   const int step = std::max(1, arch.register_allocation_unit / kWarpSize);
-  const int registers = observation.resources.registers.value_or(0);
+  const int registers = configuration.resources.registers.value_or(0);
   const int fewer = (registers - 1) / step * step;
   if (fewer <= 0 || (known != occupancy.cliffs.end() && known->value >= fewer)) return std::nullopt;
 
-  BlockNeeds leaner = block_needs(observation, arch, kWarpSize);
+  BlockNeeds leaner = block_needs(configuration, arch, kWarpSize);
   leaner.registers = fewer;
-  const std::vector<int> sizes = best_block_sizes(arch, leaner, most_threads(observation, arch));
+  const std::vector<int> sizes = best_block_sizes(arch, leaner, most_threads(configuration, arch));
   if (sizes.empty()) return std::nullopt;
   leaner.threads = sizes.back();
   const int blocks = residency(arch, leaner).blocks;

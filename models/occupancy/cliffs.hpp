@@ -16,7 +16,7 @@ struct CliffAtOtherSize {
   int threads = 0;
   double occupancy = 0;
 };
-std::optional<CliffAtOtherSize> find_cliff_at_other_size(const Observation& observation, const Architecture& arch,
+std::optional<CliffAtOtherSize> find_cliff_at_other_size(const Configuration& configuration, const Architecture& arch,
                                                          const Occupancy& occupancy);
 
 constexpr bool is_register_gain(const Cliff& cliff) {

@@ -42,10 +42,10 @@ std::vector<Obstacle> block_obstacles(const Architecture& arch, const BlockNeeds
   return found;
 }
 
-std::vector<Obstacle> shape_obstacles(const Observation& observation) {
+std::vector<Obstacle> shape_obstacles(const Configuration& configuration) {
   constexpr Dim3 largest_grid{2147483647, 65535, 65535};
   constexpr std::int64_t deepest_block = 64;
-  const LaunchShape& launch = observation.launch;
+  const LaunchShape& launch = configuration.launch;
   std::vector<Obstacle> found;
   for (std::size_t axis = 0; launch.grid && axis < largest_grid.size(); ++axis) {
     const std::int64_t blocks = (*launch.grid)[axis];
@@ -55,7 +55,7 @@ std::vector<Obstacle> shape_obstacles(const Observation& observation) {
   }
   if (!launch.block) return found;
   if ((*launch.block)[2] > deepest_block) found.emplace_back(obstacle::BlockTooDeep{deepest_block});
-  const auto bound = observation.resources.max_threads;
+  const auto bound = configuration.resources.max_threads;
   if (bound && volume(*launch.block) > *bound)
     found.emplace_back(obstacle::OverLaunchBounds{volume(*launch.block), *bound});
   return found;

@@ -57,7 +57,7 @@ using Obstacle =
 std::vector<Obstacle> block_obstacles(const Architecture& arch, const BlockNeeds& needs);
 
 // What is wrong with the sizes of the grid and the block.
-std::vector<Obstacle> shape_obstacles(const Observation& observation);
+std::vector<Obstacle> shape_obstacles(const Configuration& configuration);
 
 // What an occupancy takes for granted.
 enum class Proviso {

@@ -5,8 +5,8 @@
 
 namespace warpbound {
 
-Clustering clustering_of(const Observation& observation, const BlockNeeds& needs, int blocks_per_sm, int sms) {
-  const std::optional<int> active = observation.reported.active_clusters;
+Clustering clustering_of(const Configuration& configuration, const BlockNeeds& needs, int blocks_per_sm, int sms) {
+  const std::optional<int> active = configuration.reported.active_clusters;
   if (needs.cluster_blocks <= 1 || !(active > 0)) return {needs.cluster_blocks};
   return {needs.cluster_blocks,
           1.0 * *active * needs.cluster_blocks / static_cast<double>(wave_size(blocks_per_sm, sms))};

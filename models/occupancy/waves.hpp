@@ -12,7 +12,7 @@ struct Clustering {
 };
 
 // Uses the driver's count of active clusters, where there is one.
-Clustering clustering_of(const Observation& observation, const BlockNeeds& needs, int blocks_per_sm, int sms);
+Clustering clustering_of(const Configuration& configuration, const BlockNeeds& needs, int blocks_per_sm, int sms);
 
 // The blocks that the GPU holds at once.
 std::int64_t wave_size(int blocks_per_sm, int sms, const Clustering& clustering = {});

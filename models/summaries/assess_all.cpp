@@ -2,7 +2,7 @@
 
 #include "models/assessment.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/keys.hpp"
+#include "models/kernels/keys.hpp"
 #include "models/program/collectives.hpp"
 
 namespace warpbound {

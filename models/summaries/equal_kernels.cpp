@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 
 namespace warpbound {
 namespace {

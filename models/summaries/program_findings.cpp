@@ -6,7 +6,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 
 namespace warpbound {
 namespace {

@@ -8,9 +8,9 @@
 #include "models/base/errors.hpp"
 #include "models/base/kernel_names.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
-#include "models/gates/kernel_identity.hpp"
-#include "models/gates/keys.hpp"
+#include "models/kernels/kernel_figures.hpp"
+#include "models/kernels/kernel_identity.hpp"
+#include "models/kernels/keys.hpp"
 
 namespace warpbound {
 namespace {

@@ -67,4 +67,22 @@ std::string limiters_label(const Occupancy& occupancy) {
   return join(labels, " and ");
 }
 
+std::string_view rule_description(Rule rule) {
+  constexpr auto descriptions = enum_table<Rule, std::string_view>(
+      {{Rule::launchable, "Every kernel must be able to launch"},
+       {Rule::min_occupancy, "Least theoretical occupancy"},
+       {Rule::min_blocks_per_sm, "Fewest resident blocks per SM"},
+       {Rule::max_registers, "Most registers per thread"},
+       {Rule::max_shared_bytes, "Most shared memory per block, static and dynamic"},
+       {Rule::max_stack_bytes, "Most stack per thread"},
+       {Rule::max_spill_bytes, "Most spill stores per thread"},
+       {Rule::verdicts, "Allowed verdicts"},
+       {Rule::min_share_of_peak, "Least measured share of peak of the busiest unit"},
+       {Rule::max_lost_blocks, "Most resident blocks lost since the baseline"},
+       {Rule::max_new_spill_bytes, "Most growth of spills since the baseline"},
+       {Rule::max_slowdown, "Most growth of time since the baseline, beyond the noise: 3% or 0.03"},
+       {Rule::optimized, "No kernel of the input or the baseline may be a debug build (-G)"}});
+  return descriptions[rule];
+}
+
 }  // namespace warpbound

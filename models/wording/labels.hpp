@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/data/assessment.hpp"
+#include "models/data/gate_result.hpp"
 
 namespace warpbound {
 
@@ -22,5 +23,8 @@ std::string resource_label(Resource resource);
 
 // "registers and shared memory"
 std::string limiters_label(const Occupancy& occupancy);
+
+// One sentence, for help texts and for formats that describe their rules.
+std::string_view rule_description(Rule rule);
 
 }  // namespace warpbound

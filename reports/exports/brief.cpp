@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
+#include "models/kernels/kernel_figures.hpp"
 #include "models/summaries/joined_ranks.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"

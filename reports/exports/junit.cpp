@@ -2,7 +2,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
+#include "models/kernels/kernel_figures.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/gate_labels.hpp"

@@ -5,8 +5,8 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
-#include "models/gates/rules.hpp"
+#include "models/kernels/kernel_figures.hpp"
+#include "models/wording/labels.hpp"
 #include "reports/exports/escaping.hpp"
 #include "reports/exports/exports.hpp"
 #include "reports/gate_labels.hpp"

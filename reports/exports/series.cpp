@@ -1,6 +1,6 @@
 #include "reports/exports/series.hpp"
 
-#include "models/gates/kernel_figures.hpp"
+#include "models/kernels/kernel_figures.hpp"
 #include "support/json_codec.hpp"
 
 namespace warpbound {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 
 namespace warpbound {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
+#include "models/kernels/kernel_figures.hpp"
 #include "models/occupancy/cliffs.hpp"
 #include "models/queueing/littles_law.hpp"
 #include "models/wording/labels.hpp"

@@ -2,7 +2,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
+#include "models/kernels/kernel_figures.hpp"
 #include "models/summaries/inspection.hpp"
 #include "reports/html/best_changes.hpp"
 #include "reports/html/chart_data.hpp"

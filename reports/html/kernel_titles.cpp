@@ -1,7 +1,7 @@
 #include "reports/html/kernel_titles.hpp"
 
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "reports/labels.hpp"
 
 namespace warpbound {

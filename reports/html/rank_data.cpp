@@ -6,7 +6,7 @@
 #include <set>
 
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "reports/job_labels.hpp"
 #include "reports/joined_rows.hpp"
 #include "support/json_codec.hpp"

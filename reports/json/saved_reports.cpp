@@ -5,9 +5,8 @@
 
 #include "models/base/errors.hpp"
 #include "models/base/lists.hpp"
-#include "models/gates/comparison.hpp"
-#include "models/gates/kernel_identity.hpp"
-#include "models/gates/keys.hpp"
+#include "models/kernels/kernel_identity.hpp"
+#include "models/kernels/keys.hpp"
 #include "reports/json/format.hpp"
 #include "support/json_file.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "models/summaries/inspection.hpp"
 #include "models/wording/labels.hpp"
 #include "reports/labels.hpp"

@@ -3,8 +3,8 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
-#include "models/gates/kernel_figures.hpp"
-#include "models/gates/kernel_identity.hpp"
+#include "models/kernels/kernel_figures.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "reports/labels.hpp"
 #include "reports/program_labels.hpp"
 #include "reports/text/text_report.hpp"

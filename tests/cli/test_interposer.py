@@ -10,7 +10,7 @@ import unittest
 from harness import BUILD, TESTS, build_settings
 
 HOST = BUILD / "tests/interposer_host"
-SOURCES = TESTS / "analyzer/interposer"
+SOURCES = TESTS / "analyzer/profiler/interposer"
 CALLERS = {
     "plt": ["-Wl,-z,lazy"],
     "no_plt": ["-fno-plt"],

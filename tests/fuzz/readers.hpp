@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "analyzer/gates/policy_file.hpp"
 #include "analyzer/inputs/launch/launch_file.hpp"
-#include "analyzer/inputs/launch/policy_file.hpp"
 #include "analyzer/inputs/ncu/ncu_import.hpp"
 #include "analyzer/inputs/readers.hpp"
 #include "analyzer/inputs/traces/profiler_tables.hpp"

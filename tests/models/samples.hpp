@@ -36,11 +36,11 @@ inline const DeviceProfile& gpu() {
 
 // As a compiler reports it.
 inline Observation built(const std::string& name = "k", int registers = 32) {
-  return {.name = name,
-          .demangled = name,
-          .arch = "sm_90",
-          .resources = {.registers = registers, .static_shared_bytes = 0, .stack_bytes = 0, .spill_store_bytes = 0},
-          .launch = {.block = Dim3{256, 1, 1}}};
+  return {Naming{.name = name, .demangled = name},
+          Configuration{
+              .arch = "sm_90",
+              .resources = {.registers = registers, .static_shared_bytes = 0, .stack_bytes = 0, .spill_store_bytes = 0},
+              .launch = {.block = Dim3{256, 1, 1}}}};
 }
 
 inline Observation launched(std::int64_t blocks = 100 * kWave) {

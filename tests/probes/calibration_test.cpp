@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "models/base/errors.hpp"
 
 namespace warpbound {

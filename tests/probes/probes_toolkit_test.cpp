@@ -3,10 +3,10 @@
 
 #include <set>
 
+#include "analyzer/api/workflows/sweep.hpp"
 #include "analyzer/compiler/probe_builder.hpp"
-#include "analyzer/devices/profiles.hpp"
-#include "analyzer/gpu/helpers.hpp"
-#include "analyzer/workflows/sweep.hpp"
+#include "analyzer/gpu/runner/helpers.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "probes/calibration.hpp"
 #include "probes/catalog.hpp"
 

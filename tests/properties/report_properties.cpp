@@ -4,8 +4,8 @@
 #include <cctype>
 #include <set>
 
-#include "models/gates/gate.hpp"
-#include "models/gates/pairing.hpp"
+#include "analyzer/gates/gate.hpp"
+#include "analyzer/gates/pairing.hpp"
 #include "models/summaries/program_findings.hpp"
 #include "reports/formats.hpp"
 #include "reports/json/format.hpp"

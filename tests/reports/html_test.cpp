@@ -14,7 +14,7 @@ namespace warpbound {
 namespace {
 
 KernelReport kernel_with_gain(double time_us, double speedup) {
-  return {.observation = {.time_us = time_us},
+  return {.observation = {{}, {}, Performance{.time_us = time_us}},
           .assessment = {.findings = {{.id = FindingId::occupancy, .speedup = speedup}}}};
 }
 

@@ -45,7 +45,7 @@ class Rooms(ProgramTest):
                                     ("support/a.cpp", "support", '"models/data/b.hpp"'),
                                     ("reports/json/a.cpp", "reports/json", '"reports/text/b.hpp"'),
                                     ("analyzer/inputs/ncu/a.cpp", "analyzer/inputs", '"analyzer/cli/b.hpp"'),
-                                    ("analyzer/gpu/a.cu", "analyzer/gpu", '"analyzer/worker/b.hpp"'),
+                                    ("analyzer/gpu/runner/a.cu", "analyzer/gpu/runner", '"analyzer/gpu/worker/b.hpp"'),
                                     ("analyzer/cli/a.cpp", "analyzer/cli", "<tests/b.hpp>")):
             with self.subTest(path=path, include=include):
                 self.assertEqual(self.faults({path: f'// A comment.\n\n#  include {include}  // "c.hpp"\n'}),

@@ -1,7 +1,8 @@
 #include "analyzer/api/flags/input_flags.hpp"
 #include "analyzer/api/flags/shared_flags.hpp"
-#include "analyzer/inputs/launch/policy_file.hpp"
+#include "analyzer/gates/policy_file.hpp"
 #include "models/base/strings.hpp"
+#include "models/wording/labels.hpp"
 
 namespace warpbound {
 namespace {

@@ -1,7 +1,7 @@
 #include "analyzer/api/flags/inspect_flags.hpp"
 
 #include "analyzer/api/flags/shared_flags.hpp"
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "models/base/lists.hpp"
 
 namespace warpbound {

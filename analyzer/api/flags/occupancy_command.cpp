@@ -1,5 +1,5 @@
 #include "analyzer/api/flags/shared_flags.hpp"
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "support/numbers.hpp"
 
 namespace warpbound {

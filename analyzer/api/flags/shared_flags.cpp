@@ -1,6 +1,6 @@
 #include "analyzer/api/flags/shared_flags.hpp"
 
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "support/numbers.hpp"
 
 namespace warpbound {

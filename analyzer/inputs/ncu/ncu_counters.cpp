@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/inputs/metrics/metric_table.hpp"
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
-#include "analyzer/metrics/metric_table.hpp"
 #include "models/base/strings.hpp"
 #include "models/data/architecture.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "analyzer/devices/recorded_gpu.hpp"
+#include "analyzer/inputs/devices/recorded_gpu.hpp"
 #include "analyzer/inputs/ncu/ncu_csv.hpp"
 #include "analyzer/inputs/ncu/ncu_device.hpp"
 #include "analyzer/inputs/ncu/ncu_observation.hpp"

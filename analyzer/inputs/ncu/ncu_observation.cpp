@@ -70,7 +70,7 @@ void add_notes(const NcuLaunch& launch, Observation& observation) {
 
 Observation observation_of(const NcuLaunch& launch, const DeviceAttributes& gpu, const DeviceProfile* profile) {
   const std::string name = launch.kernel.empty() ? "unnamed" : launch.kernel;
-  Observation observation{.name = name, .demangled = demangle(name)};
+  Observation observation{Naming{.name = name, .demangled = demangle(name)}};
   if (gpu.capability != 0) {
     observation.arch = concat("sm_", gpu.capability);
   } else if (profile != nullptr) {

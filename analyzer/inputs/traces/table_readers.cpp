@@ -185,10 +185,9 @@ class SummaryReader : public RowReader {
     if (!total_us) throw InputError("the row has no time");
     const double time_us = microseconds(row, Field::median).value_or(mean_us.value_or(*total_us / launches));
     has_means_ = has_means_ || (!row.header.has(Field::median) && launches > 1);
-    Observation observation{.name = std::string(name),
-                            .launch = shape_of(row),
-                            .time_us = time_us > 0 ? std::optional(time_us) : std::nullopt,
-                            .timing = {.launch_count = launches, .total_us = total_us}};
+    Observation observation{Naming{.name = std::string(name)}, Configuration{.launch = shape_of(row)},
+                            Performance{.time_us = time_us > 0 ? std::optional(time_us) : std::nullopt,
+                                        .timing = {.launch_count = launches, .total_us = total_us}}};
     if (is_collective(name)) observation.notes.emplace_back(kCollectiveNote);
     trace_.kernels.push_back({gpu_of(row), std::move(observation)});
     ProgramSummary& program = *trace_.program;
@@ -235,7 +234,7 @@ class MetricReader : public RowReader {
     const int gpu = gpu_of(row);
     const auto [entry, is_new] = places_.try_emplace({gpu, std::string(kernel_of(row))}, sums_.size());
     if (is_new) {
-      trace_.kernels.push_back({gpu, {.name = entry->first.second}});
+      trace_.kernels.push_back({gpu, {Naming{.name = entry->first.second}}});
       sums_.emplace_back();
     }
     std::optional<std::int64_t>& launches = trace_.kernels[entry->second].observation.timing.launch_count;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzer/devices/recorded_gpu.hpp"
+#include "analyzer/inputs/devices/recorded_gpu.hpp"
 #include "analyzer/inputs/traces/nvprof_metrics.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/lists.hpp"

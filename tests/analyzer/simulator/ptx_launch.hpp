@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/devices/profiles.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "analyzer/simulator/simulate.hpp"
 #include "models/base/strings.hpp"
 
@@ -30,7 +30,7 @@ struct PtxLaunch {
   }
 
   [[nodiscard]] Simulation simulated() const {
-    const Observation compiled{.resources = {.registers = 32, .static_shared_bytes = 0}, .launch = {grid, block}};
+    const Observation compiled{{}, {.resources = {.registers = 32, .static_shared_bytes = 0}, .launch = {grid, block}}};
     Argument buffer = buffer_argument(ValueType::uint32, elements, fill);
     buffer.fill_chosen = fill_chosen;
     return simulate({ptx(), "k", {{buffer, buffer}, symbols}, compiled}, *find_builtin_profile("h100"));

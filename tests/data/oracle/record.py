@@ -19,7 +19,7 @@ from typing import Any
 import cupy
 import numpy
 
-HELPERS = pathlib.Path(__file__).resolve().parents[3] / "analyzer/gpu/helpers.cu"
+HELPERS = pathlib.Path(__file__).resolve().parents[3] / "analyzer/gpu/runner/helpers.cu"
 # The name in a launch file, the name in helpers.cu, and the code for `struct`.
 TYPES = {"char": ("int8", "b"), "uchar": ("uint8", "B"), "short": ("int16", "h"), "int": ("int32", "i"),
          "uint": ("uint32", "I"), "ulong": ("uint64", "Q"), "half": ("half", "e"), "bfloat16": ("bfloat16", "H"),

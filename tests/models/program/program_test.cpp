@@ -3,8 +3,8 @@
 #include <set>
 
 #include "analyzer/inputs/traces/pytorch_trace.hpp"
+#include "analyzer/profiler/plans/pass_scheduler.hpp"
 #include "models/program/collectives.hpp"
-#include "models/program/pass_scheduler.hpp"
 
 namespace warpbound {
 namespace {

@@ -19,11 +19,11 @@ Report report_of_ranks(const std::vector<std::vector<RankKernel>>& ranks) {
   for (const std::vector<RankKernel>& kernels : ranks) {
     report.runs.push_back({.rank = static_cast<int>(report.runs.size()), .program = ProgramSummary{}});
     for (const RankKernel& kernel : kernels) {
-      report.add({.name = "k",
-                  .resources = {.registers = kernel.registers},
-                  .launch = {.grid = Dim3{kernel.blocks, 1, 1}},
-                  .timing = {.launch_count = 1, .total_us = kernel.total_us}},
-                 std::nullopt);
+      report.add(
+          {Naming{.name = "k"},
+           Configuration{.resources = {.registers = kernel.registers}, .launch = {.grid = Dim3{kernel.blocks, 1, 1}}},
+           Performance{.timing = {.launch_count = 1, .total_us = kernel.total_us}}},
+          std::nullopt);
       report.kernels.back().assessment.bottleneck.verdict = kernel.verdict;
       report.runs.back().program->kernel_time_us += kernel.total_us;
     }
@@ -67,7 +67,7 @@ TEST(JoinedRanks, TimesAreSummedAndTheVerdictIsTheCommonestKnownOne) {
 TEST(JoinedRanks, OtherRunsFollowWithTheirIndicesRenumbered) {
   Report report = report_of_ranks({{{}}, {{}}});
   report.runs.push_back({.sweep = SweepSummary{.best = 2}});
-  report.add({.name = "point"}, std::nullopt);
+  report.add({Naming{.name = "point"}}, std::nullopt);
   const auto joined = join_ranks(report);
   ASSERT_TRUE(joined);
   EXPECT_EQ(joined->kernel_of, (std::vector{0, 0, 1}));

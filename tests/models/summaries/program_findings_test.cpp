@@ -67,7 +67,7 @@ TEST(ProgramFindings, NothingIsPromisedWhereGapsWereNotMeasured) {
 TEST(ProgramFindings, AProvenVerdictIsCountedOnlyIfItHasCounters) {
   Report report{.runs = {{.program = ProgramSummary{.kernel_time_us = 100}}}};
   for (const double total_us : {75, 25}) {
-    report.add({.timing = {.total_us = total_us}}, {});
+    report.add({{}, {}, Performance{.timing = {.total_us = total_us}}}, {});
     report.kernels.back().assessment.bottleneck = {.verdict = Verdict::latency, .basis = Basis::experiment};
   }
   report.kernels[0].observation.counters[Counter::instructions] = 1;

@@ -8,7 +8,8 @@ namespace {
 
 TEST(SweepSummaries, TheBestIsTheFastestCorrectPointAndNoiseMakesTies) {
   std::vector<Observation> points;
-  for (const double time_us : {50, 104, 100, 120}) points.push_back({.time_us = time_us, .timing = {.spread = 0.05}});
+  for (const double time_us : {50, 104, 100, 120})
+    points.push_back({{}, {}, Performance{.time_us = time_us, .timing = {.spread = 0.05}}});
   points[0].matches_reference = false;
   const SweepSummary summary = summarize_sweep(sample::unassessed_report(points));
   EXPECT_EQ(summary.best, 2);

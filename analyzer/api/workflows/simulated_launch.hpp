@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analyzer/api/workflows/analyze.hpp"
+
+namespace warpbound {
+
+// The profile of a simulation that names none, so that it gives a verdict on any machine. Says so in `notes`.
+const DeviceProfile& assumed_device(std::vector<std::string>& notes);
+bool is_assumed_architecture(const std::string& arch);
+
+// CUDA 13 cannot compile for Volta, so there the code for Turing stands in, with a note.
+PreparedLaunch prepare_for_simulation(Compiler& compiler, Launch launch, const Architecture& arch);
+
+// Adds a simulation to its observation, or else a note of what that would need. The kernel must have been built with
+// line information.
+void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, CacheState cache);
+
+// For a launch whose code was to be simulated. No gate then passes its time.
+void note_not_simulated(Observation& observation, const std::string& reason);
+
+}  // namespace warpbound

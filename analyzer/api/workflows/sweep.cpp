@@ -1,0 +1,228 @@
+#include "analyzer/api/workflows/sweep.hpp"
+
+#include <set>
+
+#include "analyzer/api/workflows/simulated_launch.hpp"
+#include "analyzer/compiler/probe_builder.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
+#include "models/base/arithmetic.hpp"
+#include "models/base/number_text.hpp"
+#include "models/summaries/assess_all.hpp"
+#include "models/summaries/sweep_summary.hpp"
+#include "probes/catalog.hpp"
+#include "support/parallel_for.hpp"
+
+namespace warpbound {
+namespace {
+
+struct Point {
+  std::optional<Dim3> block;
+  std::optional<int> registers;
+  std::optional<std::int64_t> dynamic_shared;
+  std::vector<std::string> defines;
+  std::map<std::string, std::string> parameters;
+};
+
+template <class Value, class Set>
+void multiply(std::vector<Point>& points, const std::string& name, const std::vector<Value>& values, Set set) {
+  constexpr std::size_t most_points = 4096;
+  if (values.empty()) return;
+  if (points.size() * values.size() > most_points) throw InputError("the sweep has more than 4,096 points");
+  std::vector<Point> more;
+  for (const Point& point : points) {
+    for (const Value& value : values) {
+      Point& added = more.emplace_back(point);
+      added.parameters[name] = set(added, value);
+    }
+  }
+  points = std::move(more);
+}
+
+std::vector<Point> points_of(const SweepAxes& axes) {
+  std::vector<Point> points(1);
+  for (const auto& define : axes.defines) {
+    multiply(points, define.first, define.second, [&](Point& point, const std::string& value) {
+      point.defines.push_back(concat(define.first, "=", value));
+      return value;
+    });
+  }
+  multiply(points, "block", axes.blocks,
+           [](Point& point, const Dim3& block) { return size_label(point.block.emplace(block)); });
+  multiply(points, "registers", axes.registers,
+           [](Point& point, std::int64_t count) { return concat(point.registers.emplace(count)); });
+  multiply(points, "dynamic_shared", axes.dynamic_shared,
+           [](Point& point, std::int64_t bytes) { return concat(point.dynamic_shared.emplace(bytes)); });
+  return points;
+}
+
+// One for each set of macros and register cap.
+std::vector<Point> with_distinct_code(const std::vector<Point>& points) {
+  std::set<std::pair<std::vector<std::string>, std::optional<int>>> seen;
+  std::vector<Point> distinct;
+  for (const Point& point : points) {
+    if (seen.emplace(point.defines, point.registers).second) distinct.push_back(point);
+  }
+  return distinct;
+}
+
+// As many threads in all, or as near as whole blocks allow.
+Launch with_block(Launch launch, const Dim3& block) {
+  if (launch.grid && launch.block) {
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+      (*launch.grid)[axis] = divide_up((*launch.grid)[axis] * (*launch.block)[axis], block[axis]);
+    }
+  }
+  launch.block = block;
+  return launch;
+}
+
+class Sweep {
+ public:
+  explicit Sweep(const AnalyzeOptions& options) : options_(options) {
+    std::vector<std::string>& notes = report_.runs.emplace_back(Run{.command = "sweep"}).notes;
+    if (options.use_gpu) {
+      worker_.emplace(options.worker);
+    } else {
+      if (options.prefer_gpu) throw InputError("--gpu and --no-gpu exclude each other");
+      notes.emplace_back("The points' outputs were not compared, which needs a GPU.");
+    }
+    report_.devices.push_back(options.device ? *options.device
+                              : worker_      ? profile_for(worker_->device(), notes)
+                                             : assumed_device(notes));
+  }
+
+  [[nodiscard]] const DeviceProfile& device() const { return report_.devices.front(); }
+  Worker& worker() { return *worker_; }
+
+  // Fills the memory of the compiler that `build` uses. It ends before any point runs, since busy cores disturb timing.
+  template <class Build>
+  void compile_ahead(const std::vector<Point>& points, const Build& build) const {
+    constexpr std::size_t most_compilers = 32;  // Each may take gigabytes.
+    if (points.size() < 2) return;
+    const std::thread::id caller = std::this_thread::get_id();
+    const auto compile = [&](std::size_t index) {
+      if (std::this_thread::get_id() == caller) options_.progress(index, points.size(), "compiling");
+      try {
+        build(points[index]);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is met again, and listed, in the point's own turn
+      }
+    };
+    parallel_for(points.size(), compile, most_compilers);
+  }
+
+  // `build` prepares a point and `run` measures it. A point that fails is listed, and the others go on.
+  template <class Build, class Measure>
+  Outcome over(const std::string& name, const std::vector<Point>& points, Build build, Measure run) {
+    Failures failures;
+    for (const Point& point : points) {
+      options_.progress(report_.kernels.size(), points.size(), name);
+      Observation observation{Naming{.name = name, .demangled = name}, Configuration{.arch = device().arch}};
+      failures.attempt(observation, [&] {
+        PreparedLaunch prepared = build(point);
+        observation = prepared.observation;
+        if (!is_possible(observation, device().limits())) return;
+        run(prepared);
+        observation = std::move(prepared.observation);
+      });
+      observation.parameters = point.parameters;
+      report_.add(std::move(observation), 0);
+    }
+    assess_all(report_, builtin_profiles());
+    const SweepSummary& summary = report_.runs.front().sweep.emplace(summarize_sweep(report_));
+    if (summary.best) failures.first.reset();
+    if (!summary.best && !failures.first) failures.first.emplace(ImpossibleLaunch("no point of the sweep can launch"));
+    return {std::move(report_), failures.first};
+  }
+
+ private:
+  const AnalyzeOptions& options_;
+  std::optional<Worker> worker_;
+  Report report_;
+};
+
+}  // namespace
+
+Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options) {
+  constexpr int usual_block = 256;
+  choose(name, sweep_probe_names(), "probe");
+  const std::vector<Point> points = points_of(axes);
+  Sweep sweep(options);
+  Compiler compiler;
+  const Probes probes(sweep.device());
+  const auto build_probe = [&](const Point& point, ProbeLaunch& probe) {
+    probe = sweep_probe(
+        probes, name,
+        point.block ? static_cast<int>(std::min<std::int64_t>(volume(*point.block), 1 << 20)) : usual_block);
+    probe.launch.dynamic_shared_bytes = point.dynamic_shared.value_or(0);
+    return prepare(probe.launch, build_with_registers(compiler, probe, point.registers), sweep.device().limits());
+  };
+  // A probe's macros may follow from its block.
+  sweep.compile_ahead(points, [&](const Point& point) {
+    ProbeLaunch unused;
+    build_probe(point, unused);
+  });
+  ProbeLaunch probe;
+  const auto build = [&](const Point& point) { return build_probe(point, probe); };
+  return sweep.over(name, points, build, [&](PreparedLaunch& prepared) {
+    MeasureOptions measuring = options.measure;
+    measuring.is_repeatable = true;
+    verify(probe, measure(sweep.worker(), prepared, measuring));
+  });
+}
+
+Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options) {
+  if (launch.source.empty()) throw InputError("a sweep needs a kernel's source, or --probe");
+  const bool recompiles = !axes.registers.empty() || !axes.defines.empty();
+  if (recompiles && is_of_kind(launch.source, InputKind::binary))
+    throw InputError("a cubin or other binary cannot be compiled again with other registers or macros");
+  const std::vector<Point> points = points_of(axes);
+  Sweep sweep(options);
+  Compiler compiler;
+  const auto build = [&](const Point& point) {
+    Launch variant = point.block ? with_block(launch, *point.block) : launch;
+    if (!variant.compiler.arch) variant.compiler.arch = native_target(sweep.device().arch);
+    variant.compiler.line_info = !options.use_gpu;
+    if (point.registers) variant.compiler.max_registers = point.registers;
+    variant.dynamic_shared_bytes = point.dynamic_shared.value_or(launch.dynamic_shared_bytes);
+    for (const std::string& define : point.defines) {
+      const std::string name = define.substr(0, define.find('=') + 1);
+      std::erase_if(variant.compiler.defines, [&](const std::string& old) { return (old + "=").starts_with(name); });
+      variant.compiler.defines.push_back(define);
+    }
+    const Architecture& arch = sweep.device().limits();
+    PreparedLaunch prepared = options.use_gpu ? prepare(variant, compiler.build(variant), arch)
+                                              : prepare_for_simulation(compiler, variant, arch);
+    if (point.registers && prepared.observation.resources.registers > point.registers) {
+      prepared.observation.notes.emplace_back(
+          "A register cap was exceeded: the compiler has a minimum, and __launch_bounds__ overrides the cap.");
+    }
+    return prepared;
+  };
+  sweep.compile_ahead(with_distinct_code(points), build);
+
+  if (!options.use_gpu) {
+    return sweep.over(launch.name, points, build, [&](PreparedLaunch& prepared) {
+      prepared.launch.declared = {};  // They are the same for every point, so they could rank none.
+      simulate_prepared(prepared, sweep.device(), options.measure.cache);
+      const std::optional<Simulation>& simulation = prepared.observation.simulation;
+      if (!simulation) throw InputError(prepared.observation.notes.back());
+      if (simulation->trust == Trust::none) throw InputError(join(simulation->assumptions, " "));
+    });
+  }
+
+  std::optional<PreparedLaunch> reference;
+  const auto run = [&](PreparedLaunch& prepared) {
+    if (reference && !sweep.worker().is_running()) {
+      PreparedLaunch again = *reference;
+      measure(sweep.worker(), again,
+              {.budget_ms = 0, .timeout_s = options.measure.timeout_s, .reference = Reference::keep});
+    }
+    MeasureOptions measuring = options.measure;
+    measuring.reference = reference ? Reference::compare : Reference::keep;
+    measure(sweep.worker(), prepared, measuring);
+    if (!reference) reference = prepared;
+  };
+  return sweep.over(launch.name, points, build, run);
+}
+
+}  // namespace warpbound

@@ -1,0 +1,1 @@
+warpbound_library(gates USES warpbound_support)

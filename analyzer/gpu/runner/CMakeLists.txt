@@ -1,0 +1,2 @@
+warpbound_library(runner USES warpbound_driver warpbound_cupti warpbound_compiler warpbound_inputs)
+warpbound_embed(warpbound_runner helper_sources ${CMAKE_CURRENT_SOURCE_DIR}/helpers.cu)

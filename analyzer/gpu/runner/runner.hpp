@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "analyzer/gpu/cupti/range_profiler.hpp"
+#include "analyzer/gpu/runner/loaded_kernel.hpp"
+
+namespace warpbound {
+
+// Runs jobs on one GPU, in this process. After a fault the process is of no more use.
+class Runner {
+ public:
+  Runner(int gpu, Watchdog watchdog);
+
+  [[nodiscard]] const Device& device() const { return device_; }
+  JobResult run(const Job& job, const std::string& image);
+
+ private:
+  void check_outputs(const LoadedKernel& kernel, JobResult& result);
+  void count(LoadedKernel& kernel, Observation& observation);
+  Counters collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown);
+  std::optional<Counters> collect_range(LoadedKernel& kernel, const MetricSet& metrics, double slowdown);
+  JobResult sample_lines(const Job& job, const std::string& image);
+  Helpers& helpers();
+
+  Device device_;
+  Watchdog watchdog_;
+  std::optional<Helpers> helpers_;
+  std::vector<DeviceMemory> reference_;
+  std::optional<Chip> chip_;
+  Ranges ranges_ = Ranges::each_kernel;
+  std::map<std::vector<Tier>, MetricSet> metric_sets_;
+  std::optional<std::string> refusal_;
+};
+
+}  // namespace warpbound

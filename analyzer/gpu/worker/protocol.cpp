@@ -1,0 +1,142 @@
+#include "analyzer/gpu/worker/protocol.hpp"
+
+#include <sys/socket.h>
+
+#include <bit>
+
+#include "reports/json/fields.hpp"
+#include "support/descriptor.hpp"
+
+namespace warpbound {
+
+void fields(auto& field, Argument& value) {
+  WARPBOUND_FIELD(kind);
+  WARPBOUND_FIELD(type);
+  WARPBOUND_FIELD(bits);
+  WARPBOUND_FIELD(elements);
+  WARPBOUND_FIELD(fill);
+  WARPBOUND_FIELD(file);
+  WARPBOUND_FIELD(members);
+  WARPBOUND_FIELD(alignment);
+  // As bits, since other numbers are written with seven digits.
+  using Bits = std::array<std::uint64_t, 2>;
+  std::optional<Bits> range;
+  if (value.range) range = std::bit_cast<Bits>(*value.range);
+  field("range", range);
+  if (range && !value.range) value.range = std::bit_cast<std::array<double, 2>>(*range);
+}
+
+void fields(auto& field, Symbol& value) {
+  WARPBOUND_FIELD(name);
+  field("value", value.value);
+  WARPBOUND_FIELD(is_array);
+}
+
+void fields(auto& field, MeasureOptions& value) {
+  WARPBOUND_FIELD(counters);
+  WARPBOUND_FIELD(cache);
+  WARPBOUND_FIELD(refill);
+  WARPBOUND_FIELD(budget_ms);
+  WARPBOUND_FIELD(timeout_s);
+
+  WARPBOUND_FIELD(reference);
+  WARPBOUND_FIELD(tolerance);
+  WARPBOUND_FIELD(is_repeatable);
+}
+
+void fields(auto& field, Job& value) {
+  WARPBOUND_FIELD(task);
+  WARPBOUND_FIELD(symbol);
+  WARPBOUND_FIELD(grid);
+  WARPBOUND_FIELD(block);
+  WARPBOUND_FIELD(cluster);
+  WARPBOUND_FIELD(dynamic_shared_bytes);
+  WARPBOUND_FIELD(carveout_percent);
+  WARPBOUND_FIELD(cooperative);
+  WARPBOUND_FIELD(arguments);
+  WARPBOUND_FIELD(options);
+  WARPBOUND_FIELD(symbols);
+}
+
+void fields(auto& field, JobResult& value) {
+  WARPBOUND_FIELD(measured);
+  WARPBOUND_FIELD(sums);
+}
+
+void fields(auto& field, DeviceAttributes& value) {
+  WARPBOUND_FIELD(display_name);
+  WARPBOUND_FIELD(uuid);
+  WARPBOUND_FIELD(capability);
+  WARPBOUND_FIELD(sm_count);
+  WARPBOUND_FIELD(sm_clock_mhz);
+  WARPBOUND_FIELD(memory_clock_mhz);
+  WARPBOUND_FIELD(memory_bus_bits);
+  WARPBOUND_FIELD(l2_bytes);
+  WARPBOUND_FIELD(memory_bytes);
+  WARPBOUND_FIELD(driver_version);
+}
+
+void fields(auto& field, Reply& value) {
+  WARPBOUND_FIELD(allow_s);
+  WARPBOUND_FIELD(waits_for_kernel);
+  WARPBOUND_FIELD(error);
+  WARPBOUND_FIELD(failure);
+  WARPBOUND_FIELD(device);
+  WARPBOUND_FIELD(result);
+  WARPBOUND_FIELD(transfers);
+}
+
+namespace {
+
+bool send_frame(int socket, std::string_view bytes) {
+  const std::uint64_t size = bytes.size();
+  return write_all(socket, {reinterpret_cast<const char*>(&size), sizeof size}) && write_all(socket, bytes);
+}
+
+bool receive_all(int socket, char* bytes, std::size_t size) {
+  while (size > 0) {
+    const ssize_t count = recv(socket, bytes, size, MSG_WAITALL);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    bytes += count;
+    size -= count;
+  }
+  return true;
+}
+
+std::optional<std::string> receive_frame(int socket) {
+  std::uint64_t size = 0;
+  if (!receive_all(socket, reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  std::string bytes(size, '\0');
+  return receive_all(socket, bytes.data(), size) ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+// CBOR, because paths need not be UTF-8.
+template <class Message>
+bool send_message(int socket, const Message& message) {
+  std::string bytes;
+  Json::to_cbor(encode(message), bytes);
+  return send_frame(socket, bytes);
+}
+
+}  // namespace
+
+bool send_request(int socket, const Request& request) {
+  return send_message(socket, request.job) && send_frame(socket, request.image);
+}
+
+bool send_reply(int socket, const Reply& reply) { return send_message(socket, reply); }
+
+std::optional<Request> receive_request(int socket) {
+  const auto job = receive_frame(socket);
+  auto image = receive_frame(socket);
+  if (!job || !image) return std::nullopt;
+  return Request{decoded<std::optional<Job>>(Json::from_cbor(*job)), std::move(*image)};
+}
+
+std::optional<Reply> receive_reply(int socket) {
+  const auto bytes = receive_frame(socket);
+  return bytes ? std::optional(decoded<Reply>(Json::from_cbor(*bytes))) : std::nullopt;
+}
+
+}  // namespace warpbound

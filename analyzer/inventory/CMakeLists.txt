@@ -1,1 +1,0 @@
-warpbound_library(inventory USES warpbound_compiler)

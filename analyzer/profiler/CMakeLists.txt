@@ -1,0 +1,7 @@
+add_subdirectory(plans)
+add_subdirectory(interposer)
+add_subdirectory(recorder)
+if(WARPBOUND_HAS_CUDA)
+  add_subdirectory(instruments)
+  add_subdirectory(inject)
+endif()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <memory>
+#include <mutex>
+
+#include "analyzer/profiler/instruments/live_machine.hpp"
+#include "analyzer/profiler/recorder/process_file.hpp"
+#include "analyzer/profiler/recorder/recorder.hpp"
+
+namespace warpbound {
+
+// A recorder, its hold on CUPTI, and its file. A process has one at a time.
+class Recording : public std::enable_shared_from_this<Recording> {
+ public:
+  explicit Recording(ProfileSettings settings);
+
+  // The one that CUPTI's callbacks go to, if any. A callback keeps it alive, since one may outlast stop().
+  static std::shared_ptr<Recording> current();
+  // From now on, the current one stops when the program claims CUPTI for a profiler of its own.
+  static void yield_to_other_profilers();
+
+  // No other may be current. Throws where CUPTI is missing or taken.
+  void start();
+  // False once the last state has been saved.
+  bool save(bool last);
+  void put_instruments_away();
+  // Saves the last state, and leaves CUPTI to others.
+  void stop(const std::optional<std::string>& reason = {});
+
+  // A forked child inherits the exit handlers, but neither CUDA nor our threads. Within our own calls, as when a
+  // signal's handler exits there, this thread may hold our locks.
+  [[nodiscard]] bool may_intervene() const;
+
+  [[nodiscard]] const ProfileSettings& settings() const { return settings_; }
+  Recorder& recorder() { return recorder_; }
+
+ private:
+  void let_go();
+
+  const ProfileSettings settings_;
+  const pid_t process_ = getpid();
+  LiveMachine machine_{settings_};
+  Recorder recorder_;
+  ProcessFile file_;
+  bool is_started_ = false;
+  std::mutex saving_;
+  bool has_finished_ = false;
+  std::once_flag stopping_;
+};
+
+}  // namespace warpbound

@@ -1,0 +1,1 @@
+warpbound_library(plans USES warpbound_models)

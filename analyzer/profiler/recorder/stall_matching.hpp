@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+
+#include "analyzer/profiler/recorder/stall_file.hpp"
+#include "models/program/launch_groups.hpp"
+
+namespace warpbound {
+
+// One stretch of a program for which stalls were sampled.
+struct StallRound {
+  std::set<GroupKey> launched;
+  StallsByCubin stalls;
+};
+
+// Finds the top rows' stalls, each in the first round that tells it from its namesakes, or gives the row a note on why
+// it has none.
+std::vector<KernelStalls> match_stalls(const std::vector<StallRound>& rounds, std::vector<GroupRow>& rows);
+
+}  // namespace warpbound

@@ -1,1 +1,0 @@
-warpbound_library(recorder USES warpbound_devices Threads::Threads)

@@ -1,2 +1,0 @@
-warpbound_library(workflows USES warpbound_inventory warpbound_simulator warpbound_worker warpbound_recorder)
-target_compile_definitions(warpbound_workflows PRIVATE WARPBOUND_VERSION="${PROJECT_VERSION}")

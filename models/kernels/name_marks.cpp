@@ -1,0 +1,111 @@
+#include "models/kernels/name_marks.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "models/base/demangle.hpp"
+#include "models/base/strings.hpp"
+#include "models/kernels/kernel_identity.hpp"
+
+namespace warpbound {
+namespace {
+
+// A mark stands beside a name that fills its column already.
+constexpr std::size_t kLongestWord = 24;
+constexpr std::size_t kLongestParameters = 40;
+
+struct Spelling {
+  std::vector<std::string_view> words;
+  std::vector<std::string> telling;
+};
+
+// A long word is taken in parts, so that only the one that differs is shown.
+void add_word(std::string_view word, std::vector<std::string_view>& words) {
+  if (word.size() <= kLongestWord) return words.push_back(word);
+  for (std::string_view part : split(word, '_')) {
+    for (; !part.empty(); part.remove_prefix(words.back().size())) words.push_back(part.substr(0, kLongestWord));
+  }
+}
+
+std::vector<std::string_view> words_of(std::string_view name) {
+  std::vector<std::string_view> words;
+  for (std::size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
+    end = std::min(name.size(), name.find_first_of(" ,<>():", begin));
+    if (end > begin) add_word(name.substr(begin, end - begin), words);
+  }
+  return words;
+}
+
+// Each gets its word at the first place where they differ; those that still agree then get more.
+void find_telling_words(std::vector<Spelling*> all) {
+  std::vector<std::pair<std::vector<Spelling*>, std::size_t>> waiting{{std::move(all), 0}};
+  while (!waiting.empty()) {
+    const auto [alike, place] = std::move(waiting.back());
+    waiting.pop_back();
+    std::map<std::string_view, std::vector<Spelling*>> by_word;
+    for (Spelling* each : alike) by_word[place < each->words.size() ? each->words[place] : ""].push_back(each);
+    for (auto& [word, sharing] : by_word) {
+      if (word.empty()) continue;
+      for (Spelling* each : sharing) {
+        if (by_word.size() > 1) each->telling.emplace_back(word);
+      }
+      if (sharing.size() > 1) waiting.emplace_back(std::move(sharing), place + 1);
+    }
+  }
+}
+
+// By text, what tells it from the others.
+template <class Value>
+std::map<std::string_view, std::string> telling_words(const std::map<std::string, Value>& by_text) {
+  std::vector<Spelling> spellings;
+  spellings.reserve(by_text.size());
+  for (const auto& entry : by_text) spellings.push_back({words_of(entry.first)});
+  std::vector<Spelling*> all;
+  all.reserve(spellings.size());
+  for (Spelling& spelling : spellings) all.push_back(&spelling);
+  find_telling_words(std::move(all));
+  std::map<std::string_view, std::string> words;
+  auto spelling = spellings.begin();
+  for (const auto& entry : by_text) words[entry.first] = join((spelling++)->telling, ", ");
+  return words;
+}
+
+using Overloads = std::map<std::string, std::vector<NameMarks*>>;  // by their parameters
+
+void mark_overloads(const Overloads& overloads) {
+  if (overloads.size() < 2) return;
+  auto words = telling_words(overloads);
+  for (const auto& [parameters, all_marks] : overloads) {
+    for (NameMarks* marks : all_marks)
+      marks->parameters =
+          parameters.size() <= kLongestParameters ? parameters : concat("(... ", words[parameters], ")");
+  }
+}
+
+}  // namespace
+
+void mark_similar_names(std::vector<KernelReport>& kernels) {
+  std::map<std::string, std::vector<NameMarks*>> by_name;
+  for (KernelReport& kernel : kernels)
+    by_name[stable_name(kernel.observation)].push_back(&(kernel.observation.name_marks = {}));
+  std::map<std::string, std::map<std::string, Overloads>> by_label;
+  for (auto& [name, marks] : by_name) {
+    const std::string whole = without_return_type(name), parameters = parameter_list(name);
+    auto& all = by_label[kernel_label({.name = name}, kNarrowestLabel)]
+                        [whole.substr(0, whole.size() - parameters.size())][parameters];
+    all.insert(all.end(), marks.begin(), marks.end());
+  }
+  for (const auto& [label, functions] : by_label) {
+    for (const auto& entry : functions) mark_overloads(entry.second);
+    if (functions.size() < 2) continue;
+    auto words = telling_words(functions);
+    for (const auto& [function, overloads] : functions) {
+      for (const auto& entry : overloads) {
+        for (NameMarks* marks : entry.second)
+          marks->words = words[function].empty() ? "" : concat("[", words[function], "]");
+      }
+    }
+  }
+}
+
+}  // namespace warpbound

@@ -1,0 +1,79 @@
+#include "analyzer/profiler/plans/sampling_plan.hpp"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "analyzer/profiler/plans/glimpse_plan.hpp"
+
+namespace warpbound {
+namespace {
+
+constexpr std::int64_t kSecondNs = 1'000'000'000;
+
+// The starts of the windows on a GPU that is always busy.
+std::vector<std::int64_t> windows_in(int seconds, bool always_new) {
+  SamplingPlan plan;
+  std::vector<std::int64_t> starts;
+  for (std::int64_t now_ns = kSecondNs; now_ns < (seconds + 1) * kSecondNs; now_ns += 5'000'000) {
+    if (always_new) plan.saw_new_kernel();
+    if (!plan.allows_window(now_ns, always_new)) continue;
+    starts.push_back(now_ns - kSecondNs);
+    plan.add_window(now_ns, now_ns + SamplingPlan::kWindowNs);
+    now_ns += 25 * SamplingPlan::kWindowNs;
+  }
+  return starts;
+}
+
+TEST(SamplingPlan, SpreadsWindowsOverALongRunAndThinsThemOut) {
+  const std::vector<std::int64_t> starts = windows_in(600, false);
+  const auto between = [&](int from, int to) {
+    return std::count_if(starts.begin(), starts.end(),
+                         [&](std::int64_t start) { return start >= from * kSecondNs && start < to * kSecondNs; });
+  };
+  EXPECT_GE(between(0, 3), 6);
+  EXPECT_GE(between(570, 600), 1);
+  EXPECT_LT(between(300, 600), 20);
+}
+
+using Claim = GlimpsePlan::Claim;
+
+TEST(GlimpsePlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
+  for (const bool is_seasoned : {false, true}) {
+    GlimpsePlan plan(true, is_seasoned);
+    int waits = 0;
+    for (GroupKey key = 0; key < 20; ++key) {
+      if (plan.claim_for(key, true, GlimpsePlan::Size::large, 0.1 * waits) != Claim::wait) continue;
+      plan.add_wait(0.1);
+      ++waits;
+    }
+    EXPECT_EQ(waits, is_seasoned ? 2 : 20);
+  }
+}
+
+// How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
+int launches_until_a_wait(GroupKey kernels) {
+  GlimpsePlan plan(true, true);
+  plan.claim_for(kernels, true, GlimpsePlan::Size::large, 0);
+  for (int launch = 0; launch < 2000; ++launch) {
+    if (plan.claim_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, GlimpsePlan::Size::large, 5) ==
+        Claim::wait)
+      return launch;
+  }
+  return 0;
+}
+
+TEST(GlimpsePlan, AMissedKernelInALoopOfItsOwnWaitsAndOneOfALongStepDoesNot) {
+  EXPECT_EQ(launches_until_a_wait(1), 4);
+  EXPECT_EQ(launches_until_a_wait(20), 640);
+  EXPECT_EQ(launches_until_a_wait(50), 0);
+}
+
+TEST(SamplingPlan, EndlessNewKernelsCannotKeepACoreBusy) {
+  const double reading_s =
+      25.0 * static_cast<double>(windows_in(600, true).size()) * SamplingPlan::kWindowNs / kSecondNs;
+  EXPECT_LT(reading_s, 0.12 * 600);
+}
+
+}  // namespace
+}  // namespace warpbound
