@@ -13,7 +13,7 @@
 #include "models/base/strings.hpp"
 #include "support/call.hpp"
 #include "support/descriptor.hpp"
-#include "support/ending/leftovers.hpp"
+#include "support/ending/cleanup.hpp"
 #include "support/environment.hpp"
 #include "support/input_files.hpp"
 #include "support/text_decoding.hpp"

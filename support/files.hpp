@@ -23,8 +23,8 @@ std::string read_text(const std::filesystem::path& path);
 // under its old path too. Not while other threads read files.
 std::filesystem::path rereadable(const std::filesystem::path& path);
 
-// Of the hidden file in which write_file() works. One is left only by a process that dies without clearing its
-// leftovers.
+// Of the hidden file in which write_file() works. One is left only by a process that dies without
+// cleaning up.
 constexpr std::string_view kDraftEnding = ".warpbound-draft";
 
 // Whole or not at all: the old contents survive any failure.

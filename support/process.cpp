@@ -13,8 +13,8 @@
 #include "models/base/strings.hpp"
 #include "support/call.hpp"
 #include "support/descriptor.hpp"
-#include "support/ending/held_signals.hpp"
-#include "support/ending/leftovers.hpp"
+#include "support/ending/blocked_signals.hpp"
+#include "support/ending/cleanup.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
 
@@ -68,7 +68,8 @@ void become(const std::filesystem::path& program, const Spawn& request, const st
   }
   // Ignored signals are inherited. This program ignores the first two, and a host may ignore the last.
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGCHLD}) std::signal(signal, SIG_DFL);
-  let_all_signals_through(request.kin == Kin::witness ? std::span<const int>(kEndingSignals) : std::span<const int>());
+  unblock_all_signals(request.kin == Kin::signal_monitor ? std::span<const int>(kTerminationSignals)
+                                                         : std::span<const int>());
   execve(program.c_str(), words.data(), environment.data());  // execvp would hand unknown files to a shell.
 }
 
@@ -145,7 +146,7 @@ pid_t spawn(const Spawn& request) {
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
 
-  const HeldSignals held;
+  const BlockedSignals blocked;
   const auto [child, cause] = start(*program, request, word_pointers, environment_pointers);
   errno = cause;
   if (child < 0) throw MachineError("cannot start a process: " + system_error_text());

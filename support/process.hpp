@@ -19,8 +19,8 @@ std::filesystem::path own_program();
 // What a child is to this process. All but the user's program are killed when this process is cut short.
 enum class Kin {
   worker,
-  tool,     // has a process group of its own, by which its children are found too
-  witness,  // starts with the ending signals held
+  tool,            // has a process group of its own, by which its children are found too
+  signal_monitor,  // starts with the termination signals blocked
   users_program
 };
 

@@ -10,14 +10,14 @@
 
 namespace warpbound {
 
-std::string_view long_flag_of(const LaunchField& field) { return field.flags.substr(field.flags.rfind(',') + 1); }
+std::string long_name_of(std::string_view flags) { return std::string(flags.substr(flags.rfind(',') + 1)); }
 
 Launch with_settings(Launch launch, const LaunchSettings& settings) {
   if (std::ranges::count(settings, "args", &LaunchSetting::key) > 0) launch.arguments.reset();
   for (const LaunchSetting& setting : settings) {
     const auto field = std::ranges::find(launch_fields(), setting.key, &LaunchField::key);
     if (field == launch_fields().end()) throw InputError(concat("a launch has no setting '", setting.key, "'"));
-    with_context(std::string(long_flag_of(*field)), [&] { field->set(launch, setting.text, ""); });
+    with_context(long_name_of(field->flags), [&] { field->set(launch, setting.text, ""); });
   }
   finish_launch(launch);
   return launch;

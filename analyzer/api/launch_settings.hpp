@@ -16,8 +16,8 @@ struct LaunchSetting {
 };
 using LaunchSettings = std::vector<LaunchSetting>;
 
-// "--define", by which errors name the setting.
-std::string_view long_flag_of(const LaunchField& field);
+// Returns "--define" for "-D,--define".
+std::string long_name_of(std::string_view flags);
 
 // Over what the launch already has. Arguments replace all of its own.
 Launch with_settings(Launch launch, const LaunchSettings& settings);

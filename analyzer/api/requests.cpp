@@ -75,7 +75,8 @@ Answer answer(SweepRequest request) {
   if (request.probe.has_value() == request.input.has_value())
     throw InputError("sweep needs either a kernel or --probe");
   if (request.probe) {
-    if (!options.use_gpu) throw InputError("a probe measures the GPU itself, so it cannot go with --no-gpu");
+    if (options.run_on == RunOn::simulator)
+      throw InputError("a probe measures the GPU itself, so it cannot go with --no-gpu");
     if (!request.launch.empty() || !axes.defines.empty())
       throw InputError("a probe takes only --block, --registers and --dynamic-shared");
     if (!has_axes) axes.blocks = {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {512, 1, 1}, {1024, 1, 1}};
@@ -88,7 +89,7 @@ Answer answer(SweepRequest request) {
     throw InputError(concat("the file has ", launches.size(), " launches: choose one with --only"));
   Launch& launch = launches.front();
   if (!launch.block && !axes.blocks.empty()) launch.block = axes.blocks.front();
-  if (!launch.grid || (!launch.block && options.use_gpu))
+  if (!launch.grid || (!launch.block && options.run_on != RunOn::simulator))
     throw InputError("sweep needs --grid and --block; the grid is that of the first block size");
   return answer_of(sweep_kernel(launch, axes, options));
 }

@@ -5,7 +5,7 @@
 #include "analyzer/cli/commands.hpp"
 #include "analyzer/cli/console.hpp"
 #include "models/base/strings.hpp"
-#include "support/ending/tidy_end.hpp"
+#include "support/ending/termination.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
@@ -120,7 +120,7 @@ int run_command_line(int argc, const char* const* argv) {
   } catch (const Error& error) {
     return report_failure(error);
   } catch (const std::bad_alloc&) {
-    end_for_lack_of_memory();
+    exit_out_of_memory();
   } catch (const std::exception& error) {
     return report_failure(MachineError(error.what()));
   }

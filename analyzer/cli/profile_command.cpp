@@ -5,7 +5,7 @@
 #include "analyzer/cli/commands.hpp"
 #include "analyzer/cli/console.hpp"
 #include "analyzer/cli/output.hpp"
-#include "support/ending/stand_in.hpp"
+#include "support/ending/signal_forwarding.hpp"
 #include "support/input_files.hpp"
 #include "support/numbers.hpp"
 
@@ -45,7 +45,7 @@ int run_profile(const Arguments& arguments) {
   } catch (const Error& error) {
     status = report_failure(error);
   }
-  return profiled.wait_status != 0 ? end_like(profiled.wait_status) : status;
+  return profiled.wait_status != 0 ? exit_like_child(profiled.wait_status) : status;
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ class SignalTest(ProgramTest):
         self.assertEqual((self.processes(), list(self.temporary.iterdir())), ([], []))
 
 
-class Leftovers(SignalTest):
+class Cleanup(SignalTest):
     def interrupt(self, *words, signals=ENDING, **options):
         for each in signals:
             for send in (os.kill, os.killpg):

@@ -10,7 +10,7 @@
 #include "reports/json/parts.hpp"
 #include "reports/json/saved_reports.hpp"
 #include "support/call.hpp"
-#include "support/ending/tidy_end.hpp"
+#include "support/ending/termination.hpp"
 #include "support/files.hpp"
 
 using namespace warpbound;

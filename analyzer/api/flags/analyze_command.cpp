@@ -5,7 +5,7 @@ namespace {
 
 Answer answer_analyze(const Arguments& arguments, const Client& client) {
   AnalyzeRequest request{arguments.input(), launch_settings_from(arguments), analyze_options_from(arguments, client)};
-  request.options.may_simulate = true;
+  if (request.options.run_on == RunOn::gpu) request.options.run_on = RunOn::gpu_or_simulator;
   request.options.measure.prove = arguments.has("--prove");
   request.options.measure.lines = arguments.has("--lines");
   return answer(request);

@@ -19,8 +19,7 @@ struct Flag {
   Arity arity = Arity::one;
   std::string group = "Options";
 
-  // "--output"
-  [[nodiscard]] std::string long_name() const { return names.substr(names.rfind(',') + 1); }
+  [[nodiscard]] std::string long_name() const { return long_name_of(names); }
 };
 
 struct Arguments {

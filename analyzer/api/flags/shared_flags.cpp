@@ -10,6 +10,12 @@ Flag flag_of(const LaunchField& field) {
   return {std::string(field.flags), std::string(field.value_name), std::string(field.help), field.arity};
 }
 
+RunOn run_on_from(const Arguments& arguments) {
+  if (!arguments.has("--gpu")) return arguments.has("--no-gpu") ? RunOn::simulator : RunOn::gpu;
+  if (arguments.has("--no-gpu")) throw InputError("--gpu and --no-gpu exclude each other");
+  return RunOn::chosen_gpu;
+}
+
 }  // namespace
 
 std::vector<Flag> joined(std::initializer_list<std::vector<Flag>> lists) {
@@ -31,7 +37,7 @@ std::vector<Flag> launch_flags(std::string_view keys, const std::string& group) 
 LaunchSettings launch_settings_from(const Arguments& arguments) {
   LaunchSettings settings;
   for (const LaunchField& field : launch_fields()) {
-    for (const std::string& text : arguments.all(std::string(long_flag_of(field))))
+    for (const std::string& text : arguments.all(long_name_of(field.flags)))
       settings.push_back({std::string(field.key), text});
   }
   return settings;
@@ -59,9 +65,7 @@ AnalyzeOptions analyze_options_from(const Arguments& arguments, const Client& cl
   AnalyzeOptions options{.device = arguments.get("--device", load_device),
                          .only = arguments.all("--only"),
                          .worker = worker_from(arguments, client),
-                         .use_gpu = !arguments.has("--no-gpu"),
-                         .may_simulate = arguments.has("--no-gpu"),
-                         .prefer_gpu = arguments.has("--gpu"),
+                         .run_on = run_on_from(arguments),
                          .progress = client.progress};
   MeasureOptions& measure = options.measure;
   if (arguments.has("--no-counters")) measure.counters = CounterDepth::none;

@@ -10,13 +10,21 @@
 
 namespace warpbound {
 
+// Where a launch that has code is run.
+enum class RunOn {
+  gpu,               // A missing GPU is an error. If `device` is given, `analyze` runs nothing.
+  chosen_gpu,        // The user chose one with --gpu, so the launch runs there even if `device` is given.
+  gpu_or_simulator,  // The launch is simulated if there is no GPU, or if `device` is given.
+  simulator,
+};
+
+constexpr bool may_simulate(RunOn where) { return where == RunOn::gpu_or_simulator || where == RunOn::simulator; }
+
 struct AnalyzeOptions {
   std::optional<DeviceProfile> device;
   std::vector<std::string> only;  // names of launches or kernels; empty for all
   WorkerSetup worker;
-  bool use_gpu = true;
-  bool may_simulate = false;  // what does not run on a GPU
-  bool prefer_gpu = false;    // Run the kernel even though `device` is given, and judge it by that profile.
+  RunOn run_on = RunOn::gpu;
   MeasureOptions measure;
   Progress progress = [](std::size_t, std::size_t, const std::string&) {};
 };

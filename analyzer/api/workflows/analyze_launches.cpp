@@ -43,17 +43,17 @@ class Analysis {
   std::vector<std::string>& notes() { return outcome_.report.runs.front().notes; }
 
   void connect(const std::vector<Launch>& launches) {
-    const bool needs_gpu = options_.measure.prove || options_.measure.lines || options_.prefer_gpu;
+    const bool needs_gpu = options_.measure.prove || options_.measure.lines || options_.run_on == RunOn::chosen_gpu;
     const bool has_kernel = std::any_of(launches.begin(), launches.end(), wants_to_run);
-    if (needs_gpu && (!has_kernel || !options_.use_gpu))
+    if (needs_gpu && (!has_kernel || options_.run_on == RunOn::simulator))
       throw InputError("--prove, --lines and --gpu need a kernel to run on a GPU");
-    if (!has_kernel || !options_.use_gpu || (options_.device && !needs_gpu)) return;
+    if (!has_kernel || options_.run_on == RunOn::simulator || (options_.device && !needs_gpu)) return;
     try {
       worker_.emplace(options_.worker);
     } catch (const Error& error) {
       const bool has_description = std::any_of(launches.begin(), launches.end(), describes_its_work);
       if (needs_gpu) throw;
-      if (!has_description && !options_.may_simulate)
+      if (!has_description && !may_simulate(options_.run_on))
         throw MachineError(concat(error.what(), ". With --no-gpu, the launch is simulated"));
       notes().push_back(concat("Nothing was run: ", error.what(), "."));
     }
@@ -68,7 +68,7 @@ class Analysis {
       devices.push_back(profile_for(worker_->device(), notes()));
     } else if (named_arch && !is_assumed_architecture(*named_arch)) {
       arch_ = &architecture_named(*named_arch);
-      if (options_.may_simulate && std::ranges::any_of(launches, wants_to_run))
+      if (may_simulate(options_.run_on) && std::ranges::any_of(launches, wants_to_run))
         notes().emplace_back(
             "Nothing was simulated, since only the architecture is known. Name the GPU with --device.");
       return;
@@ -87,7 +87,7 @@ class Analysis {
     const bool runs = worker_ && wants_to_run(launch);
     if (!launch.compiler.arch) launch.compiler.arch = native_target(arch_->name);
     const bool simulates =
-        !worker_ && options_.may_simulate && wants_to_run(launch) && !outcome_.report.devices.empty();
+        !worker_ && may_simulate(options_.run_on) && wants_to_run(launch) && !outcome_.report.devices.empty();
     launch.compiler.line_info = options_.measure.lines || simulates;
     PreparedLaunch prepared;
     try {
@@ -99,7 +99,7 @@ class Analysis {
       return note_not_simulated(observation, concat("The source was not compiled: ", error.what()));
     }
     observation = prepared.observation;
-    if (!runs && !simulates && wants_to_run(launch) && options_.may_simulate)
+    if (!runs && !simulates && wants_to_run(launch) && may_simulate(options_.run_on))
       observation.not_simulated = "Only the architecture is known; --device names the GPU.";
     if ((!runs && !simulates) || !is_possible(observation, *arch_)) return;
     if (runs) measure(*worker_, prepared, options_.measure);

@@ -38,7 +38,7 @@ Outcome read_inputs(const std::vector<Input>& inputs, const InputOptions& option
   }
   if (!builds.empty()) add(inspect_files(builds, options.inspect));
   for (const Input& input : builds) {
-    if (options.analyze.may_simulate) mark_unsimulated(input, parts.back());
+    if (may_simulate(options.analyze.run_on)) mark_unsimulated(input, parts.back());
   }
   return {merge_reports(std::move(parts)), failure};
 }

@@ -18,7 +18,7 @@
 #include "models/summaries/assess_all.hpp"
 #include "models/summaries/first_call.hpp"
 #include "reports/json/format.hpp"
-#include "support/ending/stand_in.hpp"
+#include "support/ending/signal_forwarding.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -165,7 +165,7 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   settings.run_tag = std::to_string(std::random_device()());
 
   Profiled profiled{.wait_status =
-                        run_passing_signals({.words = words, .environment = environment_for(settings, warpbound)})};
+                        run_forwarding_signals({.words = words, .environment = environment_for(settings, warpbound)})};
   remove_drafts(settings);
   profiled.report = judge_recordings(settings, !temporary);
   return profiled;

@@ -80,10 +80,9 @@ class Sweep {
  public:
   explicit Sweep(const AnalyzeOptions& options) : options_(options) {
     std::vector<std::string>& notes = report_.runs.emplace_back(Run{.command = "sweep"}).notes;
-    if (options.use_gpu) {
+    if (options.run_on != RunOn::simulator) {
       worker_.emplace(options.worker);
     } else {
-      if (options.prefer_gpu) throw InputError("--gpu and --no-gpu exclude each other");
       notes.emplace_back("The points' outputs were not compared, which needs a GPU.");
     }
     report_.devices.push_back(options.device ? *options.device
@@ -181,7 +180,7 @@ Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeO
   const auto build = [&](const Point& point) {
     Launch variant = point.block ? with_block(launch, *point.block) : launch;
     if (!variant.compiler.arch) variant.compiler.arch = native_target(sweep.device().arch);
-    variant.compiler.line_info = !options.use_gpu;
+    variant.compiler.line_info = options.run_on == RunOn::simulator;
     if (point.registers) variant.compiler.max_registers = point.registers;
     variant.dynamic_shared_bytes = point.dynamic_shared.value_or(launch.dynamic_shared_bytes);
     for (const std::string& define : point.defines) {
@@ -190,8 +189,8 @@ Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeO
       variant.compiler.defines.push_back(define);
     }
     const Architecture& arch = sweep.device().limits();
-    PreparedLaunch prepared = options.use_gpu ? prepare(variant, compiler.build(variant), arch)
-                                              : prepare_for_simulation(compiler, variant, arch);
+    PreparedLaunch prepared = options.run_on != RunOn::simulator ? prepare(variant, compiler.build(variant), arch)
+                                                                 : prepare_for_simulation(compiler, variant, arch);
     if (point.registers && prepared.observation.resources.registers > point.registers) {
       prepared.observation.notes.emplace_back(
           "A register cap was exceeded: the compiler has a minimum, and __launch_bounds__ overrides the cap.");
@@ -200,7 +199,7 @@ Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeO
   };
   sweep.compile_ahead(with_distinct_code(points), build);
 
-  if (!options.use_gpu) {
+  if (options.run_on == RunOn::simulator) {
     return sweep.over(launch.name, points, build, [&](PreparedLaunch& prepared) {
       prepared.launch.declared = {};  // They are the same for every point, so they could rank none.
       simulate_prepared(prepared, sweep.device(), options.measure.cache);

@@ -1,4 +1,4 @@
-#include "support/ending/leftovers.hpp"
+#include "support/ending/cleanup.hpp"
 
 #include <dirent.h>
 #include <sched.h>
@@ -13,42 +13,42 @@
 
 #include "support/call.hpp"
 #include "support/descriptor.hpp"
-#include "support/ending/held_signals.hpp"
+#include "support/ending/blocked_signals.hpp"
 
 namespace warpbound {
 namespace {
 
-// Lists, so that an entry is allocated and freed outside the lock, and only spliced within.
+// These are linked lists, so that an entry is allocated and freed outside the lock, and only spliced within it.
 std::list<std::string> temporaries;
 std::list<pid_t> children;
 
-std::atomic_flag leftovers_in_use;
-std::atomic<bool> is_clearing = false;
+std::atomic_flag cleanup_lists_in_use;
+std::atomic<bool> is_cleaning_up = false;
 
-// A mutex may not be taken in a handler. No handler runs in the thread that holds this.
-class LeftoversLock {
+// A signal handler may not take a mutex, so this is a spin lock. It blocks signals, or a handler could deadlock on it.
+class CleanupLock {
  public:
-  LeftoversLock() {
-    while (leftovers_in_use.test_and_set()) is_clearing ? pause() : sched_yield();
+  CleanupLock() {
+    while (cleanup_lists_in_use.test_and_set()) is_cleaning_up ? pause() : sched_yield();
   }
-  ~LeftoversLock() { leftovers_in_use.clear(); }
-  LeftoversLock(const LeftoversLock&) = delete;
-  LeftoversLock& operator=(const LeftoversLock&) = delete;
+  ~CleanupLock() { cleanup_lists_in_use.clear(); }
+  CleanupLock(const CleanupLock&) = delete;
+  CleanupLock& operator=(const CleanupLock&) = delete;
 
  private:
-  HeldSignals held_;
+  BlockedSignals blocked_;
 };
 
 template <class Entry>
 void drop_entry(std::list<Entry>& entries, const Entry& entry) {
   if (Call::current().is_guest()) return;
   std::list<Entry> dropped;
-  const LeftoversLock lock;
+  const CleanupLock lock;
   const auto found = std::find(entries.begin(), entries.end(), entry);
   if (found != entries.end()) dropped.splice(dropped.end(), entries, found);
 }
 
-// remove_all() and nftw() allocate. Links are removed, never followed.
+// A signal handler cannot use remove_all() or nftw(), which allocate. Links are removed, never followed.
 void remove_tree(int parent, const char* name) {
   // Another thread may be renaming a file in it.
   constexpr int attempts = 3;
@@ -80,7 +80,7 @@ void kill_and_reap(pid_t child) {
 bool create_temporary(std::string& path, const std::function<bool(char*)>& create) {
   if (Call::current().is_guest()) return create(path.data());
   std::list<std::string> entry{path};
-  const LeftoversLock lock;
+  const CleanupLock lock;
   if (!create(entry.front().data())) return false;
   std::copy(entry.front().begin(), entry.front().end(), path.begin());
   temporaries.splice(temporaries.end(), entry);
@@ -97,9 +97,9 @@ void remove_temporary(const std::string& path) {
 void watch_child(pid_t child) {
   Call::current().add_child(child);
   if (Call::current().is_guest()) return;
-  if (is_clearing) kill_and_reap(child);
+  if (is_cleaning_up) kill_and_reap(child);
   std::list<pid_t> entry{child};
-  const LeftoversLock lock;
+  const CleanupLock lock;
   children.splice(children.end(), entry);
 }
 
@@ -108,13 +108,13 @@ void forget_child(pid_t child) {
   drop_entry(children, child);
 }
 
-void clear_leftovers() {
-  HeldSignals::hold_for_good();
-  if (is_clearing.exchange(true)) {
+void clean_up() {
+  BlockedSignals::block_permanently();
+  if (is_cleaning_up.exchange(true)) {
     for (;;) pause();
   }
-  while (leftovers_in_use.test_and_set()) sched_yield();
-  // A compiler's own children then fall to this process, which can wait until none of them writes any more.
+  while (cleanup_lists_in_use.test_and_set()) sched_yield();
+  // This process then adopts a compiler's own children, and can wait until none of them writes any more.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   for (const pid_t child : children) kill_and_reap(child);
   for (const std::string& path : temporaries) remove_tree(AT_FDCWD, path.c_str());

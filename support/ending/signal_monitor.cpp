@@ -1,4 +1,4 @@
-#include "support/ending/signal_witness.hpp"
+#include "support/ending/signal_monitor.hpp"
 
 #include <sys/socket.h>
 
@@ -7,23 +7,23 @@
 #include <chrono>
 
 #include "models/base/errors.hpp"
-#include "support/ending/held_signals.hpp"
+#include "support/ending/blocked_signals.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace warpbound {
 namespace {
 
-using WitnessClock = std::chrono::steady_clock;
+using MonitorClock = std::chrono::steady_clock;
 
-// An older signal went to the witness without going to its parent, as with `pkill -P`.
+// A signal that is older than this reached the monitor but not its parent, as happens with `pkill -P`.
 constexpr std::chrono::seconds kJustNow(2);
 
-std::array<std::atomic<WitnessClock::time_point>, NSIG> seen_at;
+std::array<std::atomic<MonitorClock::time_point>, NSIG> seen_at;
 
 }  // namespace
 
-SignalWitness::SignalWitness(const std::vector<std::string>& program_words) {
+SignalMonitor::SignalMonitor(const std::vector<std::string>& program_words) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw MachineError("cannot open a socket: " + system_error_text());
@@ -31,34 +31,34 @@ SignalWitness::SignalWitness(const std::vector<std::string>& program_words) {
   const Descriptor theirs(ends[1]);
   const timeval patience{.tv_sec = kJustNow.count()};
   setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  std::vector<std::string> words{"/proc/self/exe", std::string(kWitnessArgument)};
+  std::vector<std::string> words{"/proc/self/exe", std::string(kSignalMonitorArgument)};
   words.insert(words.end(), program_words.begin(), program_words.end());
-  process_ = spawn({.words = words, .descriptors = {{theirs.get(), STDIN_FILENO}}, .kin = Kin::witness});
+  process_ = spawn({.words = words, .descriptors = {{theirs.get(), STDIN_FILENO}}, .kin = Kin::signal_monitor});
 }
 
-SignalWitness::~SignalWitness() {
+SignalMonitor::~SignalMonitor() {
   kill(process_, SIGKILL);
   wait_for(process_);
 }
 
-bool SignalWitness::has_seen(int signal) {
+bool SignalMonitor::has_seen(int signal) {
   char answer = 0;
   const auto question = static_cast<char>(signal);
   if (send(socket_.get(), &question, 1, MSG_NOSIGNAL) != 1) return false;
   ssize_t count = 0;
   while ((count = recv(socket_.get(), &answer, 1, 0)) < 0 && errno == EINTR) {
   }
-  // A late answer would pass for that to the next question.
+  // A late answer would be mistaken for the answer to the next question.
   if (count != 1) shutdown(socket_.get(), SHUT_RDWR);
   return answer != 0;
 }
 
-int serve_as_witness() {
-  for (const int signal : kEndingSignals) std::signal(signal, [](int got) { seen_at[got] = WitnessClock::now(); });
-  let_all_signals_through();
+int serve_as_signal_monitor() {
+  for (const int signal : kTerminationSignals) std::signal(signal, [](int got) { seen_at[got] = MonitorClock::now(); });
+  unblock_all_signals();
   for (unsigned char signal = 0; read(STDIN_FILENO, &signal, 1) == 1 && signal < NSIG;) {
-    const WitnessClock::time_point last = seen_at[signal].exchange({});
-    const char answer = last != WitnessClock::time_point() && WitnessClock::now() - last < kJustNow ? 1 : 0;
+    const MonitorClock::time_point last = seen_at[signal].exchange({});
+    const char answer = last != MonitorClock::time_point() && MonitorClock::now() - last < kJustNow ? 1 : 0;
     write_all(STDIN_FILENO, {&answer, 1});
   }
   return 0;

@@ -6,14 +6,14 @@
 #include <string>
 #include <thread>
 
-#include "support/ending/tidy_end.hpp"
+#include "support/ending/termination.hpp"
 #include "support/files.hpp"
 
 namespace warpbound {
 namespace {
 
 // The folder is this test's; what a dying process makes in it must go, and the rest stay.
-class LeftoversDeathTest : public testing::Test {
+class CleanupDeathTest : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_NE(mkdtemp(folder.data()), nullptr);
@@ -25,7 +25,7 @@ class LeftoversDeathTest : public testing::Test {
   void end_in_a_thread(void (*end)()) {
     setenv("TMPDIR", folder.c_str(), 1);
     std::signal(SIGTERM, SIG_DFL);
-    end_tidily_when_cut_short();
+    install_termination_handlers();
     const TemporaryFolder temporary;
     std::filesystem::create_directory_symlink(folder, temporary.path() / "link");
     constexpr int more_than_one_listing = 200;
@@ -37,11 +37,11 @@ class LeftoversDeathTest : public testing::Test {
   std::string folder = testing::TempDir() + "leftovers-XXXXXX";
 };
 
-TEST_F(LeftoversDeathTest, GoWhenMemoryRunsOut) {
-  EXPECT_EXIT(end_in_a_thread(end_for_lack_of_memory), testing::ExitedWithCode(3), "out of memory");
+TEST_F(CleanupDeathTest, GoWhenMemoryRunsOut) {
+  EXPECT_EXIT(end_in_a_thread(exit_out_of_memory), testing::ExitedWithCode(3), "out of memory");
 }
 
-TEST_F(LeftoversDeathTest, GoWithASignal) {
+TEST_F(CleanupDeathTest, GoWithASignal) {
   EXPECT_EXIT(end_in_a_thread([] { std::raise(SIGTERM); }), testing::KilledBySignal(SIGTERM), "");
 }
 

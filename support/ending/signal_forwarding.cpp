@@ -1,4 +1,4 @@
-#include "support/ending/stand_in.hpp"
+#include "support/ending/signal_forwarding.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -6,9 +6,9 @@
 #include <chrono>
 #include <thread>
 
-#include "support/ending/held_signals.hpp"
-#include "support/ending/signal_witness.hpp"
-#include "support/ending/tidy_end.hpp"
+#include "support/ending/blocked_signals.hpp"
+#include "support/ending/signal_monitor.hpp"
+#include "support/ending/termination.hpp"
 
 namespace warpbound {
 namespace {
@@ -22,43 +22,44 @@ void drop_pending(const sigset_t& signals) {
   }
 }
 
-void hand_on(int signal, pid_t program, SignalWitness& witness) {
+void forward(int signal, pid_t program, SignalMonitor& monitor) {
   std::this_thread::sleep_for(kTimeToSignalAll);
   sigset_t repeats;
   sigemptyset(&repeats);
   sigaddset(&repeats, signal);
   drop_pending(repeats);
-  const bool has_reached_it = witness.has_seen(signal) && getpgid(program) == getpgrp();
+  const bool has_reached_it = monitor.has_seen(signal) && getpgid(program) == getpgrp();
   if (!has_reached_it) kill(program, signal);
 }
 
 }  // namespace
 
-int run_passing_signals(Spawn request) {
+int run_forwarding_signals(Spawn request) {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
-  for (const int signal : kEndingSignals) {
+  for (const int signal : kTerminationSignals) {
     if (!is_ignored(signal)) sigaddset(&awaited, signal);
   }
-  SignalWitness witness(request.words);
-  const HeldSignals held;
+  SignalMonitor monitor(request.words);
+  const BlockedSignals blocked;
   pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
   request.kin = Kin::users_program;
   const pid_t program = spawn(request);
   int status = 0;
   while (waitpid(program, &status, WNOHANG) == 0) {
     const int signal = sigwaitinfo(&awaited, nullptr);
-    if (signal > 0 && signal != SIGCHLD) hand_on(signal, program, witness);
+    if (signal > 0 && signal != SIGCHLD) forward(signal, program, monitor);
   }
-  // What came together with the program's end was meant for it, and must not cost its report.
+  // A signal that arrived as the program ended was meant for the program, and must not stop its report from being
+  // written.
   drop_pending(awaited);
   return status;
 }
 
-int end_like(int wait_status) {
+int exit_like_child(int wait_status) {
   if (!WIFSIGNALED(wait_status)) return WEXITSTATUS(wait_status);
-  const rlimit no_core{};  // A core of this process would replace the program's.
+  const rlimit no_core{};  // A core dump of this process would overwrite the program's.
   setrlimit(RLIMIT_CORE, &no_core);
   die_of(WTERMSIG(wait_status));
 }

@@ -1,4 +1,4 @@
-#include "support/ending/tidy_end.hpp"
+#include "support/ending/termination.hpp"
 
 #include <malloc.h>
 
@@ -6,30 +6,31 @@
 
 #include "models/base/errors.hpp"
 #include "support/descriptor.hpp"
-#include "support/ending/held_signals.hpp"
-#include "support/ending/leftovers.hpp"
+#include "support/ending/blocked_signals.hpp"
+#include "support/ending/cleanup.hpp"
 #include "support/environment.hpp"
 
 namespace warpbound {
 
-void end_tidily_when_cut_short() {
-  // Not std::bad_alloc: streams swallow it, and the destructor of a JSON document allocates, which would abort.
-  std::set_new_handler(end_for_lack_of_memory);
+void install_termination_handlers() {
+  // Throwing std::bad_alloc will not do: streams swallow it, and the destructor of a JSON document allocates, which
+  // would abort.
+  std::set_new_handler(exit_out_of_memory);
   // Each thread's own heap would take 64 MiB of a limited address space, however little it holds.
   if (has_limit(RLIMIT_AS)) mallopt(M_ARENA_MAX, 1);
   struct sigaction action {};
   action.sa_handler = [](int signal) {
-    clear_leftovers();
+    clean_up();
     die_of(signal);
   };
   sigfillset(&action.sa_mask);
-  for (const int signal : kEndingSignals) {
+  for (const int signal : kTerminationSignals) {
     if (!is_ignored(signal)) sigaction(signal, &action, nullptr);
   }
 }
 
-void end_for_lack_of_memory() {
-  clear_leftovers();
+void exit_out_of_memory() {
+  clean_up();
   for (const char* part : {"warpbound: error: ", kOutOfMemory, "\n"}) write_all(STDERR_FILENO, part);
   _exit(static_cast<int>(Failure::machine_lacks));
 }
