@@ -1,7 +1,7 @@
+add_subdirectory(launch)
 add_subdirectory(inputs)
 add_subdirectory(compiler)
 add_subdirectory(simulator)
-add_subdirectory(preparation)
 add_subdirectory(gpu)
 add_subdirectory(profiler)
 add_subdirectory(gates)

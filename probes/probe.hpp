@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/launch/files/launch_entry.hpp"
 #include "models/data/device_profile.hpp"
-#include "models/data/launch.hpp"
 
 namespace warpbound {
 
@@ -21,7 +21,7 @@ struct ProbeShape {
 // One launch of a probe, and how to read its result.
 struct ProbeLaunch {
   std::string file;  // in kernels/
-  Launch launch;
+  LaunchEntry launch;
   std::map<std::size_t, std::uint64_t> expected_sums;  // of buffers, by their place among the buffers
   double work = 0;                                     // bytes, operations or blocks
   std::optional<std::int64_t> timed_steps;             // If set, the second buffer holds the cycles for this many.

@@ -39,7 +39,7 @@ endif()
 
 # scripts/fuzz links it; it is compiled here too, so that the warnings and the linter cover it.
 add_library(fuzz_target OBJECT fuzz/target.cpp)
-target_link_libraries(fuzz_target PRIVATE warpbound_inputs warpbound_gates)
+target_link_libraries(fuzz_target PRIVATE warpbound_simulator warpbound_gates)
 
 if(WARPBOUND_HAS_CUDA)
   add_library(fake_driver SHARED fake_driver.cpp)

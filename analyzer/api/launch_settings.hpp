@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/inputs/launch/launch_fields.hpp"
+#include "analyzer/launch/files/launch_fields.hpp"
 
 namespace warpbound {
 
@@ -20,11 +20,11 @@ using LaunchSettings = std::vector<LaunchSetting>;
 std::string long_name_of(std::string_view flags);
 
 // Over what the launch already has. Arguments replace all of its own.
-Launch with_settings(Launch launch, const LaunchSettings& settings);
+LaunchEntry with_settings(LaunchEntry launch, const LaunchSettings& settings);
 
 // The launches of a launch file that `only` names, or the one that a kernel's file makes up, each with the settings.
 // With no file, the settings alone describe a launch.
-std::vector<Launch> launches_from(const std::optional<std::filesystem::path>& file,
-                                  const std::vector<std::string>& only, const LaunchSettings& settings);
+std::vector<LaunchEntry> launches_from(const std::optional<std::filesystem::path>& file,
+                                       const std::vector<std::string>& only, const LaunchSettings& settings);
 
 }  // namespace warpbound

@@ -30,7 +30,7 @@ Answer rejecting_impossible(Outcome outcome) {
 }
 
 // They have been chosen, and "name #2" would now mean nothing.
-Outcome run_chosen(std::vector<Launch> launches, AnalyzeOptions options) {
+Outcome run_chosen(std::vector<LaunchEntry> launches, AnalyzeOptions options) {
   options.only.clear();
   return analyze_launches(std::move(launches), options);
 }
@@ -44,9 +44,9 @@ Outcome read_or_launch(const Input& input, const Reading& reading) {
 // The old code is launched as the new code is, or there would be no time to compare with.
 Report baseline_of(const Input& input, const Reading& reading) {
   if (!reading.launches(input)) return read_baseline(input, reading.options);
-  std::vector<Launch> launches = launches_from(input.path, reading.options.analyze.only, reading.launch);
+  std::vector<LaunchEntry> launches = launches_from(input.path, reading.options.analyze.only, reading.launch);
   // The old code may lack a variable that the new code reads.
-  for (Launch& launch : launches) {
+  for (LaunchEntry& launch : launches) {
     for (Symbol& symbol : launch.symbols) symbol.is_optional = true;
   }
   return as_baseline(run_chosen(std::move(launches), reading.options.analyze), input);
@@ -84,10 +84,10 @@ Answer answer(SweepRequest request) {
   }
 
   if (!has_axes) throw InputError("sweep needs a list for --block, --registers, --dynamic-shared or -D");
-  std::vector<Launch> launches = launches_from(request.input, options.only, request.launch);
+  std::vector<LaunchEntry> launches = launches_from(request.input, options.only, request.launch);
   if (launches.size() != 1)
     throw InputError(concat("the file has ", launches.size(), " launches: choose one with --only"));
-  Launch& launch = launches.front();
+  LaunchEntry& launch = launches.front();
   if (!launch.block && !axes.blocks.empty()) launch.block = axes.blocks.front();
   if (!launch.grid || (!launch.block && options.run_on != RunOn::simulator))
     throw InputError("sweep needs --grid and --block; the grid is that of the first block size");

@@ -37,7 +37,7 @@ struct SweepRequest {
 Answer answer(SweepRequest request);
 
 struct OccupancyRequest {
-  Launch launch;
+  LaunchEntry launch;
   std::optional<DeviceProfile> device;  // unset: the launch's architecture
   std::optional<int> sms;
 };

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/launch/files/launch_entry.hpp"
 #include "models/base/errors.hpp"
-#include "models/data/launch.hpp"
 
 namespace warpbound {
 

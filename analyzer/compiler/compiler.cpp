@@ -86,7 +86,7 @@ BuiltKernel Compiler::instance_of(Key key, const std::shared_ptr<const Module>& 
   return {plain, marked_kernel(module_of(key, "warpbound_marker")->contents, plain->contents, name)};
 }
 
-BuiltKernel Compiler::build(const Launch& launch) {
+BuiltKernel Compiler::build(const LaunchEntry& launch) {
   const Input input = recognise(launch.source);
   return with_context(launch.source, [&]() -> BuiltKernel {
     const Key for_kernel{.path = input.path, .instance = launch.kernel, .kind = input.kind, .options = launch.compiler};

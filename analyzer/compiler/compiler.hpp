@@ -9,7 +9,7 @@
 #include "analyzer/compiler/module.hpp"
 #include "analyzer/inputs/binary/triton_metadata.hpp"
 #include "analyzer/inputs/readers.hpp"
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 namespace warpbound {
 
@@ -30,7 +30,7 @@ std::string native_target(const std::string& arch);
 class Compiler {
  public:
   // `launch.compiler.arch` must be set, unless the source is a binary.
-  BuiltKernel build(const Launch& launch);
+  BuiltKernel build(const LaunchEntry& launch);
 
   // Source text that includes nothing, as the probes are.
   std::shared_ptr<const Module> build_text(const std::string& text, const CompilerOptions& options);

@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-Argument scratch_argument(std::int64_t bytes_per_block, const Launch& launch) {
+Argument scratch_argument(std::int64_t bytes_per_block, const LaunchEntry& launch) {
   if (bytes_per_block == 0 || !launch.grid) return integer_argument(ValueType::uint64, 0);
   std::int64_t bytes = 0;
   if (__builtin_mul_overflow(bytes_per_block, volume(*launch.grid), &bytes))
@@ -39,7 +39,7 @@ std::optional<Module> triton_cubin_for(const std::filesystem::path& ptx, const C
   return module;
 }
 
-void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, Launch& launch) {
+void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, LaunchEntry& launch) {
   if (!launch.block) launch.block = triton.shape.block;
   if (launch.dynamic_shared_bytes == 0) launch.dynamic_shared_bytes = triton.shape.dynamic_shared_bytes.value_or(0);
   if (!launch.cluster && triton.shape.cluster) {

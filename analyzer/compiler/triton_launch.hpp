@@ -3,7 +3,7 @@
 #include "analyzer/compiler/compiler.hpp"
 #include "analyzer/inputs/binary/cubin.hpp"
 #include "analyzer/inputs/binary/triton_metadata.hpp"
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 namespace warpbound {
 
@@ -13,6 +13,6 @@ std::optional<Module> triton_cubin_for(const std::filesystem::path& ptx, const C
 
 // Completes the launch as Triton's own launcher would: its block, shared memory and cluster, a grid that counts blocks
 // instead of clusters, and the scratch buffers that follow the kernel's own arguments.
-void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, Launch& launch);
+void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, LaunchEntry& launch);
 
 }  // namespace warpbound

@@ -1,1 +1,1 @@
-warpbound_library(simulator USES warpbound_inputs)
+warpbound_library(simulator USES warpbound_inputs warpbound_launch)

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "analyzer/launch/files/launch_entry.hpp"
 #include "analyzer/simulator/machine/global_memory.hpp"
 #include "models/data/device_profile.hpp"
-#include "models/data/launch.hpp"
 
 namespace warpbound {
 

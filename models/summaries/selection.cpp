@@ -34,14 +34,6 @@ Places places_where(const std::vector<KernelReport>& kernels, Test test) {
   return places;
 }
 
-template <class Item>
-void keep_places(std::vector<Item>& items, const std::set<std::size_t>& places) {
-  std::vector<Item> chosen;
-  chosen.reserve(places.size());
-  for (const std::size_t place : places) chosen.push_back(std::move(items[place]));
-  items = std::move(chosen);
-}
-
 // Whether some table prints the kernel so, with or without a sweep point's values.
 bool is_labelled(const Observation& observation, std::string_view name) {
   constexpr std::size_t telling_start = 8;  // Every label starts with a part of the name.
@@ -113,14 +105,13 @@ std::string without_architecture(const std::string& name) {
 
 }  // namespace
 
-void select_launches(std::vector<Launch>& launches, const std::vector<std::string>& only) {
-  if (only.empty()) return;
+std::set<std::size_t> launches_named(std::vector<Observation> launches, const std::vector<std::string>& only) {
   Report described;
   std::set<std::string> known;
-  for (const Launch& launch : launches) {
-    described.kernels.push_back({.observation = describe(launch, nullptr)});
-    described.kernels.back().observation.demangled = launch.name;
+  for (Observation& launch : launches) {
+    launch.demangled = launch.name;
     known.insert(launch.name);
+    described.kernels.push_back({.observation = std::move(launch)});
   }
   assign_keys(described);
   std::set<std::size_t> places;
@@ -131,7 +122,7 @@ void select_launches(std::vector<Launch>& launches, const std::vector<std::strin
     if (meant.empty()) refuse_name(name, known);
     places.insert(meant.begin(), meant.end());
   }
-  keep_places(launches, places);
+  return places;
 }
 
 void select_kernels(std::vector<KernelReport>& kernels, const std::vector<std::string>& only) {
@@ -146,7 +137,10 @@ void select_kernels(std::vector<KernelReport>& kernels, const std::vector<std::s
       known.emplace(without_namespaces(without_template_arguments(function_name(readable_name(kernel.observation)))));
     refuse_name(name, known);
   }
-  keep_places(kernels, places);
+  std::vector<KernelReport> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(std::move(kernels[place]));
+  kernels = std::move(chosen);
 }
 
 }  // namespace warpbound

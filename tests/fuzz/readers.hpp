@@ -5,13 +5,13 @@
 #include <sstream>
 
 #include "analyzer/gates/policy_file.hpp"
-#include "analyzer/inputs/launch/launch_file.hpp"
 #include "analyzer/inputs/ncu/ncu_import.hpp"
 #include "analyzer/inputs/readers.hpp"
 #include "analyzer/inputs/traces/profiler_tables.hpp"
 #include "analyzer/inputs/traces/pytorch_trace.hpp"
 #include "analyzer/inputs/traces/trace_database.hpp"
 #include "analyzer/inputs/traces/trace_import.hpp"
+#include "analyzer/launch/files/launch_file.hpp"
 #include "models/summaries/assess_all.hpp"
 #include "reports/json/format.hpp"
 #include "support/files.hpp"
@@ -50,7 +50,7 @@ inline void trace(std::string_view bytes) {
 }
 
 inline void launches(std::string_view bytes) {
-  for (const Launch& launch : read_launches(parse_json(std::string(bytes)), "."))
+  for (const LaunchEntry& launch : read_launches(parse_json(std::string(bytes)), "."))
     require(!launch.name.empty(), "a launch without a name");
 }
 

@@ -20,7 +20,7 @@ InspectOptions inspect_options_from(const Arguments& arguments, const Client& cl
   Arguments of_launch = arguments;
   of_launch.values.erase("--arch");
   of_launch.values.erase("--kernel");
-  const Launch launch = with_settings({}, launch_settings_from(of_launch));
+  const LaunchEntry launch = with_settings({}, launch_settings_from(of_launch));
 
   InspectOptions options{.inventory = {.device = arguments.get("--device", load_device),
                                        .compiler = launch.compiler,

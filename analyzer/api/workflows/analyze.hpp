@@ -30,7 +30,7 @@ struct AnalyzeOptions {
 };
 
 // Runs the launches that can run here, and simulates the others or takes them as descriptions.
-Outcome analyze_launches(std::vector<Launch> launches, const AnalyzeOptions& options);
+Outcome analyze_launches(std::vector<LaunchEntry> launches, const AnalyzeOptions& options);
 
 // A launch file, another profiler's recording, or a saved report.
 Outcome analyze_file(const Input& input, const AnalyzeOptions& options);

@@ -5,7 +5,7 @@
 #include "analyzer/api/workflows/analyze.hpp"
 #include "analyzer/inputs/devices/profiles.hpp"
 #include "analyzer/inputs/devices/recorded_gpu.hpp"
-#include "analyzer/inputs/launch/launch_file.hpp"
+#include "analyzer/launch/files/launch_file.hpp"
 #include "models/base/strings.hpp"
 #include "models/summaries/assess_all.hpp"
 #include "models/summaries/program_findings.hpp"
@@ -57,9 +57,11 @@ Outcome reassess(Report report, const std::filesystem::path& path, const Analyze
 
 // A launch that names only its source gets its kernel's name from the compiler, so it is chosen afterwards.
 Outcome analyze_launch_file(const std::filesystem::path& path, AnalyzeOptions options) {
-  std::vector<Launch> launches = read_launch_file(path);
-  const bool has_unnamed = std::ranges::any_of(launches, [](const Launch& launch) { return launch.name.empty(); });
-  const auto is_named = [&](const std::string& name) { return std::ranges::count(launches, name, &Launch::name) > 0; };
+  std::vector<LaunchEntry> launches = read_launch_file(path);
+  const bool has_unnamed = std::ranges::any_of(launches, [](const LaunchEntry& launch) { return launch.name.empty(); });
+  const auto is_named = [&](const std::string& name) {
+    return std::ranges::count(launches, name, &LaunchEntry::name) > 0;
+  };
   if (!has_unnamed || std::ranges::all_of(options.only, is_named))
     return analyze_launches(std::move(launches), options);
   const std::vector<std::string> only = std::exchange(options.only, {});

@@ -4,25 +4,24 @@
 #include "analyzer/api/workflows/simulated_launch.hpp"
 #include "analyzer/inputs/devices/profiles.hpp"
 #include "models/summaries/assess_all.hpp"
-#include "models/summaries/selection.hpp"
 
 namespace warpbound {
 namespace {
 
-bool wants_to_run(const Launch& launch) { return !launch.source.empty() && !launch.time_us; }
+bool wants_to_run(const LaunchEntry& launch) { return !launch.source.empty() && !launch.time_us; }
 
-bool describes_its_work(const Launch& launch) { return launch.declared.bytes || launch.declared.flops; }
+bool describes_its_work(const LaunchEntry& launch) { return launch.declared.bytes || launch.declared.flops; }
 
 class Analysis {
  public:
-  Analysis(const std::vector<Launch>& launches, const AnalyzeOptions& options) : options_(options) {
+  Analysis(const std::vector<LaunchEntry>& launches, const AnalyzeOptions& options) : options_(options) {
     outcome_.report.runs.push_back({.command = "analyze"});
     connect(launches);
     choose_device(launches);
     outcome_.report.kernels.reserve(launches.size());
   }
 
-  void add(const Launch& launch, bool is_alone) {
+  void add(const LaunchEntry& launch, bool is_alone) {
     Observation observation = describe(launch, arch_);
     const auto work = [&] { observe(launch, observation); };
     if (is_alone) {
@@ -42,7 +41,7 @@ class Analysis {
  private:
   std::vector<std::string>& notes() { return outcome_.report.runs.front().notes; }
 
-  void connect(const std::vector<Launch>& launches) {
+  void connect(const std::vector<LaunchEntry>& launches) {
     const bool needs_gpu = options_.measure.prove || options_.measure.lines || options_.run_on == RunOn::chosen_gpu;
     const bool has_kernel = std::any_of(launches.begin(), launches.end(), wants_to_run);
     if (needs_gpu && (!has_kernel || options_.run_on == RunOn::simulator))
@@ -59,7 +58,7 @@ class Analysis {
     }
   }
 
-  void choose_device(const std::vector<Launch>& launches) {
+  void choose_device(const std::vector<LaunchEntry>& launches) {
     std::vector<DeviceProfile>& devices = outcome_.report.devices;
     const std::optional<std::string>& named_arch = launches.front().compiler.arch;
     if (options_.device) {
@@ -82,7 +81,7 @@ class Analysis {
     }
   }
 
-  void observe(Launch launch, Observation& observation) {
+  void observe(LaunchEntry launch, Observation& observation) {
     if (launch.source.empty()) return;
     const bool runs = worker_ && wants_to_run(launch);
     if (!launch.compiler.arch) launch.compiler.arch = native_target(arch_->name);
@@ -117,7 +116,7 @@ class Analysis {
 
 }  // namespace
 
-Outcome analyze_launches(std::vector<Launch> launches, const AnalyzeOptions& options) {
+Outcome analyze_launches(std::vector<LaunchEntry> launches, const AnalyzeOptions& options) {
   select_launches(launches, options.only);
   Analysis analysis(launches, options);
   for (std::size_t index = 0; index < launches.size(); ++index) {

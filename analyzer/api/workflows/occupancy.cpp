@@ -6,7 +6,7 @@
 
 namespace warpbound {
 
-Report occupancy_report(const Launch& launch, const std::optional<DeviceProfile>& device, std::optional<int> sms) {
+Report occupancy_report(const LaunchEntry& launch, const std::optional<DeviceProfile>& device, std::optional<int> sms) {
   Report report{.runs = {{.command = "occupancy"}}};
   if (device) report.devices.push_back(*device);
   const Architecture& arch = device ? device->limits() : architecture_named(launch.compiler.arch.value_or(""));

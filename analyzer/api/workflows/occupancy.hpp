@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 #include "models/data/report.hpp"
 
 namespace warpbound {
 
 // The calculator's answer for a launch that has a block, on `device` or else on the launch's architecture.
-Report occupancy_report(const Launch& launch, const std::optional<DeviceProfile>& device, std::optional<int> sms);
+Report occupancy_report(const LaunchEntry& launch, const std::optional<DeviceProfile>& device, std::optional<int> sms);
 
 }  // namespace warpbound

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kDefaultDevice = "h100";
 
 std::optional<std::string> what_simulating_needs(const PreparedLaunch& prepared) {
-  const Launch& launch = prepared.launch;
+  const LaunchEntry& launch = prepared.launch;
   if (!launch.grid || !launch.block) return "--grid and --block";
   if (!launch.arguments && !prepared.built.kernel.parameter_bytes.empty()) return "the kernel's arguments (--arg)";
   if (prepared.built.ptx().empty()) return "its source or its PTX";
@@ -67,7 +67,7 @@ bool is_assumed_architecture(const std::string& arch) {
   return &architecture_named(arch) == &find_builtin_profile(kDefaultDevice)->limits();
 }
 
-PreparedLaunch prepare_for_simulation(Compiler& compiler, Launch launch, const Architecture& arch) {
+PreparedLaunch prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch) {
   try {
     return prepare(launch, compiler.build(launch), arch);
   } catch (const Error& error) {
@@ -88,7 +88,7 @@ void note_not_simulated(Observation& observation, const std::string& reason) {
 }
 
 void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, CacheState cache) {
-  const Launch& launch = prepared.launch;
+  const LaunchEntry& launch = prepared.launch;
   const BuiltKernel& built = prepared.built;
   Observation& observation = prepared.observation;
   if (const auto need = what_simulating_needs(prepared))

@@ -9,7 +9,7 @@ const DeviceProfile& assumed_device(std::vector<std::string>& notes);
 bool is_assumed_architecture(const std::string& arch);
 
 // CUDA 13 cannot compile for Volta, so there the code for Turing stands in, with a note.
-PreparedLaunch prepare_for_simulation(Compiler& compiler, Launch launch, const Architecture& arch);
+PreparedLaunch prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch);
 
 // Adds a simulation to its observation, or else a note of what that would need. The kernel must have been built with
 // line information.

@@ -66,7 +66,7 @@ std::vector<Point> with_distinct_code(const std::vector<Point>& points) {
 }
 
 // As many threads in all, or as near as whole blocks allow.
-Launch with_block(Launch launch, const Dim3& block) {
+LaunchEntry with_block(LaunchEntry launch, const Dim3& block) {
   if (launch.grid && launch.block) {
     for (std::size_t axis = 0; axis < block.size(); ++axis) {
       (*launch.grid)[axis] = divide_up((*launch.grid)[axis] * (*launch.block)[axis], block[axis]);
@@ -169,7 +169,7 @@ Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const 
   });
 }
 
-Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options) {
+Outcome sweep_kernel(const LaunchEntry& launch, const SweepAxes& axes, const AnalyzeOptions& options) {
   if (launch.source.empty()) throw InputError("a sweep needs a kernel's source, or --probe");
   const bool recompiles = !axes.registers.empty() || !axes.defines.empty();
   if (recompiles && is_of_kind(launch.source, InputKind::binary))
@@ -178,7 +178,7 @@ Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeO
   Sweep sweep(options);
   Compiler compiler;
   const auto build = [&](const Point& point) {
-    Launch variant = point.block ? with_block(launch, *point.block) : launch;
+    LaunchEntry variant = point.block ? with_block(launch, *point.block) : launch;
     if (!variant.compiler.arch) variant.compiler.arch = native_target(sweep.device().arch);
     variant.compiler.line_info = options.run_on == RunOn::simulator;
     if (point.registers) variant.compiler.max_registers = point.registers;

@@ -12,7 +12,7 @@ struct SweepAxes {
   std::vector<std::pair<std::string, std::vector<std::string>>> defines;
 };
 
-Outcome sweep_kernel(const Launch& launch, const SweepAxes& axes, const AnalyzeOptions& options);
+Outcome sweep_kernel(const LaunchEntry& launch, const SweepAxes& axes, const AnalyzeOptions& options);
 Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const AnalyzeOptions& options);
 
 }  // namespace warpbound

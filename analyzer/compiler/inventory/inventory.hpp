@@ -5,7 +5,7 @@
 #include "analyzer/inputs/binary/cubin.hpp"
 #include "analyzer/inputs/binary/triton_metadata.hpp"
 #include "analyzer/inputs/readers.hpp"
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 #include "support/progress.hpp"
 
 namespace warpbound {

@@ -5,7 +5,7 @@
 #include "analyzer/gpu/driver/cache_evictor.hpp"
 #include "analyzer/gpu/driver/device.hpp"
 #include "analyzer/gpu/driver/resident_counter.hpp"
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 namespace warpbound {
 

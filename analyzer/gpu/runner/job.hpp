@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 // What is asked of the GPU and what comes back: plain data, so that it can cross to the worker process.
 namespace warpbound {

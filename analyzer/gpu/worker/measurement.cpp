@@ -35,7 +35,7 @@ void add_lines(const WorkerSetup& setup, Job job, const Module& module, Observat
 }  // namespace
 
 std::vector<std::uint64_t> measure(Worker& worker, PreparedLaunch& prepared, const MeasureOptions& options) {
-  const Launch& launch = prepared.launch;
+  const LaunchEntry& launch = prepared.launch;
   Observation& observation = prepared.observation;
   if (!launch.grid || !launch.block) throw InputError("running a kernel needs its --grid and --block");
   if (!prepared.built.module->contents.linked) throw InputError("the code is not linked: it was compiled with -rdc");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/gpu/worker/worker.hpp"
-#include "analyzer/preparation/preparation.hpp"
+#include "analyzer/launch/preparation/preparation.hpp"
 
 namespace warpbound {
 

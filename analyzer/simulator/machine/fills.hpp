@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analyzer/launch/files/arguments.hpp"
 #include "analyzer/simulator/machine/lanes.hpp"
-#include "models/data/arguments.hpp"
 
 namespace warpbound::sim {
 

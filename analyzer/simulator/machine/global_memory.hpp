@@ -6,9 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analyzer/launch/files/arguments.hpp"
 #include "analyzer/simulator/code/program.hpp"
 #include "analyzer/simulator/machine/lanes.hpp"
-#include "models/data/arguments.hpp"
 #include "support/mapped_file.hpp"
 
 namespace warpbound::sim {

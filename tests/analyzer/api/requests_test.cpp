@@ -18,8 +18,8 @@ TEST(Requests, AnImpossibleLaunchIsAnAnswerThatItsReportExplains) {
 }
 
 TEST(Requests, SettingsReplaceAllArgumentsAndKeepTheRest) {
-  const Launch launch = with_settings({}, {{"block", "64"}, {"args", "int=1"}, {"args", "int=2"}});
-  const Launch changed = with_settings(launch, {{"args", "int=3"}});
+  const LaunchEntry launch = with_settings({}, {{"block", "64"}, {"args", "int=1"}, {"args", "int=2"}});
+  const LaunchEntry changed = with_settings(launch, {{"args", "int=3"}});
   EXPECT_EQ(changed.arguments.value().size(), 1);
   EXPECT_EQ(changed.block, launch.block);
   EXPECT_THROW(with_settings({}, {{"blocks", "64"}}), InputError);

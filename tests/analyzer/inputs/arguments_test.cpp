@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "analyzer/inputs/launch/argument_text.hpp"
 #include "analyzer/inputs/text/locale_numbers.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
 #include "analyzer/simulator/machine/fills.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"

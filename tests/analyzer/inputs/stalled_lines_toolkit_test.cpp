@@ -30,7 +30,7 @@ TEST(StalledLinesOfRealCode, AllFallInTheKernelsOwnLines) {
   write_file(path, kInliningSource);
   for (const char* arch : {"sm_80", "sm_90a"}) {  // Their relocations differ.
     SCOPED_TRACE(arch);
-    Launch launch;
+    LaunchEntry launch;
     launch.source = path;
     launch.kernel = "count";
     launch.compiler.arch = arch;

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "analyzer/compiler/compiler.hpp"
-#include "analyzer/inputs/launch/launch_file.hpp"
+#include "analyzer/launch/files/launch_file.hpp"
 #include "analyzer/simulator/code/address_map.hpp"
 #include "analyzer/simulator/code/decoder.hpp"
 #include "analyzer/simulator/machine/executor.hpp"
@@ -50,10 +50,10 @@ void expect_as_recorded(const std::string& name, std::size_t count) {
   const std::string start = WARPBOUND_TEST_DATA "/oracle/" + name;
   const std::string contents = read_bytes(start + ".bin");
   std::string_view recording = contents;
-  const std::vector<Launch> launches = read_launch_file(start + ".json");
+  const std::vector<LaunchEntry> launches = read_launch_file(start + ".json");
   ASSERT_EQ(launches.size(), count);
   Compiler compiler;
-  for (Launch launch : launches) {
+  for (LaunchEntry launch : launches) {
     SCOPED_TRACE(launch.name);
     launch.compiler = {.arch = "sm_90a", .line_info = true};
     const BuiltKernel built = compiler.build(launch);

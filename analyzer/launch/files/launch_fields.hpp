@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 namespace warpbound {
 
@@ -18,7 +18,7 @@ struct LaunchField {
   std::string_view help;
   Arity arity;
   // Called once for each value. Paths are relative to `folder`.
-  void (*set)(Launch& launch, std::string_view text, const std::filesystem::path& folder);
+  void (*set)(LaunchEntry& launch, std::string_view text, const std::filesystem::path& folder);
 };
 
 const std::vector<LaunchField>& launch_fields();

@@ -1,9 +1,9 @@
-#include "analyzer/preparation/signature.hpp"
+#include "analyzer/launch/preparation/signature.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "analyzer/inputs/launch/argument_text.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
 #include "analyzer/simulator/code/opcodes.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/strings.hpp"

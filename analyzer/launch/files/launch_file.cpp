@@ -1,7 +1,7 @@
-#include "analyzer/inputs/launch/launch_file.hpp"
+#include "analyzer/launch/files/launch_file.hpp"
 
-#include "analyzer/inputs/launch/argument_text.hpp"
-#include "analyzer/inputs/launch/launch_fields.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
+#include "analyzer/launch/files/launch_fields.hpp"
 #include "support/input_files.hpp"
 #include "support/json_codec.hpp"
 #include "support/json_file.hpp"
@@ -25,7 +25,7 @@ std::vector<std::string> values_of(const Json& json) {
   return values;
 }
 
-void read_field(const LaunchField& field, const Json& json, const std::filesystem::path& folder, Launch& launch) {
+void read_field(const LaunchField& field, const Json& json, const std::filesystem::path& folder, LaunchEntry& launch) {
   if (field.key == "args") {
     if (!json.is_array()) throw InputError("expected a list");
     launch.arguments.emplace();
@@ -43,8 +43,8 @@ void read_field(const LaunchField& field, const Json& json, const std::filesyste
   }
 }
 
-Launch read_launch(const Json& json, const std::filesystem::path& folder) {
-  Launch launch;
+LaunchEntry read_launch(const Json& json, const std::filesystem::path& folder) {
+  LaunchEntry launch;
   Decoder decoder(json, UnknownKeys::refuse);
   for (const LaunchField& field : launch_fields()) {
     const std::string key(field.key);
@@ -58,7 +58,7 @@ Launch read_launch(const Json& json, const std::filesystem::path& folder) {
 
 }  // namespace
 
-void finish_launch(Launch& launch) {
+void finish_launch(LaunchEntry& launch) {
   note_input(launch.source);
   if (launch.name.empty()) launch.name = launch.kernel;
   if (launch.name.empty() && launch.source.empty()) launch.name = "kernel";
@@ -70,10 +70,10 @@ void finish_launch(Launch& launch) {
   }
 }
 
-std::vector<Launch> read_launches(const Json& document, const std::filesystem::path& folder) {
+std::vector<LaunchEntry> read_launches(const Json& document, const std::filesystem::path& folder) {
   if (!document.is_array()) return {blaming(document, [&] { return read_launch(document, folder); })};
   if (document.empty()) throw InputError("it holds no launch");
-  std::vector<Launch> launches;
+  std::vector<LaunchEntry> launches;
   for (const Json& json : document) {
     const bool named = json.is_object() && json.contains("name") && json["name"].is_string();
     const std::string where =
@@ -83,7 +83,7 @@ std::vector<Launch> read_launches(const Json& document, const std::filesystem::p
   return launches;
 }
 
-std::vector<Launch> read_launch_file(const std::filesystem::path& path) {
+std::vector<LaunchEntry> read_launch_file(const std::filesystem::path& path) {
   return read_json_file(path, [&](const Json& document) { return read_launches(document, path.parent_path()); });
 }
 

@@ -1,4 +1,4 @@
-#include "models/data/arguments.hpp"
+#include "analyzer/launch/files/arguments.hpp"
 
 #include "models/base/arithmetic.hpp"
 #include "models/base/demangle.hpp"

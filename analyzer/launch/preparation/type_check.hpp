@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/preparation/signature.hpp"
+#include "analyzer/launch/preparation/signature.hpp"
 
 // A value of the wrong type would be passed as its bits, and the kernel would do other work than its user means.
 namespace warpbound {

@@ -1,4 +1,4 @@
-#include "analyzer/inputs/launch/argument_text.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
 
 #include <bit>
 #include <charconv>

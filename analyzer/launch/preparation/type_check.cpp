@@ -1,6 +1,6 @@
-#include "analyzer/preparation/type_check.hpp"
+#include "analyzer/launch/preparation/type_check.hpp"
 
-#include "analyzer/inputs/launch/argument_text.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 

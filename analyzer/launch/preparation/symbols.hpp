@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analyzer/compiler/compiler.hpp"
+#include "analyzer/launch/files/arguments.hpp"
 #include "analyzer/simulator/ptx/syntax.hpp"
-#include "models/data/arguments.hpp"
 
 namespace warpbound {
 

@@ -1,7 +1,7 @@
-#include "analyzer/preparation/symbols.hpp"
+#include "analyzer/launch/preparation/symbols.hpp"
 
 #include "analyzer/inputs/binary/elf_file.hpp"
-#include "analyzer/preparation/type_check.hpp"
+#include "analyzer/launch/preparation/type_check.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/number_text.hpp"

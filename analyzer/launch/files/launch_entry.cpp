@@ -1,8 +1,10 @@
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
+
+#include "models/summaries/selection.hpp"
 
 namespace warpbound {
 
-Observation describe(const Launch& launch, const Architecture* arch) {
+Observation describe(const LaunchEntry& launch, const Architecture* arch) {
   Observation observation{Naming{.name = launch.name, .demangled = launch.kernel.empty() ? launch.name : launch.kernel},
                           Configuration{.resources = launch.resources,
                                         .launch = {.grid = launch.grid,
@@ -19,6 +21,17 @@ Observation describe(const Launch& launch, const Architecture* arch) {
     observation.launch.carveout_bytes = carveout_holding(*arch, preferred);
   }
   return observation;
+}
+
+void select_launches(std::vector<LaunchEntry>& launches, const std::vector<std::string>& only) {
+  if (only.empty()) return;
+  std::vector<Observation> described;
+  described.reserve(launches.size());
+  for (const LaunchEntry& launch : launches) described.push_back(describe(launch, nullptr));
+  std::vector<LaunchEntry> chosen;
+  for (const std::size_t place : launches_named(std::move(described), only))
+    chosen.push_back(std::move(launches[place]));
+  launches = std::move(chosen);
 }
 
 }  // namespace warpbound

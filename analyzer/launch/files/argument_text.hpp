@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/data/launch.hpp"
+#include "analyzer/launch/files/launch_entry.hpp"
 
 namespace warpbound {
 

@@ -1,8 +1,8 @@
-#include "analyzer/preparation/preparation.hpp"
+#include "analyzer/launch/preparation/preparation.hpp"
 
 #include "analyzer/compiler/triton_launch.hpp"
-#include "analyzer/preparation/symbols.hpp"
-#include "analyzer/preparation/type_check.hpp"
+#include "analyzer/launch/preparation/symbols.hpp"
+#include "analyzer/launch/preparation/type_check.hpp"
 #include "analyzer/simulator/ptx/parser.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/number_text.hpp"
@@ -20,7 +20,7 @@ void take_fixed_size(std::optional<Dim3>& stated, const std::optional<Dim3>& fix
 }
 
 // Empty where there is no PTX that can be read. Sizes and the symbol's own types are then all there is to check.
-sim::PtxModule declarations_of(const BuiltKernel& built, const Launch& launch) {
+sim::PtxModule declarations_of(const BuiltKernel& built, const LaunchEntry& launch) {
   if (built.ptx().empty() || (!launch.arguments && launch.symbols.empty())) return {};
   try {
     return sim::parse_ptx(built.ptx());
@@ -31,7 +31,7 @@ sim::PtxModule declarations_of(const BuiltKernel& built, const Launch& launch) {
 
 }  // namespace
 
-PreparedLaunch prepare(Launch launch, BuiltKernel built, const Architecture& arch) {
+PreparedLaunch prepare(LaunchEntry launch, BuiltKernel built, const Architecture& arch) {
   const CompiledKernel& kernel = built.kernel;
   const std::string& built_for = built.module->contents.arch;
   if (!runs_on(built_for, arch.name))

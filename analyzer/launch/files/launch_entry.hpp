@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/launch/files/arguments.hpp"
 #include "models/data/architecture.hpp"
-#include "models/data/arguments.hpp"
 #include "models/data/observation.hpp"
 
-// How to run a kernel: the contents of a launch file.
 namespace warpbound {
 
 struct CompilerOptions {
@@ -23,7 +22,8 @@ struct CompilerOptions {
   auto operator<=>(const CompilerOptions&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
-struct Launch {
+// One entry of a launch file, or the flags that stand for one: what its author says of a launch, which may be little.
+struct LaunchEntry {
   std::string name;
   std::string source;  // a path; empty for a launch that is only described
   std::string kernel;
@@ -42,6 +42,9 @@ struct Launch {
 };
 
 // The launch as far as it is known without compiling or running it.
-Observation describe(const Launch& launch, const Architecture* arch);
+Observation describe(const LaunchEntry& launch, const Architecture* arch);
+
+// Keeps what `only` names, or everything if that is empty. A name that fits nothing is an error.
+void select_launches(std::vector<LaunchEntry>& launches, const std::vector<std::string>& only);
 
 }  // namespace warpbound

@@ -1,15 +1,15 @@
-#include "analyzer/inputs/launch/launch_fields.hpp"
+#include "analyzer/launch/files/launch_fields.hpp"
 
 #include <bit>
 
-#include "analyzer/inputs/launch/argument_text.hpp"
+#include "analyzer/launch/files/argument_text.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "support/numbers.hpp"
 
 // The body sees `launch`, `text` and `folder`.
 #define SETTER(...) \
-  [](Launch& launch, std::string_view text, [[maybe_unused]] const std::filesystem::path& folder) { __VA_ARGS__; }
+  [](LaunchEntry& launch, std::string_view text, [[maybe_unused]] const std::filesystem::path& folder) { __VA_ARGS__; }
 
 namespace warpbound {
 namespace {
@@ -21,13 +21,13 @@ double positive(double value) {
   return value;
 }
 
-void add_argument(Launch& launch, Argument argument) {
+void add_argument(LaunchEntry& launch, Argument argument) {
   if (!launch.arguments) launch.arguments.emplace();
   launch.arguments->push_back(std::move(argument));
 }
 
 // One that was set before, as by a launch file under a flag, is replaced.
-void set_symbol(Launch& launch, Symbol symbol) {
+void set_symbol(LaunchEntry& launch, Symbol symbol) {
   std::erase_if(launch.symbols, [&](const Symbol& old) { return old.name == symbol.name; });
   launch.symbols.push_back(std::move(symbol));
 }
