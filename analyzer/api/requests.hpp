@@ -1,35 +1,45 @@
 #pragma once
 
-#include "analyzer/api/launch_settings.hpp"
-#include "analyzer/api/workflows/any_input.hpp"
+#include <variant>
+
+#include "analyzer/api/reading.hpp"
 #include "analyzer/api/workflows/sweep.hpp"
 #include "analyzer/gates/gate.hpp"
 #include "analyzer/profiler/recorder/profile_settings.hpp"
 
-// A request and a function for each command that makes a report. None prints, ends the process or remembers anything.
-// A function throws an Error where it has no report to give.
+// The whole API: a request and a function for each command that makes a report. Each function is defined in the file
+// of its command's name. None prints, ends the process, or keeps anything between calls. A function that has no report
+// to give throws an Error.
 namespace warpbound {
 
 struct Answer {
   Report report;
-  std::optional<Error> error;      // what left the report incomplete
-  std::optional<Failure> failure;  // the error's, or what the report itself explains, such as a gate that failed
+  std::optional<Error> error;            // If it is set, the report is incomplete.
+  std::optional<Failure> shown_failure;  // The report itself explains this one, such as a gate that failed.
+  int wait_status = 0;                   // How a profiled program ended, as waitpid gives it.
 
-  [[nodiscard]] int exit_status() const { return failure ? static_cast<int>(*failure) : 0; }
+  [[nodiscard]] int exit_status() const {
+    const std::optional<Failure> failure = error ? error->failure() : shown_failure;
+    return failure ? static_cast<int>(*failure) : 0;
+  }
 };
 
+// The answer for an outcome, which counts as rejected if any of its kernels cannot be launched.
+Answer rejecting_impossible(Outcome outcome);
+
 struct AnalyzeRequest {
-  std::optional<std::filesystem::path> input;  // unset where `launch` describes all
+  std::optional<std::filesystem::path> input;  // It may be left out if `launch` describes the whole launch.
   LaunchSettings launch;
   AnalyzeOptions options;
 };
 Answer answer(const AnalyzeRequest& request);
 
-struct SweepRequest {
-  // One or the other.
-  std::optional<std::filesystem::path> input;
-  std::optional<std::string> probe;
+struct ProbeName {
+  std::string name;
+};
 
+struct SweepRequest {
+  std::variant<std::filesystem::path, ProbeName> subject;
   LaunchSettings launch;
   SweepAxes axes;
   AnalyzeOptions options;
@@ -38,7 +48,7 @@ Answer answer(SweepRequest request);
 
 struct OccupancyRequest {
   LaunchEntry launch;
-  std::optional<DeviceProfile> device;  // unset: the launch's architecture
+  std::optional<DeviceProfile> device;  // Without one, the launch names its architecture.
   std::optional<int> sms;
 };
 Answer answer(const OccupancyRequest& request);
@@ -47,17 +57,7 @@ struct InspectRequest {
   std::vector<Input> inputs;
   InspectOptions options;
 };
-Answer answer(InspectRequest request);
-
-// How `diff` and `check` take inputs of any kind.
-struct Reading {
-  InputOptions options;
-  LaunchSettings launch;  // With any, code is launched rather than inspected.
-
-  [[nodiscard]] bool launches(const Input& input) const {
-    return !launch.empty() && (input.holds_code() || input.kind == InputKind::launches);
-  }
-};
+Answer answer(const InspectRequest& request);
 
 struct DiffRequest {
   Input before;
@@ -76,12 +76,12 @@ Answer answer(const CheckRequest& request);
 
 struct ReportRequest {
   std::vector<std::string> paths;
-  std::vector<int> ranks;  // empty for all
+  std::vector<int> ranks;  // An empty list keeps all ranks.
 };
 Answer answer(const ReportRequest& request);
 
 struct DevicesRequest {
-  std::vector<std::string> names;  // empty for all
+  std::vector<std::string> names;  // An empty list gives the whole catalogue.
 };
 Answer answer(const DevicesRequest& request);
 
@@ -91,18 +91,26 @@ struct CalibrateRequest {
 };
 Answer answer(const CalibrateRequest& request);
 
+// Tries everything that the GPU commands need. The run's notes have a line for each part: "ok" with what was found, or
+// "missing" with the cure.
 struct DoctorRequest {
   WorkerSetup worker;
 };
 Answer answer(const DoctorRequest& request);
 
-// What the injected library has recorded in the caller's own process, with these settings.
+// Runs a program with the injected library, and forwards signals to it, so the caller may have no other thread. If no
+// kernel was captured, the answer has an error and a report without runs, since the program's status still matters.
+struct ProfileRequest {
+  std::vector<std::string> command_line;
+  ProfileSettings settings;         // If `folder` is set, a report for each process is kept there.
+  std::filesystem::path warpbound;  // The injected library is installed beside this program.
+};
+Answer answer(ProfileRequest request);
+
+// Assesses what the injected library has recorded in the caller's own process, with these settings.
 struct JudgeRequest {
   ProfileSettings settings;
 };
 Answer answer(const JudgeRequest& request);
-
-// Throws if a profile has no kernel, and says why that may be.
-void refuse_empty_profile(const Report& report, const ProfileSettings& settings);
 
 }  // namespace warpbound

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/cli/commands.hpp"
+#include "analyzer/api/flags/command.hpp"
 #include "models/base/named_enum.hpp"
 
 namespace warpbound {

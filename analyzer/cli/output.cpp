@@ -6,15 +6,20 @@
 #include "models/base/strings.hpp"
 #include "support/files.hpp"
 #include "support/input_files.hpp"
+#include "support/process.hpp"
 
 namespace warpbound {
 namespace {
 
-// These can be refused before the work. Files that others lead to are known only after it.
-void note_named_inputs(const Arguments& arguments) {
+// An output may not replace an input. These inputs are known before the work; included files are known only after it.
+void note_named_inputs(const Usage& usage, const Arguments& arguments) {
+  if (usage.wraps_program && !arguments.operands.empty()) {
+    if (const auto program = find_program(arguments.operands.front())) note_input(*program);
+    note_input(STDIN_FILENO);
+  }
   for (const std::string& operand : arguments.operands) {
     note_input(operand);
-    // A profiled program's own --config=FILE.
+    // A profiled program may have a flag such as --config=FILE.
     if (contains(operand, "=")) note_input(operand.substr(operand.find('=') + 1));
   }
   for (const char* flag : {"--policy", "--baseline", "--device"}) {
@@ -33,11 +38,11 @@ std::vector<Flag> output_flags() {
           {"-v,--verbose", "", "Show everything", Arity::none, "Output"}};
 }
 
-Output::Output(const Arguments& arguments)
+Output::Output(const Usage& usage, const Arguments& arguments)
     : format_(&format_named(arguments.text("--format").value_or("text"))),
       verbose_(arguments.has("--verbose") || arguments.has("--sort")),  // A summary would not show the order.
       files_(arguments.all("--output")) {
-  note_named_inputs(arguments);
+  note_named_inputs(usage, arguments);
   for (const std::string& file : files_) {
     format_of_file(file);
     check_writable(file);
@@ -58,7 +63,7 @@ void Output::write(const Report& report) const {
       return false;
     }
   };
-  // All before the first is written, which may get the inode of a temporary file that was read.
+  // All files are checked before any is written, since a new file may reuse the inode of a temporary input.
   std::vector<std::string> allowed = files_;
   std::erase_if(allowed, [&](const std::string& file) { return !succeeds([&] { refuse_to_replace_input(file); }); });
   for (const std::string& file : allowed)

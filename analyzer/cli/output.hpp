@@ -5,13 +5,13 @@
 
 namespace warpbound {
 
-// --format, -o and -v.
+// Declares --format, -o and -v.
 std::vector<Flag> output_flags();
 
-// Where a command's report goes. Made before the work, so that a bad path costs none of it.
+// Where a command's report goes. It is made before the work starts, so that a bad path is refused at once.
 class Output {
  public:
-  explicit Output(const Arguments& arguments);
+  Output(const Usage& usage, const Arguments& arguments);
 
   [[nodiscard]] bool is_only_summary() const { return format_->name == "text" && !verbose_ && files_.empty(); }
 

@@ -19,14 +19,13 @@ WARM_UP_CALLS = 3  # torch.compile compiles in the first, and captures its graph
 
 
 @contextlib.contextmanager
-def settings_with_folders(lines: bool, **settings: object) -> Iterator[dict[str, object]]:
+def settings_with_folders(**settings: object) -> Iterator[dict[str, object]]:
     owner = os.getpid()
     folder = tempfile.mkdtemp(prefix="warpbound-")  # A TemporaryDirectory would go when a forked child exits.
     try:
-        for_code = os.path.join(folder, "code")
-        os.mkdir(for_code)
-        yield {**settings, "folder": folder, "run_tag": "own", "cubin_folder": for_code,
-               "lines_folder": for_code if lines else None}
+        code_folder = os.path.join(folder, "code")
+        os.mkdir(code_folder)
+        yield {**settings, "folder": folder, "code_folder": code_folder, "run_tag": "own"}
     finally:
         if os.getpid() == owner:
             shutil.rmtree(folder)
@@ -39,7 +38,7 @@ def judged(settings: dict[str, object]) -> Report:
 def warm_up(function: Callable[[], object], setup: Callable[[], object] | None, settings: dict[str, object]) -> None:
     """Without a setup the first call is timed, since it alone is sure to find the inputs unused."""
     if setup is None:
-        with recorded({**settings, "run_tag": "first", "counters": False, "count": False, "lines_folder": None}):
+        with recorded({**settings, "run_tag": "first", "counters": {"timing_only": True}, "lines": False}):
             function()
             await_gpu()
         for _ in range(WARM_UP_CALLS - 1):
@@ -63,8 +62,9 @@ def analyze(function: Callable[[], object], *, prove: bool = False, lines: bool 
         raise InputError(f"analyze takes a function, such as lambda: model(x), not a {type(function).__name__}")
     title = name or getattr(function, "__name__", type(function).__name__).replace("<lambda>", "function")
     refuse_if_torch_is_busy()
-    with settings_with_folders(lines, extent="function", command=title, prove=prove, counters=not timing_only,
-                               kernel=kernel, cache=cache, count=count, has_setup=setup is not None) as settings:
+    counters = {"timing_only": timing_only, "count": count}
+    with settings_with_folders(extent="function", command=title, counters=counters, prove=prove, lines=lines,
+                               kernel=kernel, cache=cache, has_setup=setup is not None) as settings:
         warm_up(function, setup, settings)
         with recorded(settings):
             step = Step.CALL
@@ -108,9 +108,10 @@ def profile(*, prove: bool = False, lines: bool = False, timing_only: bool = Fal
     recording = Recording()
     owner = os.getpid()  # A child that is forked within the block leaves it too, but has no recording.
     title = name or f"python {os.path.basename(sys.argv[0])}"
-    with settings_with_folders(lines, extent="block", command=title, prove=prove, counters=not timing_only,
-                               sample_only=sample_only, replay=replay, kernel=kernel, skip=skip, nvtx_range=nvtx,
-                               metrics=listed(metrics), count=count) as settings:
+    counters = {"timing_only": timing_only, "sample_only": sample_only, "count": count, "replay": replay,
+                "metrics": listed(metrics)}
+    with settings_with_folders(extent="block", command=title, counters=counters, prove=prove, lines=lines,
+                               kernel=kernel, skip=skip, nvtx_range=nvtx) as settings:
         try:
             with variables({"NVTX_INJECTION64_PATH": str(LIBRARY)}), recorded(settings):
                 try:

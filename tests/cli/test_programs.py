@@ -147,3 +147,11 @@ class Words(ProgramTest):
             self.assertIn("no kernel was captured", self.error(*command))
             self.assertEqual((self.folder / "words").read_text().splitlines(), words)
             (self.folder / "words").unlink()
+
+    def test_an_operand_in_brackets_is_one_file(self):
+        self.write("[a,b]", "ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Used 32 registers\n")
+        self.assertEqual(self.kernel("inspect", "[a,b]")["name"], "k")
+
+    def test_help_may_come_before_the_command(self):
+        self.assertEqual(self.text("--help", "profile"), self.text("profile", "--help"))
+        self.assertIn("[OPTIONS] [program...]", self.text("profile", "--help"))

@@ -67,7 +67,7 @@ class Package(PackageTest):
         self.run_program("analyze", DATA / "imports/raw_scaled.csv", "-o", "saved.json")
         saved = json.loads((self.folder / "saved.json").read_text())
         measuring = self.warpbound.measuring
-        with measuring.settings_with_folders(False, extent="block") as settings:
+        with measuring.settings_with_folders(extent="block", counters={}) as settings:
             with self.assertRaisesRegex(self.warpbound.InputError, "the block launched none. Copies"):
                 measuring.judged(settings)
             unjudged = [{key: value for key, value in each.items() if key != "bottleneck"} for each in saved["kernels"]]

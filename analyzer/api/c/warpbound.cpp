@@ -63,7 +63,9 @@ int keep(warpbound_call& call, Answer made) {
 const Command& command_named(std::string_view name) {
   const auto command =
       std::ranges::find(reporting_commands(), name, [](const Command& each) { return each.usage.name; });
-  if (command == reporting_commands().end()) throw InputError(concat("there is no command '", name, "'"));
+  // Wrapping a program takes over the signals of the whole process, which a library may not do.
+  if (command == reporting_commands().end() || command->usage.wraps_program)
+    throw InputError(concat("there is no command '", name, "'"));
   return *command;
 }
 

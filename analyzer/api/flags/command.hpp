@@ -52,6 +52,7 @@ struct Usage {
   std::string examples;
   std::optional<Flag> operands;  // `names` is what the help calls them
   std::vector<Flag> flags;
+  bool wraps_program = false;  // The first operand names a program, and every later word belongs to that program.
 };
 
 // Refuses flags and operands that the command does not take, or not so many of.

@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-// Those that mean nothing to an inspection: a source with any of them is a launch to run.
+// These flags mean nothing to an inspection, so a source that comes with any of them is launched.
 std::vector<Flag> own_launch_flags() {
   return launch_flags("grid args symbols carveout cluster cooperative", "Launch");
 }
@@ -18,7 +18,7 @@ std::vector<Flag> own_launch_flags() {
 
 std::vector<Flag> input_flags() {
   std::vector<Flag> of_builds = inspect_flags();
-  // To `check`, this name is a rule.
+  // In `check`, this flag is a rule.
   std::erase_if(of_builds, [](const Flag& flag) { return flag.names == "--max-registers"; });
   return joined(
       {of_builds,
@@ -43,7 +43,8 @@ Reading reading_from(const Arguments& arguments, const Client& client, const std
     throw InputError("no input is code or a launch file, so flags that describe a launch do not apply");
   if (builds == std::ssize(inputs) && arguments.has("--only"))
     throw InputError("--only is for runs and reports; for binaries, logs and sources use --kernel");
-  reading.options = {inspect_options_from(arguments, client), analyze_options_from(arguments, client)};
+  reading.inspect = inspect_options_from(arguments, client);
+  reading.analyze = analyze_options_from(arguments, client);
   return reading;
 }
 

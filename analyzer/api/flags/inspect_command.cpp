@@ -8,7 +8,7 @@ Answer answer_inspect(const Arguments& arguments, const Client& client) {
   if (arguments.operands.empty()) throw InputError("inspect needs a file or a folder, or - for standard input");
   InspectOptions options = inspect_options_from(arguments, client);
   options.order = arguments.get("--sort", [](const auto& text) { return parse_enum<KernelOrder>(text, "order"); });
-  options.only_for_summary = client.shows_only_summary;
+  options.purpose = client.shows_only_summary ? InspectFor::summary : InspectFor::listing;
   return answer(InspectRequest{recognise_all(arguments.operands), std::move(options)});
 }
 

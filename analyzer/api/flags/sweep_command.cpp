@@ -51,7 +51,11 @@ SweepAxes take_axes(Arguments& arguments) {
 
 Answer answer_sweep(const Arguments& given, const Client& client) {
   Arguments arguments = given;
-  SweepRequest request{.input = arguments.input(), .probe = arguments.text("--probe"), .axes = take_axes(arguments)};
+  SweepRequest request{.axes = take_axes(arguments)};
+  if (arguments.has("--probe") != arguments.operands.empty())
+    throw InputError("sweep needs either a kernel or --probe");
+  if (const auto probe = arguments.text("--probe")) request.subject = ProbeName{*probe};
+  if (const auto input = arguments.input()) request.subject = *input;
   request.launch = launch_settings_from(arguments);
   request.options = analyze_options_from(arguments, client);
   double& tolerance = request.options.measure.tolerance;

@@ -91,7 +91,7 @@ void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& opt
       kernel.device = 0;
   });
   assess_alike_once(report);
-  // Afterwards, since a kernel with an error is not assessed, and its occupancy shows what the assembler minded.
+  // Errors are added last. A kernel with one is not assessed, but its occupancy shows what the assembler objected to.
   for (std::size_t index = 0; index < all.size(); ++index)
     report.kernels[index].observation.error = all[index].kernel->error;
 }
@@ -127,7 +127,7 @@ Outcome inspect_files(const std::vector<Input>& inputs, const InspectOptions& op
   Report& report = outcome.report;
   if (options.inventory.device) report.devices.push_back(*options.inventory.device);
   std::vector<ChosenKernel> chosen = choose_kernels(inventory, filter);
-  const bool is_summary = options.only_for_summary && std::ssize(chosen) > kMostKernelsListed;
+  const bool is_summary = options.purpose == InspectFor::summary && std::ssize(chosen) > kMostKernelsListed;
   if (is_summary) chosen = fold_alike(chosen);
   add_kernels(chosen, options, is_summary, report);
   if (report.kernels.empty()) throw why_nothing_is_left(std::move(inventory), options);
@@ -149,7 +149,7 @@ Outcome inspect_files(const std::vector<Input>& inputs, const InspectOptions& op
     run.notes.push_back(
         concat("This report is incomplete: ", plural(std::ssize(inventory.failures), "input"), " could not be used."));
     run.unread.push_back(run.notes.back());
-  } else if (options.rejects_failed_builds && !inventory.failed_builds.empty()) {
+  } else if (options.purpose != InspectFor::gate && !inventory.failed_builds.empty()) {
     outcome.failure = Error(Failure::rejected, concat(join(inventory.failed_builds, ", "), ": the build failed"));
   }
   return outcome;

@@ -97,8 +97,8 @@ void keep_cubin(const CUpti_ModuleResourceData& module, const ProfileSettings& s
   const std::lock_guard lock(modules_mutex);
   if (module.pCubin == nullptr || !seen_modules.insert(module.moduleId).second) return;
   const std::string_view cubin(module.pCubin, module.cubinSize);
-  if (contains(cubin, settings.lines_folder ? ".debug_line" : ".nv_debug_info_reg_type"))
-    write_file(std::filesystem::path(*settings.cubin_folder) / cubin_file_name(cubin_checksum(cubin)), cubin);
+  if (contains(cubin, settings.lines ? ".debug_line" : ".nv_debug_info_reg_type"))
+    write_file(std::filesystem::path(settings.code_folder) / cubin_file_name(cubin_checksum(cubin)), cubin);
 }
 
 void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -115,7 +115,7 @@ void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
     } else if (const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
                id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
       recorder.context_ending(resource.context);
-    } else if (recording->settings().cubin_folder) {
+    } else {
       keep_cubin(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor), recording->settings());
     }
   } catch (const std::exception& error) {
@@ -142,9 +142,7 @@ void watch_calls(const ProfileSettings& settings) {
   };
   enable(CUPTI_CB_DOMAIN_DRIVER_API, {kPlainLaunches, kCooperativeLaunches, kConfiguredLaunches, kGraphLaunches,
                                       kCaptureStarts, kCaptureEnds, kSharings});
-  enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}});
-  if (!settings.cubin_folder) return;
-  enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_LOADED}});
+  enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}});
   if (settings.extent != Extent::program) enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_PROFILED}});
 }
 

@@ -43,7 +43,7 @@ void clear_the_way(const ProfileSettings& settings, bool has_torch) {
   const bool is_torchs = !is_free && has_torch && is_clock_replaced();
   if ((!is_free && !is_torchs) || are_kernels_traced())
     throw InputError("another profiler is attached to this process, and it can have only one profiler at a time");
-  if (is_free && !settings.lines_folder) return;
+  if (is_free && !settings.lines) return;
   await_all_gpus();
   check_cupti(WARPBOUND_LOADED(cupti(), cuptiFinalize)(), "cuptiFinalize");
 }

@@ -30,13 +30,13 @@ const CountedMetrics& counted_metrics(CUcontext context, int gpu, const ProfileS
   static std::mutex mutex;
   static std::map<std::tuple<int, bool, std::vector<std::string>>, CountedMetrics> known;
   const std::lock_guard lock(mutex);
-  const std::tuple key(gpu, settings.replay, settings.metrics);
+  const std::tuple key(gpu, settings.replays(), settings.extra_metrics());
   if (const auto found = known.find(key); found != known.end()) {
     chip_name_of(gpu);  // CUPTI may have been finalised since.
     return found->second;
   }
   std::vector<std::string> left_out;
-  MetricSet set = program_metrics(chip_of(context, gpu), settings.replay, settings.metrics, left_out);
+  MetricSet set = program_metrics(chip_of(context, gpu), settings.replays(), settings.extra_metrics(), left_out);
   return known.emplace(key, CountedMetrics{std::move(set), std::move(left_out)}).first->second;
 }
 
@@ -97,7 +97,7 @@ class LiveInstruments : public Instruments {
   void prepare_passes(std::size_t launches_per_pass) override {
     const Owner<CUcontext> current = make_current(context_);
     if (counted_ == nullptr) counted_ = &counted_metrics(context_, gpu_, settings_);
-    if (!prepared_) prepared_ = make_live_pass_counter(context_, counted_->set, settings_.replay, launches_per_pass);
+    if (!prepared_) prepared_ = make_live_pass_counter(context_, counted_->set, settings_.replays(), launches_per_pass);
   }
 
   void forget_passes() override { prepared_.reset(); }

@@ -10,7 +10,7 @@ namespace warpbound {
 ContextCounter::ContextCounter(Workplace& place, std::set<std::uint64_t> targets, std::int64_t period) : place_(place) {
   std::vector<std::string> notes;
   place.pause_for([&] {
-    const std::size_t untargeted = place.settings.replay ? 1 : PassScheduler::kLaunchesPerPass;
+    const std::size_t untargeted = place.settings.replays() ? 1 : PassScheduler::kLaunchesPerPass;
     place.instruments->prepare_passes(targets.empty() ? untargeted
                                                       : std::max(targets.size(), TargetedPasses::kMostTargets));
     passes_ = place.instruments->make_pass_counter(notes);
@@ -18,7 +18,7 @@ ContextCounter::ContextCounter(Workplace& place, std::set<std::uint64_t> targets
   for (const std::string& note : notes) place.ledger.add_note(note);
   if (targets.empty()) {
     // One more than there are: the first is counted again at the end, because a first launch is cold.
-    scheduler_.emplace(place.settings.replay ? 1 : passes_->passes() + 1);
+    scheduler_.emplace(place.settings.replays() ? 1 : passes_->passes() + 1);
   } else {
     targeted_.emplace(std::move(targets), passes_->passes(), period);
   }
@@ -34,7 +34,7 @@ void ContextCounter::collect() {
         concat("CUPTI returned ", ranges.size(), " ranges for ", keys.size(), " launches, so they were not used."));
     return;
   }
-  if (place_.settings.replay) {  // A replayed launch leaves no record of its own.
+  if (place_.settings.replays()) {  // A replayed launch leaves no record of its own.
     replayed_.time_us = ranges.front().counters.or_zero(Counter::duration_us);
     const std::int64_t now_ns = place_.machine.now_ns();
     place_.ledger.add_launch(replayed_, {keys.front().second, now_ns - std::llround(1000 * replayed_.time_us), now_ns});
@@ -64,9 +64,9 @@ PassScheduler::Step ContextCounter::plan(const LaunchRecord& launch) {
     moment.kernel_us = std::max(moment.kernel_us, found->second.total_us += found->second.launch_us);
   }
   moment.elapsed_s = static_cast<double>(place_.machine.now_ns() - began_ns_) / 1e9;
-  moment.spent_s = place_.settings.replay ? 0 : spent_s_;
+  moment.spent_s = place_.settings.replays() ? 0 : spent_s_;
   // Every kind of work in one configuration needs passes of its own.
-  planned_as_ = place_.ledger.does_different_work(key) && !place_.settings.replay ? launch.site : key;
+  planned_as_ = place_.ledger.does_different_work(key) && !place_.settings.replays() ? launch.site : key;
   return scheduler_->plan(planned_as_, moment);
 }
 
@@ -77,7 +77,7 @@ bool ContextCounter::before_launch(const LaunchCall& call) {
   if (!step.count) return false;
 
   if (step.open) open(*step.open);
-  if (place_.settings.replay) {
+  if (place_.settings.replays()) {
     const Resources resources = place_.instruments->resources_of(call.function);
     replayed_ = call.launch;
     replayed_.registers = resources.registers;
@@ -93,7 +93,7 @@ bool ContextCounter::before_launch(const LaunchCall& call) {
 }
 
 void ContextCounter::after_launch() {
-  if (place_.settings.replay) {
+  if (place_.settings.replays()) {
     close();
     return;
   }

@@ -16,7 +16,7 @@ bool Director::is_collective_name(std::string_view name) {
 }
 
 bool Director::must_not_count() {
-  if (!place_.ledger.has_peers() || place_.settings.asks_to_count()) return false;
+  if (!place_.ledger.has_peers() || place_.settings.counts_with_peers()) return false;
   place_.ledger.add_note(
       "Kernels were timed and sampled, but not counted: the process works with other ranks or GPUs, and counting a "
       "kernel that waits for them could hang the job. --count counts those that --kernel lets through.");

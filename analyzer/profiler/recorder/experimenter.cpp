@@ -35,7 +35,7 @@ void Experimenter::refuse(const LaunchCall& call, NoExperiment reason) {
 
 // After one such change, CUPTI's samples of stalls no longer fall in the code that is loaded.
 void Experimenter::time_alone(bool is_alone) {
-  const bool may_sample_stalls = place_.settings.lines_folder && place_.settings.extent != Extent::function;
+  const bool may_sample_stalls = place_.settings.lines && place_.settings.extent != Extent::function;
   if (!may_sample_stalls) place_.instruments->time_alone(is_alone);
 }
 

@@ -11,8 +11,8 @@ namespace warpbound {
 FunctionDirector::FunctionDirector(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
     : Director(settings, machine, ledger, context),
       stages_{Stage::survey, Stage::timing, Stage::counting, Stage::sampling, Stage::done},
-      wants_stalls_(settings.lines_folder.has_value()),
-      may_count_(settings.counters) {
+      wants_stalls_(settings.lines),
+      may_count_(settings.reads_counters()) {
   if (settings.prove) stages_.insert(std::ranges::find(stages_, Stage::counting), Stage::experiments);
   // CUPTI finds the code that was loaded before it came only if this precedes the code's first launch.
   attempt("No source lines", wants_stalls_, [&] {
@@ -184,7 +184,7 @@ bool FunctionDirector::wants_another_call() {
   for (bool moves_on = is_stage_over(); moves_on; moves_on = !begin_stage()) {
     end_stage();
     const ProfileSettings& settings = place_.settings;
-    const bool was_refused = stages_.front() == Stage::counting && settings.counters && !may_count_;
+    const bool was_refused = stages_.front() == Stage::counting && settings.reads_counters() && !may_count_;
     stages_.pop_front();
     if (was_refused && !settings.prove) stages_.push_front(Stage::experiments);
   }

@@ -246,7 +246,7 @@ std::optional<Snapshot> Ledger::snapshot(bool last) {
   }
   const char* command = settings_.extent == Extent::function ? "analyze" : "profile";
   Snapshot snapshot{.report = {.runs = {{.command = command, .notes = notes_}}}};
-  if (last && settings_.lines_folder) snapshot.stalls = match_stalls(stall_rounds_, rows);
+  if (last && settings_.lines) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;
   lock.unlock();  // Launches wait for this lock.
 

@@ -74,7 +74,7 @@ void ProcessFile::write(Snapshot snapshot) {
   const std::string name = concat("warpbound-", *run.host, rank_ ? concat("-rank", *rank_) : "", "-", process_, "-",
                                   settings_.run_tag, ".json");
   write_file(std::filesystem::path(settings_.folder) / name, report_json(report));
-  if (!snapshot.stalls.empty()) write_stalls(stall_file_of(*settings_.lines_folder, name), snapshot.stalls);
+  if (!snapshot.stalls.empty()) write_stalls(stall_file_of(settings_.code_folder, name), snapshot.stalls);
 }
 
 }  // namespace warpbound

@@ -4,52 +4,88 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "models/data/observation.hpp"
 
 namespace warpbound {
 
-// What is recorded: a whole program, or from within it a block of code, or a function that is called again and again.
+// What is recorded: a whole program, a block of code in the caller's own process, or a function that is called
+// repeatedly.
 WARPBOUND_NAMED_ENUM(Extent, program, block, function)
+
+// The ways to use the GPU's performance counters. Every launch is timed in each of them.
+struct TimingOnly {};
+struct SampleOnly {};
+// Samples all kernels, and then counts those whose samples leave the verdict open.
+struct SampleAndCount {
+  bool even_with_peers = false;
+};
+// Counts every kernel, which leaves nothing for samples to add.
+struct CountEveryKernel {
+  bool replay = false;               // CUPTI repeats one launch for all passes, instead of taking a launch for each.
+  std::vector<std::string> metrics;  // These CUPTI metrics are counted besides our own.
+};
+using CounterMode = std::variant<SampleAndCount, TimingOnly, SampleOnly, CountEveryKernel>;
+
+// The flags by which users of the command and of Python choose a CounterMode.
+struct CounterFlags {
+  bool timing_only = false;
+  bool sample_only = false;
+  bool count = false;
+  bool replay = false;
+  std::vector<std::string> metrics;
+};
+
+// Throws for flags that contradict each other.
+CounterMode counter_mode_of(const CounterFlags& flags);
 
 // What the injected library is told, by `profile` through the environment or by the Python package.
 struct ProfileSettings {
-  std::string folder;  // where each process keeps its report up to date
-  std::string command;
-  std::string run_tag;  // part of the files' names, so that this run's files can be told from others'
-  bool counters = true;
-  bool replay = false;
+  // What to measure.
+  CounterMode counters;
+  bool prove = false;
+  bool lines = false;
+
+  // Which launches to record.
+  Extent extent = Extent::program;
   std::optional<std::string> kernel;  // a regular expression
   std::int64_t skip = 0;
   std::optional<std::string> nvtx_range;
-  std::vector<std::string> metrics;
-  bool sample_only = false;
-  bool prove = false;
-  std::optional<std::string> lines_folder;  // set for --lines: where each process leaves its stalls
-  Extent extent = Extent::program;
-  std::optional<CacheState> cache;          // at the start of each call of a function
-  bool may_have_idled = false;              // so that the GPU's clocks have to rise before a function is timed
-  std::optional<std::string> cubin_folder;  // where each process leaves the cubins that have debugging information
-  bool count = false;                       // even with peers
-  bool has_peers = false;                   // known beforehand to work with other ranks or GPUs
-  bool has_setup = false;                   // work between a function's calls that is not recorded
 
-  // Named metrics and replay are for every kernel, which leaves samples nothing to add.
-  [[nodiscard]] bool samples() const { return counters && !replay && metrics.empty(); }
-  [[nodiscard]] bool counts() const { return counters && !sample_only; }
+  // Where the results go.
+  std::string folder;       // Each process keeps its report up to date here.
+  std::string code_folder;  // Each process leaves its stalls and its cubins with debugging information here.
+  std::string command;      // the report's title
+  std::string run_tag;      // It is part of the files' names, which tells this run's files from others.
+
+  bool has_peers = false;  // The process is already known to work with other ranks or GPUs.
+
+  // These apply only to a function.
+  std::optional<CacheState> cache;  // the state of L2 at the start of each call
+  bool has_setup = false;           // Work that is not recorded runs between the calls.
+  bool may_have_idled = false;      // The GPU's clocks must rise before the function is timed.
+
+  [[nodiscard]] bool reads_counters() const { return !std::holds_alternative<TimingOnly>(counters); }
+  [[nodiscard]] bool samples_only() const { return std::holds_alternative<SampleOnly>(counters); }
+  [[nodiscard]] bool samples() const { return samples_only() || std::holds_alternative<SampleAndCount>(counters); }
+  [[nodiscard]] bool counts() const { return reads_counters() && !samples_only(); }
+  [[nodiscard]] bool counts_with_peers() const;
+  [[nodiscard]] bool replays() const;
+  [[nodiscard]] std::vector<std::string> extra_metrics() const;
   [[nodiscard]] bool admits_only_some() const { return skip > 0 || nvtx_range || has_setup; }
-  [[nodiscard]] bool asks_to_count() const { return count || replay || !metrics.empty(); }
 };
 
 constexpr const char* kSettingsVariable = "WARPBOUND_PROFILE_SETTINGS";
 
-// The run tag of a function's very first call, which alone is sure to find its inputs unused.
+// The run tag of a function's very first call, which is the only one that is sure to find its inputs unused.
 constexpr std::string_view kFirstCallTag = "first";
 
-// Throws for settings that contradict each other.
+// Throws for a value that is out of range, and for source lines without counters.
 void validate(const ProfileSettings& settings);
 
+// The settings travel as JSON, in which "counters" holds the CounterFlags.
 std::string settings_text(const ProfileSettings& settings);
 ProfileSettings read_settings(const std::string& text);
 

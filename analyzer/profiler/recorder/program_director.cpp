@@ -23,20 +23,20 @@ constexpr std::int64_t kPartOfAPeriod = 6;
 
 // A block of code that is recorded from within may end at once, however long its process has run.
 bool is_seasoned(const ProfileSettings& settings, Machine& machine) {
-  return machine.processor_seconds() > kSeasonedSeconds && !settings.lines_folder &&
-         (settings.extent == Extent::program || settings.sample_only);
+  return machine.processor_seconds() > kSeasonedSeconds && !settings.lines &&
+         (settings.extent == Extent::program || settings.samples_only());
 }
 
 // Experiments and stalls use up much of a short program, whose user has agreed to have it held up.
-bool may_hold_up(const ProfileSettings& settings) { return settings.prove || settings.lines_folder; }
+bool may_hold_up(const ProfileSettings& settings) { return settings.prove || settings.lines; }
 
 }  // namespace
 
 ProgramDirector::ProgramDirector(const ProfileSettings& settings, Machine& machine, Ledger& ledger, Handle context)
     : Director(settings, machine, ledger, context),
-      glimpses_(!settings.sample_only || settings.lines_folder, is_seasoned(settings, machine)),
+      glimpses_(!settings.samples_only() || settings.lines, is_seasoned(settings, machine)),
       may_prove_(settings.prove),
-      wants_stalls_(settings.lines_folder.has_value()),
+      wants_stalls_(settings.lines),
       may_count_(settings.counts()) {
   attempt("No experiments", may_prove_, [&] { experimenter_.emplace(place_); });
   if (settings.samples()) sampling_.emplace(place_);
@@ -71,7 +71,7 @@ void ProgramDirector::offer_window(GroupKey key, bool is_new, GlimpsePlan::Size 
   const bool waits = claim == GlimpsePlan::Claim::wait;
   const auto is_served = [&] { return !is_new && place_.ledger.has_samples(key); };
   // Behind other work, the launch would not run while its window is open.
-  if (waits && !is_served() && !place_.settings.sample_only && !place_.ledger.has_peers()) place_.becomes_idle();
+  if (waits && !is_served() && !place_.settings.samples_only() && !place_.ledger.has_peers()) place_.becomes_idle();
   const double seconds = place_.pause_for([&] {
     if (waits && !is_new && !is_served()) sampling_->drain();  // The window that is being read may hold it.
     if (is_served()) {

@@ -12,7 +12,7 @@ Recorder::Recorder(const ProfileSettings& settings, Machine& machine, OpenRanges
       machine_(machine),
       ranges_(ranges),
       ledger_(settings),
-      is_active_(settings.counters || settings.prove || settings.lines_folder || settings.extent != Extent::program) {}
+      is_active_(settings.reads_counters() || settings.prove || settings.lines || settings.extent != Extent::program) {}
 
 // `work` returns how long it waited for the GPU, which costs the program nothing.
 template <class Work>

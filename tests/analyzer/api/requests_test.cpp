@@ -12,7 +12,7 @@ Answer occupancy_with(const std::string& registers) {
 TEST(Requests, AnImpossibleLaunchIsAnAnswerThatItsReportExplains) {
   EXPECT_EQ(occupancy_with("32").exit_status(), 0);
   const Answer impossible = occupancy_with("255");
-  EXPECT_EQ(impossible.failure, Failure::rejected);
+  EXPECT_EQ(impossible.shown_failure, Failure::rejected);
   EXPECT_FALSE(impossible.error);
   EXPECT_FALSE(impossible.report.kernels.at(0).assessment.occupancy.problems.empty());
 }

@@ -87,7 +87,7 @@ TEST(FunctionDirector, TurnsToExperimentsWhenCountersAreRefused) {
 }
 
 TEST(FunctionDirector, ProvesCountsAndFindsStallsTogether) {
-  PretendGpu gpu(of_function({.prove = true, .lines_folder = "lines", .cache = CacheState::cold}));
+  PretendGpu gpu(of_function({.prove = true, .lines = true, .cache = CacheState::cold}));
   const Snapshot snapshot = gpu.analyze([&] { gpu.launch(kCall[0]); });
   const Observation& scale = snapshot.report.kernels.at(0).observation;
   EXPECT_FALSE(scale.experiments.empty() || scale.counters.empty());
@@ -98,7 +98,7 @@ TEST(FunctionDirector, ProvesCountsAndFindsStallsTogether) {
 }
 
 TEST(FunctionDirector, TimingOnlyChangesNoLaunch) {
-  PretendGpu gpu(of_function({.counters = false}));
+  PretendGpu gpu(of_function({.counters = TimingOnly{}}));
   const Observation scale = analyzed(gpu).kernels.at(0).observation;
   EXPECT_TRUE(scale.counters.empty() && scale.experiments.empty());
   EXPECT_EQ(scale.time_us, 400);

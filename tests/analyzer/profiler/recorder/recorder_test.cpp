@@ -84,7 +84,7 @@ TEST(Recorder, SamplingGoesOnWheneverACaptureInterruptsTheCounting) {
 }
 
 TEST(Recorder, SampleOnlyCountsNothing) {
-  PretendGpu gpu({.sample_only = true});
+  PretendGpu gpu({.counters = SampleOnly{}});
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_TRUE(counted_launches(gpu).empty());
   EXPECT_NEAR(row_named(snapshot, "gather").counters.or_zero(Counter::dram_busy), 0.3, 0.01);
@@ -119,7 +119,7 @@ TEST(Recorder, ThePassesRemainWhereTheGpuCannotSample) {
 }
 
 TEST(Recorder, ALostBufferIsNamedAndSamplingGoesOn) {
-  PretendGpu gpu({.sample_only = true});
+  PretendGpu gpu({.counters = SampleOnly{}});
   gpu.faults.overflows = 1;
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_TRUE(says(snapshot, "samples were lost"));
@@ -165,7 +165,7 @@ TEST(Recorder, UnsafeLaunchesAreNotTouchedAndSayWhy) {
   const std::vector<PretendKernel> step{{.name = "persistent", .blocks = 1056},
                                         {.name = "grid_sync", .is_cooperative = true},
                                         {.name = "ncclDevKernel_AllReduce"}};
-  PretendGpu gpu({.counters = false, .prove = true});
+  PretendGpu gpu({.counters = TimingOnly{}, .prove = true});
   const Snapshot snapshot = after_loop(gpu, step);
   for (const PretendGpu::Run& run : gpu.runs)
     EXPECT_EQ(run.execution.end_ns - run.execution.start_ns, run.kernel->time_ns);
@@ -175,7 +175,7 @@ TEST(Recorder, UnsafeLaunchesAreNotTouchedAndSayWhy) {
 }
 
 TEST(Recorder, ARefusedExperimentIsNamedAndTheLaunchStillRuns) {
-  PretendGpu gpu({.counters = false, .prove = true});
+  PretendGpu gpu({.counters = TimingOnly{}, .prove = true});
   gpu.faults.refuses_changed_launches = true;
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_TRUE(says(snapshot, "An experiment was refused"));
@@ -184,7 +184,7 @@ TEST(Recorder, ARefusedExperimentIsNamedAndTheLaunchStillRuns) {
 }
 
 TEST(Recorder, AChangeThatTookNoEffectIsNoExperiment) {
-  PretendGpu gpu({.counters = false, .prove = true});
+  PretendGpu gpu({.counters = TimingOnly{}, .prove = true});
   gpu.faults.ignores_changes = true;
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_TRUE(row_named(snapshot, "copy").experiments.empty());
@@ -192,7 +192,7 @@ TEST(Recorder, AChangeThatTookNoEffectIsNoExperiment) {
 }
 
 TEST(Recorder, StallsCountingAndExperimentsTakeTurns) {
-  PretendGpu gpu({.prove = true, .lines_folder = "lines"});
+  PretendGpu gpu({.prove = true, .lines = true});
   const Snapshot snapshot = after_loop(gpu);
   EXPECT_EQ(snapshot.report.runs[0].notes, std::vector<std::string>{});
   EXPECT_EQ(snapshot.stalls.size(), kStep.size());
@@ -203,7 +203,7 @@ TEST(Recorder, StallsCountingAndExperimentsTakeTurns) {
 TEST_P(AtAnyAge, AShortLoopGetsStallsCountersAndEveryExperiment) {
   std::vector<PretendKernel> step = kStep;
   step[1].time_ns = 50'000;
-  PretendGpu gpu({.prove = true, .lines_folder = "lines"});
+  PretendGpu gpu({.prove = true, .lines = true});
   gpu.used_seconds = GetParam();
   gpu.loop(step, 50);
   const Snapshot snapshot = gpu.finish();
@@ -221,7 +221,7 @@ TEST(Recorder, WithPeersNothingIsCountedUnlessAskedFor) {
     EXPECT_EQ(row_named(snapshot, "gather").sampling.has_value(), can_sample);
     EXPECT_TRUE(says(snapshot, "--count"));
   }
-  PretendGpu asked({.count = true, .has_peers = true});
+  PretendGpu asked({.counters = SampleAndCount{.even_with_peers = true}, .has_peers = true});
   EXPECT_FALSE(says(after_loop(asked), "--count"));
   EXPECT_EQ(counted_launches(asked).size(), 1U);
 }
@@ -240,7 +240,7 @@ TEST(Recorder, CountingEndsWheneverAPeerAppears) {
 
 TEST(Recorder, TheCalculatorsOneBlockOfAKernelWithTensorMemoryIsNotTrusted) {
   const std::vector<PretendKernel> step{{.name = "persistent", .blocks = 2 * std::int64_t{PretendGpu::kSms}}};
-  PretendGpu gpu({.counters = false, .prove = true});
+  PretendGpu gpu({.counters = TimingOnly{}, .prove = true});
   gpu.faults.stated_blocks = 1;
   EXPECT_TRUE(says(row_named(after_loop(gpu, step), "persistent").notes, "whole grid at once"));
   for (const PretendGpu::Run& run : gpu.runs) EXPECT_EQ(run.execution.stream, 1U);
@@ -248,14 +248,14 @@ TEST(Recorder, TheCalculatorsOneBlockOfAKernelWithTensorMemoryIsNotTrusted) {
 
 TEST(Recorder, ALaunchWithAnotherCarveoutThanThePlansIsLeftAlone) {
   const std::vector<PretendKernel> step{{.name = "copy"}, {.name = "copy", .carveout_percent = 0}};
-  PretendGpu gpu({.counters = false, .prove = true});
+  PretendGpu gpu({.counters = TimingOnly{}, .prove = true});
   EXPECT_FALSE(row_named(after_loop(gpu, step), "copy").experiments.empty());
   for (const PretendGpu::Run& run : gpu.runs) EXPECT_FALSE(run.kernel->carveout_percent && run.was_alone);
 }
 
 TEST(Recorder, EachPhaseOfAProgramGetsItsStalls) {
   const std::vector<PretendKernel> later{{"scan"}};
-  PretendGpu gpu({.lines_folder = "lines"});
+  PretendGpu gpu({.lines = true});
   gpu.loop(kStep, kSteps);
   gpu.loop(later, kSteps);
   EXPECT_EQ(gpu.finish().stalls.size(), kStep.size() + later.size());
@@ -263,7 +263,7 @@ TEST(Recorder, EachPhaseOfAProgramGetsItsStalls) {
 
 TEST(Recorder, AProcessFileHoldsAllThatWasSeen) {
   const TemporaryFolder folder;
-  const ProfileSettings settings{.folder = folder.path(), .prove = true};
+  const ProfileSettings settings{.prove = true, .folder = folder.path()};
   PretendGpu gpu(settings);
   ProcessFile(settings, [](int) -> DeviceAttributes { throw MachineError("it is gone"); }).write(after_loop(gpu));
   const Snapshot saved{load_report(std::filesystem::directory_iterator(folder.path())->path())};

@@ -5,8 +5,7 @@
 #include <fstream>
 #include <random>
 
-#include "analyzer/api/workflows/check.hpp"
-#include "analyzer/api/workflows/inspect.hpp"
+#include "analyzer/api/requests.hpp"
 
 namespace warpbound {
 namespace {
@@ -60,9 +59,9 @@ class CutLogs : public testing::Test {
   bool passes(std::string_view log) {
     std::ofstream(path_, std::ios::binary) << log;
     try {
-      Outcome outcome = inspect_files({{path_, InputKind::log}}, {.block = Dim3{128, 1, 1}});
-      check(outcome, policy_, nullptr);
-      return outcome.report.gate->passed;
+      const CheckRequest request{
+          .inputs = {{path_, InputKind::log}}, .policy = policy_, .reading = {.inspect = {.block = Dim3{128, 1, 1}}}};
+      return answer(request).report.gate->passed;
     } catch (const Error&) {
       return false;
     }

@@ -1,8 +1,7 @@
-#include "analyzer/api/workflows/any_input.hpp"
+#include "analyzer/api/reading.hpp"
 
 #include "models/base/strings.hpp"
 #include "reports/json/saved_reports.hpp"
-#include "support/kernel_filter.hpp"
 
 namespace warpbound {
 namespace {
@@ -16,9 +15,26 @@ void mark_unsimulated(const Input& input, Report& report) {
   }
 }
 
+// The old code is launched just as the new code is, or there would be no time to compare with.
+Outcome launch_baseline(const Input& input, const Reading& reading) {
+  std::vector<LaunchEntry> launches = launches_from(input.path, reading.analyze.only, reading.launch);
+  // The old code may lack a variable that the new code reads.
+  for (LaunchEntry& launch : launches) {
+    for (Symbol& symbol : launch.symbols) symbol.is_optional = true;
+  }
+  return analyze_chosen(std::move(launches), reading.analyze);
+}
+
 }  // namespace
 
-Outcome read_inputs(const std::vector<Input>& inputs, const InputOptions& options) {
+Outcome analyze_chosen(std::vector<LaunchEntry> launches, AnalyzeOptions options) {
+  options.only.clear();  // A selector such as "name #2" would now match nothing.
+  return analyze_launches(std::move(launches), options);
+}
+
+Outcome read_inputs(const std::vector<Input>& inputs, const Reading& reading) {
+  if (inputs.size() == 1 && reading.launches(inputs.front()))
+    return analyze_chosen(launches_from(inputs.front().path, reading.analyze.only, reading.launch), reading.analyze);
   std::vector<Report> parts;
   std::optional<Error> failure;
   const auto add = [&](Outcome outcome) {
@@ -31,35 +47,21 @@ Outcome read_inputs(const std::vector<Input>& inputs, const InputOptions& option
       builds.push_back(input);
       continue;
     }
-    add(analyze_file(input, options.analyze));
+    add(analyze_file(input, reading.analyze));
     for (Run& run : parts.back().runs) {
       if (!run.input || *run.input == input.path.filename()) run.input = input.path;
     }
   }
-  if (!builds.empty()) add(inspect_files(builds, options.inspect));
+  if (!builds.empty()) add(inspect_files(builds, reading.inspect));
   for (const Input& input : builds) {
-    if (may_simulate(options.analyze.run_on)) mark_unsimulated(input, parts.back());
+    if (may_simulate(reading.analyze.run_on)) mark_unsimulated(input, parts.back());
   }
   return {merge_reports(std::move(parts)), failure};
 }
 
-Report read_baseline(const Input& input, InputOptions options) {
-  if (input.kind == InputKind::report) options.analyze.device.reset();
-  return as_baseline(read_inputs({input}, options), input);
-}
-
-void narrow_baseline(Report& baseline, const InspectOptions& options) {
-  std::optional<KernelFilter> filter;
-  if (options.kernel_pattern) filter.emplace(*options.kernel_pattern);
-  std::erase_if(baseline.kernels, [&](const KernelReport& kernel) {
-    const Observation& observation = kernel.observation;
-    return baseline.runs.at(kernel.run).command == "inspect" &&
-           (!is_wanted(observation.arch.value_or(""), options.inventory) ||
-            (filter && !filter->accepts(observation.name, observation.demangled)));
-  });
-}
-
-Report as_baseline(Outcome outcome, const Input& input) {
+Report read_baseline(const Input& input, Reading reading) {
+  if (input.kind == InputKind::report) reading.analyze.device.reset();
+  Outcome outcome = reading.launches(input) ? launch_baseline(input, reading) : read_inputs({input}, reading);
   if (outcome.failure && outcome.failure->failure() != Failure::rejected) throw Error(*outcome.failure);
   if (outcome.report.kernels.empty()) throw InputError(concat(input.path.string(), ": it has no kernel"));
   // A saved report names what it was made from, which is not what the user compares with.

@@ -1,12 +1,13 @@
-#include "analyzer/api/workflows/occupancy.hpp"
-
+#include "analyzer/api/requests.hpp"
 #include "models/occupancy/cliffs.hpp"
 #include "models/steps.hpp"
 #include "models/summaries/assess_all.hpp"
 
 namespace warpbound {
 
-Report occupancy_report(const LaunchEntry& launch, const std::optional<DeviceProfile>& device, std::optional<int> sms) {
+Answer answer(const OccupancyRequest& request) {
+  const auto& [launch, device, sms] = request;
+  if (!launch.block) throw InputError("occupancy needs --block");
   Report report{.runs = {{.command = "occupancy"}}};
   if (device) report.devices.push_back(*device);
   const Architecture& arch = device ? device->limits() : architecture_named(launch.compiler.arch.value_or(""));
@@ -19,7 +20,7 @@ Report occupancy_report(const LaunchEntry& launch, const std::optional<DevicePro
   if (!sms && !device && (launch.grid || launch.cluster))
     occupancy.notes.emplace_back("Waves and clusters need the number of SMs: give --sms, or a GPU's name.");
   occupancy.curves = occupancy_curves(arch, *block_needs(kernel.observation, arch));
-  return report;
+  return rejecting_impossible({std::move(report)});
 }
 
 }  // namespace warpbound

@@ -1,23 +1,21 @@
-#include "analyzer/api/workflows/profile.hpp"
-
 #include <algorithm>
 #include <random>
 #include <set>
 
-#include "analyzer/inputs/devices/profiles.hpp"
-#include "models/base/errors.hpp"
-#include "models/summaries/program_findings.hpp"
-#include "reports/json/saved_reports.hpp"
-
-#include "analyzer/api/workflows/program_title.hpp"
+#include "analyzer/api/program_title.hpp"
+#include "analyzer/api/requests.hpp"
 #include "analyzer/inputs/binary/cubin.hpp"
 #include "analyzer/inputs/binary/stalled_lines.hpp"
+#include "analyzer/inputs/devices/profiles.hpp"
 #include "analyzer/profiler/recorder/stall_file.hpp"
 #include "models/base/demangle.hpp"
+#include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 #include "models/summaries/assess_all.hpp"
 #include "models/summaries/first_call.hpp"
+#include "models/summaries/program_findings.hpp"
 #include "reports/json/format.hpp"
+#include "reports/json/saved_reports.hpp"
 #include "support/ending/signal_forwarding.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
@@ -44,7 +42,7 @@ std::vector<std::string> environment_for([[maybe_unused]] const ProfileSettings&
 #endif
 }
 
-// Listed before any is written again, which on some file systems would list it twice.
+// The files are listed before any is rewritten, because some file systems would list a rewritten file twice.
 std::vector<fs::path> files_of_run(const ProfileSettings& settings) {
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(settings.folder)) {
@@ -80,10 +78,10 @@ void add_stalled_lines(const fs::path& folder, const fs::path& process_file, Rep
   }
 }
 
-// By their symbols and registers, since another module may hold an optimised kernel of the same name.
+// Debug builds are known by symbol and registers, since another module may hold an optimised kernel of the same name.
 using DebugBuilds = std::set<std::pair<std::string, int>>;
 
-// A launch's record rounds them up.
+// CUPTI's record of a launch never shows fewer than 16 registers.
 int recorded_registers(const Resources& resources) {
   constexpr int fewest = 16;
   return std::max(fewest, resources.registers.value_or(0));
@@ -109,11 +107,11 @@ void compare_with_first_call(ProfileSettings settings, Report& report) {
   for (const fs::path& file : files_of_run(settings)) note_other_work_in_first_call(load_report(file), report);
 }
 
-// The library saves only what it saw; judging it would take the program's time.
+// The injected library saves only observations, because assessing them would slow the program down.
 Report finish_process(const fs::path& file, const ProfileSettings& settings, const DebugBuilds& debug_builds) {
   Report report = load_report(file);
   if (settings.extent == Extent::function) compare_with_first_call(settings, report);
-  if (settings.lines_folder) add_stalled_lines(*settings.lines_folder, file, report);
+  if (settings.lines) add_stalled_lines(settings.code_folder, file, report);
   for (KernelReport& kernel : report.kernels) {
     Observation& observation = kernel.observation;
     observation.demangled = demangle(observation.name);
@@ -129,15 +127,14 @@ Report finish_process(const fs::path& file, const ProfileSettings& settings, con
   return report;
 }
 
-}  // namespace
-
-Report judge_recordings(const ProfileSettings& settings, bool keeps_verdicts) {
-  const DebugBuilds debug_builds = settings.cubin_folder ? debug_builds_in(*settings.cubin_folder) : DebugBuilds{};
+// Assesses and joins the reports that the injected library has left in the settings' folder.
+Report judge_recordings(const ProfileSettings& settings, bool updates_files) {
+  const DebugBuilds debug_builds = debug_builds_in(settings.code_folder);
   std::vector<Report> reports;
   for (const fs::path& file : files_of_run(settings)) {
     Report& report = reports.emplace_back(finish_process(file, settings, debug_builds));
     try {
-      if (keeps_verdicts) write_file(file, report_json(report));
+      if (updates_files) write_file(file, report_json(report));
     } catch (const Error& error) {
       report.runs.at(0).notes.push_back(concat("The process's own file holds no verdicts: ", error.what(), "."));
     }
@@ -149,7 +146,30 @@ Report judge_recordings(const ProfileSettings& settings, bool keeps_verdicts) {
   return merge_reports(std::move(reports));
 }
 
-Profiled profile_program(const std::vector<std::string>& words, ProfileSettings settings, const fs::path& warpbound) {
+// Explains why a profile has no kernel, as far as that is known.
+Error empty_profile_error(const Report& report, const ProfileSettings& settings) {
+  for (const Run& run : report.runs) {
+    if (!run.notes.empty()) return MachineError("no kernel was captured. " + join(run.notes, " "));
+  }
+  const bool filters = settings.kernel || settings.nvtx_range || settings.skip > 0;
+  const bool is_own_process = settings.extent != Extent::program;
+  return InputError(concat("no kernel was captured: the ", name_of(settings.extent), " launched none",
+                           filters ? " that --kernel, --nvtx and --skip let through" : "",
+                           is_own_process ? ". Copies and memsets are not kernels"
+                                          : ", or it found no GPU; warpbound doctor checks this machine"));
+}
+
+}  // namespace
+
+Answer answer(const JudgeRequest& request) {
+  Report report = judge_recordings(request.settings, false);
+  if (report.kernels.empty()) throw empty_profile_error(report, request.settings);
+  return {std::move(report)};
+}
+
+Answer answer(ProfileRequest request) {
+  auto& [words, settings, warpbound] = request;
+  if (words.empty()) throw InputError("profile needs a program: warpbound profile -- PROGRAM ARGS...");
   validate(settings);
   std::optional<TemporaryFolder> temporary;
   const fs::path folder = settings.folder.empty() ? temporary.emplace().path() : fs::absolute(settings.folder);
@@ -158,17 +178,16 @@ Profiled profile_program(const std::vector<std::string>& words, ProfileSettings 
   check_writable(folder / "warpbound.json");
   settings.folder = folder;
   const TemporaryFolder for_code;
-  settings.cubin_folder = for_code.path();
-  if (settings.lines_folder) settings.lines_folder = for_code.path();
+  settings.code_folder = for_code.path();
   constexpr std::size_t longest_command = 200;
   settings.command = shortened(program_title(words), longest_command);
   settings.run_tag = std::to_string(std::random_device()());
 
-  Profiled profiled{.wait_status =
-                        run_forwarding_signals({.words = words, .environment = environment_for(settings, warpbound)})};
+  const int wait_status = run_forwarding_signals({.words = words, .environment = environment_for(settings, warpbound)});
   remove_drafts(settings);
-  profiled.report = judge_recordings(settings, !temporary);
-  return profiled;
+  Report report = judge_recordings(settings, !temporary);
+  if (report.kernels.empty()) return {.error = empty_profile_error(report, settings), .wait_status = wait_status};
+  return {.report = std::move(report), .wait_status = wait_status};
 }
 
 }  // namespace warpbound

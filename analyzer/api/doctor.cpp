@@ -1,5 +1,4 @@
-#include "analyzer/api/workflows/doctor.hpp"
-
+#include "analyzer/api/requests.hpp"
 #include "analyzer/compiler/backends.hpp"
 #include "analyzer/compiler/probe_builder.hpp"
 #include "analyzer/gpu/worker/measurement.hpp"
@@ -55,8 +54,8 @@ std::string check_profile(const DeviceAttributes& gpu) {
 
 }  // namespace
 
-Diagnosis diagnose(const WorkerSetup& setup) {
-  Diagnosis diagnosis{.report = {.runs = {{.command = "doctor"}}}};
+Answer answer(const DoctorRequest& request) {
+  Answer diagnosis{.report = {.runs = {{.command = "doctor"}}}};
   const auto check = [&](std::string_view part, bool can_try, const auto& work) {
     std::vector<std::string>& lines = diagnosis.report.runs.front().notes;
     try {
@@ -64,7 +63,7 @@ Diagnosis diagnose(const WorkerSetup& setup) {
                               : concat("not tried: ", part, ", for lack of a GPU"));
     } catch (const Error& error) {
       lines.push_back(concat("missing: ", part, ": ", error.what()));
-      diagnosis.healthy = false;
+      diagnosis.shown_failure = Failure::machine_lacks;
     }
   };
   std::optional<Worker> worker;
@@ -75,8 +74,9 @@ Diagnosis diagnose(const WorkerSetup& setup) {
         .string();
   });
   check("GPU", true, [&] {
-    const DeviceAttributes& device =
-        with_context("check nvidia-smi and CUDA_VISIBLE_DEVICES", [&] { return &worker.emplace(setup); })->device();
+    const DeviceAttributes& device = with_context("check nvidia-smi and CUDA_VISIBLE_DEVICES", [&] {
+                                       return &worker.emplace(request.worker);
+                                     })->device();
     return concat(device.display_name, ", sm_", device.capability, ", ", driver_label(device));
   });
   check("toolkit", true, check_toolkit);

@@ -1,4 +1,4 @@
-#include "analyzer/api/workflows/program_title.hpp"
+#include "analyzer/api/program_title.hpp"
 
 #include <gtest/gtest.h>
 
