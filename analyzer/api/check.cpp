@@ -38,15 +38,15 @@ void narrow_baseline(Report& baseline, const InspectOptions& options) {
 }  // namespace
 
 Answer answer(const CheckRequest& request) {
-  const Reading& reading = request.reading;
-  const bool is_launch = !reading.launch.empty();
+  const InputOptions& options = request.options;
+  const bool is_launch = !options.launch.empty();
   if (is_launch && request.inputs.size() != 1) throw InputError("--grid and --arg are for one source or launch file");
   std::optional<Report> baseline;
   if (request.baseline)
-    baseline = with_context("--baseline", [&] { return read_baseline(*request.baseline, reading); });
-  if (baseline && !is_launch) narrow_baseline(*baseline, reading.inspect);
+    baseline = with_context("--baseline", [&] { return read_baseline(*request.baseline, options); });
+  if (baseline && !is_launch) narrow_baseline(*baseline, options.inspect);
 
-  auto [report, error] = read_inputs(request.inputs, reading);
+  auto [report, error] = read_inputs(request.inputs, options);
   apply_policy(report, request.policy, baseline ? &*baseline : nullptr, spellings_of);
   Gate& gate = *report.gate;
   // The gate has already ruled on an impossible launch. Any other error left part of the input unchecked.

@@ -5,8 +5,8 @@
 namespace warpbound {
 
 Answer answer(const DiffRequest& request) {
-  const Report baseline = read_baseline(request.before, request.reading);
-  auto [report, error] = read_inputs({request.after}, request.reading);
+  const Report baseline = read_baseline(request.before, request.options);
+  auto [report, error] = read_inputs({request.after}, request.options);
   report.comparison = compare(baseline, report, pair_kernels(baseline, report));
   // To a comparison, an impossible launch is a change and not a failure.
   if (error && error->failure() == Failure::rejected) error.reset();

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "analyzer/api/reading.hpp"
+#include "analyzer/api/inputs.hpp"
 #include "analyzer/api/workflows/sweep.hpp"
 #include "analyzer/gates/gate.hpp"
 #include "analyzer/profiler/recorder/profile_settings.hpp"
@@ -62,7 +62,7 @@ Answer answer(const InspectRequest& request);
 struct DiffRequest {
   Input before;
   Input after;
-  Reading reading;
+  InputOptions options;
 };
 Answer answer(const DiffRequest& request);
 
@@ -70,7 +70,7 @@ struct CheckRequest {
   std::vector<Input> inputs;
   std::optional<Input> baseline;
   Policy policy;
-  Reading reading;
+  InputOptions options;
 };
 Answer answer(const CheckRequest& request);
 

@@ -16,7 +16,7 @@ std::string names_in(const Items& items) {
   return join(names, " ");
 }
 
-// By a flag's long name; separated by spaces.
+// The values that each flag offers, by its long name and separated by spaces.
 const std::map<std::string, std::string>& choices() {
   static const std::map<std::string, std::string> table{
       {"--arch", names_in(architectures())},         {"--cache", join(names_of<CacheState>(), " ")},

@@ -12,7 +12,7 @@ namespace warpbound {
 int report_failure(const Error& error);
 void warn(const std::string& message);
 
-// A bar on a terminal, nothing elsewhere.
+// Draws a bar on a terminal, and nothing elsewhere.
 Progress progress_bar();
 void clear_progress_bar();
 

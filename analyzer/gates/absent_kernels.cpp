@@ -30,7 +30,7 @@ class Wholeness {
     }
   }
 
-  // Of a kernel of the baseline, and its run.
+  // The kernel and the run are the baseline's.
   [[nodiscard]] bool may_have_left_out(const Observation& kernel, const Run& run) const {
     const Omissions omissions = is_recorded(kernel) ? of_recordings_ : of_builds_;
     // A folder has a kernel in its object and again in its library, and a program's shapes come and go.

@@ -29,7 +29,7 @@ struct NamedGpu {
 
 using TwoNames = std::pair<std::string, std::string>;
 
-// Equal where nothing tells the two apart.
+// Two GPUs count as equal if nothing tells them apart.
 TwoNames telling_names(const NamedGpu& then, const NamedGpu& now) {
   const bool both_recorded = !then.recorded.empty() && !now.recorded.empty();
   if (then.profile == nullptr || now.profile == nullptr || (both_recorded && then.recorded != now.recorded))

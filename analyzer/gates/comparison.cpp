@@ -109,7 +109,7 @@ std::string verdict_effect(const Bottleneck& before, const Bottleneck& after) {
   return concat(now, " (now ", limiter_phrase(*after.limiter), ")");
 }
 
-// The measured slowdown where it stands out from the noise, or else the predicted one where nothing was measured.
+// Returns the measured slowdown if it stands out from the noise, or the predicted one if nothing was measured.
 double add_time_effect(const KernelPair& pair, Change& change, std::vector<std::string>& effects) {
   if (!pair.compares_times ||
       pair.before.observation.simulation.has_value() != pair.after.observation.simulation.has_value())
@@ -138,7 +138,7 @@ double add_time_effect(const KernelPair& pair, Change& change, std::vector<std::
 
 bool grew(Figure before, Figure after) { return before && after && *after > *before; }
 
-// What a kernel paid, whatever it gained.
+// This looks only at what became worse, whatever else improved.
 std::vector<std::string> costs_of(const KernelPair& pair) {
   const Resources &then = pair.before.observation.resources, &now = pair.after.observation.resources;
   std::vector<std::string> costs;
@@ -154,7 +154,7 @@ std::vector<std::string> costs_of(const KernelPair& pair) {
   return costs;
 }
 
-// Time has the last word: some kernels are faster for spilling, or with fewer blocks.
+// The time decides, because some kernels are faster when they spill, or with fewer blocks.
 ChangeKind kind_of(const KernelPair& pair, double slowdown) {
   const bool ran = !launch_failure_of(pair.before);
   const bool runs = !launch_failure_of(pair.after);

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "analyzer/gates/absent_kernels.hpp"
+#include "analyzer/gates/baseline_match.hpp"
 #include "analyzer/gates/comparison.hpp"
 #include "analyzer/gates/kernel_index.hpp"
 #include "analyzer/gates/program_gate.hpp"
-#include "analyzer/gates/succession.hpp"
 #include "analyzer/gates/unread_parts.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
@@ -16,7 +16,7 @@
 namespace warpbound {
 namespace {
 
-// What holds where the policy says nothing.
+// These limits hold where the policy says nothing.
 std::optional<Limit> default_limit(Rule rule) {
   if (is_switch(rule)) return Limit{1};
   if (rule == Rule::max_slowdown) return Limit{kRunToRunDrift};
@@ -25,12 +25,11 @@ std::optional<Limit> default_limit(Rule rule) {
 
 class GateKeeper {
  public:
-  GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel,
-             const Succession* succession)
+  GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel, const BaselineMatch* match)
       : report_(report),
         policy_(policy),
         names_of_kernel_(names_of_kernel),
-        succession_(succession),
+        match_(match),
         index_(report, names_of_kernel),
         limits_(report.kernels.size()),
         exemptions_(report.kernels.size()) {
@@ -46,15 +45,15 @@ class GateKeeper {
 
   void check_kernel(int index) {
     const KernelReport& kernel = report_.kernels[index];
-    const KernelReport* before = succession_ != nullptr ? succession_->predecessor(index) : nullptr;
+    const KernelReport* before = match_ != nullptr ? match_->predecessor(index) : nullptr;
     const auto& limits = limits_[index];
     std::vector<Rule> unbroken;
     for (const Rule rule : all_of<Rule>()) {
       const auto limit = limits[rule] != nullptr ? *limits[rule] : default_limit(rule);
-      if (!limit || (needs_baseline(rule) && succession_ == nullptr)) continue;
+      if (!limit || (needs_baseline(rule) && match_ == nullptr)) continue;
       if (is_switch(rule) && limit->amount == 0) continue;
       auto answer =
-          needs_baseline(rule) ? succession_->judge(rule, *limit, index) : apply_rule(rule, *limit, kernel, before);
+          needs_baseline(rule) ? match_->judge(rule, *limit, index) : apply_rule(rule, *limit, kernel, before);
       // Few inputs can show that they are optimised, so that rule counts as applied only where it objects.
       if (!answer || (rule == Rule::optimized && answer->kind == Judgement::Kind::kept && limits[rule] == nullptr))
         continue;
@@ -70,7 +69,7 @@ class GateKeeper {
     require_whole_record(index, before, unbroken);
   }
 
-  // After check_programs(), which has its own words for an incomplete run.
+  // This must follow check_programs(), which has its own message for an incomplete run.
   void check_wholeness(const Report* baseline) {
     std::set<int> judged;
     for (const Violation& violation : gate_.violations) {
@@ -88,20 +87,20 @@ class GateKeeper {
   }
 
   void check_programs() {
-    std::vector<KernelTerms> terms(report_.kernels.size());
+    std::vector<KernelAllowance> terms(report_.kernels.size());
     for (int index = 0; index < std::ssize(terms); ++index)
-      terms[index] = {succession_->partners()[index], slowdown_limit(index), exemption_of(index, Rule::max_slowdown)};
-    add(gate_programs(succession_->baseline(), report_, policy_, terms));
+      terms[index] = {match_->partners()[index], slowdown_limit(index), exemption_of(index, Rule::max_slowdown)};
+    add(gate_programs(match_->baseline(), report_, policy_, terms));
   }
 
-  // After check_kernel(), so that a row which is slower by itself is not named twice.
+  // This must follow check_kernel(), so that a row that is slower by itself is not named twice.
   void check_launch_sets() {
     std::set<int> judged;
     for (const Violation& violation : gate_.violations) {
       if (violation.kernel && violation.rule == Rule::max_slowdown) judged.insert(*violation.kernel);
     }
     const auto is_exempt = [&](int row) { return exemption_of(row, Rule::max_slowdown) != nullptr; };
-    for (const LaunchSet& set : succession_->launch_sets()) {
+    for (const LaunchSet& set : match_->launch_sets()) {
       applied_.insert(Rule::max_slowdown);
       // An exemption covers its own kernel's time, and no more.
       double exempt_us = 0;
@@ -121,8 +120,8 @@ class GateKeeper {
   }
 
   void check_absent_kernels() {
-    add(gate_absent_kernels(succession_->baseline(), report_, succession_->succeeded(), policy_, names_of_kernel_));
-    if (const std::int64_t count = succession_->newcomers(); count > 0)
+    add(gate_absent_kernels(match_->baseline(), report_, match_->succeeded(), policy_, names_of_kernel_));
+    if (const std::int64_t count = match_->newcomers(); count > 0)
       gate_.notes.push_back(
           concat("New, or new to their architecture, and so not compared: ", plural(count, "kernel"), "."));
   }
@@ -136,7 +135,7 @@ class GateKeeper {
     for (const Policy::Entry& entry : policy_.entries) {
       for (const std::string& text : unmatched(entry.selector)) refuse({}, "the rule for " + text);
       for (const Rule rule : all_of<Rule>()) {
-        if (entry.limits[rule] && needs_baseline(rule) && succession_ == nullptr && stated.insert(rule).second)
+        if (entry.limits[rule] && needs_baseline(rule) && match_ == nullptr && stated.insert(rule).second)
           refuse(rule, "it needs a baseline (--baseline)");
       }
     }
@@ -144,7 +143,7 @@ class GateKeeper {
     for (Policy::Exemption exemption : policy_.exemptions) {
       if (unmatched(exemption.selector).empty()) continue;
       // It may be for a kernel that was removed.
-      if (succession_ != nullptr && !of_baseline) of_baseline.emplace(succession_->baseline(), names_of_kernel_);
+      if (match_ != nullptr && !of_baseline) of_baseline.emplace(match_->baseline(), names_of_kernel_);
       Selector& selector = exemption.selector;
       const auto was_there = [&](const std::string& pattern) {
         return of_baseline && of_baseline->unmatched({{pattern}, selector.arch}).empty();
@@ -204,10 +203,10 @@ class GateKeeper {
     }
   }
 
-  // What a kernel's figures break, they break whether or not more was to come; what they keep is not decided.
+  // A rule that incomplete figures already break is broken. One that they keep stays undecided.
   void require_whole_record(int index, const KernelReport* before, const std::vector<Rule>& unbroken) {
     std::optional<std::string> unread = report_.kernels[index].observation.unread;
-    if (!unread && before != nullptr) unread = succession_->lost_link(index);
+    if (!unread && before != nullptr) unread = match_->lost_link(index);
     if (!unread && (before == nullptr || !before->observation.unread)) return;
     Violation violation{.kernel = index,
                         .ruling = Ruling::exempt,
@@ -238,9 +237,9 @@ class GateKeeper {
   const Report& report_;
   const Policy& policy_;
   const KernelNames& names_of_kernel_;
-  const Succession* succession_;  // null without a baseline
+  const BaselineMatch* match_;  // null without a baseline
   KernelIndex index_;
-  // By kernel.
+  // These have one entry for each kernel.
   std::vector<EnumMap<Rule, const Limit*>> limits_;
   std::vector<std::vector<const Policy::Exemption*>> exemptions_;
   std::set<Rule> applied_;
@@ -251,23 +250,22 @@ class GateKeeper {
 }  // namespace
 
 void apply_policy(Report& report, const Policy& policy, const Report* baseline, const KernelNames& names_of_kernel) {
-  std::optional<Succession> succession;
+  std::optional<BaselineMatch> match;
   report.comparison.reset();
-  if (baseline != nullptr)
-    report.comparison = compare(*baseline, report, succession.emplace(*baseline, report).partners());
-  GateKeeper keeper(report, policy, names_of_kernel, succession ? &*succession : nullptr);
-  if (succession) keeper.check_programs();
+  if (baseline != nullptr) report.comparison = compare(*baseline, report, match.emplace(*baseline, report).partners());
+  GateKeeper keeper(report, policy, names_of_kernel, match ? &*match : nullptr);
+  if (match) keeper.check_programs();
   keeper.check_wholeness(baseline);
   bool compared = false;
   for (int index = 0; index < std::ssize(report.kernels); ++index) {
-    compared = compared || (succession && succession->is_known(index));
+    compared = compared || (match && match->is_known(index));
     keeper.check_kernel(index);
   }
   if (report.kernels.empty()) {
     keeper.refuse({}, "the input has no kernel");
   } else {
     keeper.check_policy();
-    if (succession && !compared) keeper.refuse({}, "the baseline has none of these kernels for this architecture");
+    if (match && !compared) keeper.refuse({}, "the baseline has none of these kernels for this architecture");
   }
   if (compared) {
     keeper.check_launch_sets();

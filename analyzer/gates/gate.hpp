@@ -10,9 +10,9 @@
 
 namespace warpbound {
 
-// Which kernels an entry of a policy is about. Without patterns, all.
+// Selects the kernels that an entry of a policy applies to. Without patterns it selects all.
 struct Selector {
-  std::vector<std::string> kernels;  // with * and ?
+  std::vector<std::string> kernels;  // These are patterns with * and ?.
   std::optional<std::string> arch;
 
   [[nodiscard]] bool selects_all() const { return kernels.empty() && !arch; }
@@ -25,7 +25,7 @@ struct Policy {
   };
   struct Exemption {
     Selector selector;
-    std::vector<Rule> rules;  // empty for all
+    std::vector<Rule> rules;  // An empty list covers all rules.
     std::string reason;
 
     [[nodiscard]] bool covers(Rule rule) const {
@@ -35,7 +35,7 @@ struct Policy {
   // An entry for some kernels overrides one for all; among equals, the later one wins.
   std::vector<Entry> entries;
   std::vector<Exemption> exemptions;
-  std::vector<std::string> warnings;  // about limits that may not be what was meant
+  std::vector<std::string> warnings;  // These point out limits that may not be what was meant.
 };
 
 // The spellings of a kernel's name that a pattern may match.

@@ -13,11 +13,11 @@ class KernelIndex {
 
   // A kernel that matches in several ways is listed as often.
   [[nodiscard]] std::vector<int> selected_by(const Selector& selector) const;
-  // A sentence for each of the selector's patterns that matches nothing.
+  // Returns a sentence for each of the selector's patterns that matches nothing.
   [[nodiscard]] std::vector<std::string> unmatched(const Selector& selector) const;
 
  private:
-  // As the source or a report spells it: mirror<float, 256> for mirror<float, 256ul>.
+  // Matches a name as the source or a report spells it, such as mirror<float, 256> for mirror<float, 256ul>.
   [[nodiscard]] std::vector<int> spelled_otherwise(const std::string& name) const;
   [[nodiscard]] std::vector<int> matching(const std::string& pattern, const std::optional<std::string>& arch) const;
 

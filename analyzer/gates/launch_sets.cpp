@@ -78,7 +78,7 @@ Shapes shapes_of(const Report& baseline, const Report& report) {
   return shapes;
 }
 
-// How much longer the input's run is, by the launches of the kernels that kept their shapes.
+// Estimates how much longer the input's run is, from the launches of the kernels that kept their shapes.
 double run_length_ratio(const Shapes& shapes) {
   std::map<std::string_view, Sides> kernels;
   for (const auto& [key, sides] : shapes) kernels[key.name].add(sides);
@@ -124,7 +124,7 @@ class SetMaker {
     keep(std::move(set), shape);
   }
 
-  // Negative for a shape that lost launches, and 0 where the run's length explains the change.
+  // The result is negative for a shape that lost launches, and 0 if the run's length explains the change.
   [[nodiscard]] double gained_launches(const Sides& shape) const {
     const double gained = shape.new_launches() - shape.old_launches() * scale_of(shape);
     return std::abs(gained) < 1 ? 0 : gained;
@@ -137,7 +137,7 @@ class SetMaker {
     const double old_us = sum_of(moved.before, total_us_of), new_us = sum_of(moved.after, total_us_of);
     const bool is_alike =
         is_guess || may_be_same_work(sum_of(moved.after, threads) / sum_of(moved.before, threads), new_us / old_us);
-    // That much less work takes less time shows nothing.
+    // It proves nothing that much less work takes less time.
     if (!is_alike && new_us < old_us) return;
     // Where one row became one other, the rules for two rows apply as well.
     if (moved.before.size() == 1 && moved.after.size() == 1 && partner_of(moved.after[0]) == moved.before[0] &&
@@ -181,7 +181,7 @@ class SetMaker {
            sum_of(shape.after, total_us_of) < sum_of(shape.before, total_us_of);
   }
 
-  // The largest change in a class's share of the launches; 1 where the classes themselves differ.
+  // Returns the largest change in a class's share of the launches, or 1 if the classes themselves differ.
   [[nodiscard]] double shift_of_classes(const Sides& shape) const {
     const std::set<const KernelReport*> before(shape.before.begin(), shape.before.end());
     if (before.size() != shape.after.size()) return 1;
@@ -266,7 +266,7 @@ LaunchSets launch_sets(const Report& baseline, const Report& report, const Rows&
     }
     by_template[{key.rank, without_template_arguments(key.name)}].add(shape, maker.gained_launches(shape));
   }
-  // Launches that left one shape or instance and came to another are the same work. What is left over may be.
+  // Launches that moved from one shape or template instance to another are the same work. Those left over only may be.
   std::map<int, Movement> left_over;
   for (auto& [key, movement] : by_template) {
     if (movement.lost.before.empty() || movement.gained.after.empty()) {

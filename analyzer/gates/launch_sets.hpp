@@ -10,34 +10,34 @@
 // a row's own time can stay the same while the kernel becomes slower. Such rows are compared together.
 namespace warpbound {
 
-// Whether its time stands for launches that a program made, rather than for one that was described to us.
+// Returns true if the time is that of launches that a program made, rather than of one that a user described.
 bool is_recorded(const Observation& observation);
 
-// Of all launches of a row that is recorded.
+// Returns the total time of all launches of a recorded row.
 double total_time_us_of(const KernelReport& row);
 
 struct LaunchSet {
   std::vector<int> rows;  // indices into the input's kernels; the one that gained most time is first
-  double time_us = 0;     // of all their launches
+  double time_us = 0;     // the total of all their launches
   // What the baseline's launches would take in the input's run. The two differ where it is not known whether the run
   // is of another length or the kernel is launched more or less often.
   double least_expected_us = 0;
   double most_expected_us = 0;
   double noise_us = 0;
   double spread_us = 0;   // what the noise would be without its cap
-  bool is_guess = false;  // whether the two sides may be different work
+  bool is_guess = false;  // It is true if the two sides may be different work.
   std::string summary;    // "6 ms in 20 launches, against 3.80 ms in 20"
 };
 
 struct LaunchSets {
   std::vector<LaunchSet> sets;
-  // Rows of either side.
+  // These hold rows of both the baseline and the input.
   std::set<const KernelReport*> in_a_set;
-  std::set<const KernelReport*> of_a_kept_shape;  // neither added nor removed, even without a partner
-  std::set<const KernelReport*> untimed;          // whose own time says nothing of its partner's
+  std::set<const KernelReport*> of_a_kept_shape;  // These count as neither added nor removed, even without a partner.
+  std::set<const KernelReport*> untimed;          // The time of each of these cannot be compared with its partner's.
 };
 
-// `max_slowdown`, after `excused_us` are taken off the time.
+// Applies `max_slowdown`, after `excused_us` have been taken off the time.
 Judgement judge_launch_set(const LaunchSet& set, double limit, double excused_us);
 
 // `partners` is what pair_kernels() gives.

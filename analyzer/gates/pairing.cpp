@@ -54,13 +54,13 @@ auto burden_of(const KernelReport* kernel) {
                     kernel->compared_time_us());
 }
 
-// Who gets whom among several kernels of one identity.
+// How to pair several kernels that have the same identity.
 enum class Choice {
   in_order,
-  nearest_size,     // of launch
-  only_if_unique,   // on each side
-  by_burden,        // the heaviest with the heaviest, so that no order of the input makes one seem worse
-  by_least_burden,  // the same, but where more went than came, the lighter ones count
+  nearest_size,     // Pair the launches that are nearest in size.
+  only_if_unique,   // Pair them only if each side has just one.
+  by_burden,        // Pair the heaviest with the heaviest, so that the input's order cannot make one seem worse.
+  by_least_burden,  // Likewise, but if more were removed than added, the lighter ones count.
 };
 
 class Pairing {
@@ -75,7 +75,7 @@ class Pairing {
     taken_.insert(after);
   }
 
-  // Pairs the kernels still alone that have equal identities.
+  // Pairs the remaining kernels that have equal identities.
   template <class Identity>
   void pair_by(Identity identity, Choice choice) {
     std::map<std::string, std::pair<Kernels, Kernels>> groups;
@@ -168,13 +168,13 @@ std::vector<const KernelReport*> pair_kernels(const Report& baseline, const Repo
   };
   pair_by([](const Observation& each) { return name_without_signature(each) + target_of(each); },
           Choice::only_if_unique);
-  // Runs on two GPUs.
+  // The two runs may have been on different GPUs.
   pair_by(
       [](const Observation& each) {
         return base_key({Naming{.name = stable_name(each), .parameters = each.parameters}});
       },
       Choice::only_if_unique);
-  // A template's instance with another tile size, or another value of any kind.
+  // A template may have been instantiated with another tile size, or another value of any kind.
   pair_by([](const Observation& each) { return without_values(name_without_signature(each)) + target_of(each); },
           Choice::only_if_unique);
   return pairing.partners();
@@ -198,7 +198,7 @@ std::vector<const KernelReport*> guess_predecessors(const Report& baseline, cons
   pair_by([](const Observation& each) { return without_values(name_without_signature(each)); },
           Choice::by_least_burden);
   pair_by(template_name, Choice::by_least_burden);
-  // Renamed, with the same parameters or with others.
+  // A kernel may have been renamed, with or without a change of parameters.
   pair_by([](const Observation& each) { return parameter_list(stable_name(each)); }, Choice::by_burden);
   pair_by([](const Observation&) { return ""; }, Choice::by_burden);
   return pairing.partners();

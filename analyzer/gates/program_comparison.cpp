@@ -69,7 +69,7 @@ class TimePairing {
     const double idle_us = *before_.idle_time_us;
     const double long_us = before_.gaps ? std::max(0.0, idle_us - launch_gaps_us(*before_.gaps)) : 0;
     pairs.push_back(waited(ProgramFigure::idle_time, idle_us, *after_.idle_time_us, long_us));
-    // By themselves too, since the noise of a long start-up would hide them.
+    // The gaps between launches are also compared by themselves, since the noise of a long start-up would hide them.
     if (!before_.gaps || !after_.gaps || long_us <= kHostHiccupUs) return;
     pairs.push_back(waited(ProgramFigure::launch_gaps, launch_gaps_us(*before_.gaps), launch_gaps_us(*after_.gaps), 0));
     // Waits near the border are long in one run and short in the next.

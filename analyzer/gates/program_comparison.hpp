@@ -15,7 +15,7 @@ struct RunPair {
   std::optional<int> after;
 };
 
-// By rank, or else in order.
+// Pairs the runs by rank, or else in order.
 std::vector<RunPair> pair_runs(const Report& baseline, const Report& report);
 
 // One time in two runs. It has grown by more than a limit where `growth_us > limit * whole_us + noise_us`.
@@ -23,20 +23,20 @@ struct TimePair {
   ProgramPart part;
   std::optional<double> before_us;
   std::optional<double> after_us;
-  double growth_us = 0;  // as far as it lengthened the run; negative for a gain
-  double whole_us = 0;   // what a limit is a share of
+  double growth_us = 0;  // This counts only as far as it lengthened the run. A gain is negative.
+  double whole_us = 0;   // A limit is a share of this.
   double noise_us = 0;
   std::string summary;
   double spread_us = 0;  // what the noise would be without its cap; a growth within this is undecided
 };
 
-// Kernel time, idle time, and the ranges that are large enough to tell. Both runs must be set.
+// Pairs the kernel time, the idle time, and each range that is large enough to tell. Both runs must be set.
 std::vector<TimePair> pair_times(const Report& baseline, const Report& report, const RunPair& runs);
 
-// The part of a kernel's time that is in a program's kernel time or range; 0 for the other figures.
+// Returns how much of a kernel's time lies in a program's kernel time or in a range. For other parts it is 0.
 double time_in(const KernelReport& kernel, const ProgramPart& part);
 
-// The times that moved by more than their noise.
+// Returns the times that moved by more than their noise.
 std::vector<ProgramChange> compare_programs(const Report& baseline, const Report& report);
 
 }  // namespace warpbound

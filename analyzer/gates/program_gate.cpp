@@ -63,7 +63,7 @@ std::string process_text(const Run& run) { return run.rank ? concat("rank ", *ru
 // Judges one run of the input, or the lack of one.
 class ProgramKeeper {
  public:
-  ProgramKeeper(const Report& report, const Policy& policy, const std::vector<KernelTerms>& terms,
+  ProgramKeeper(const Report& report, const Policy& policy, const std::vector<KernelAllowance>& terms,
                 std::optional<int> run, Gate& gate)
       : policy_(policy), gate_(gate) {
     for (std::size_t index = 0; index < terms.size(); ++index) {
@@ -111,7 +111,8 @@ class ProgramKeeper {
            (!selector.arch || std::any_of(kernels_.begin(), kernels_.end(), has_arch));
   }
 
-  // Its own; or else that for all kernels, or what every kernel of the run has if that is more.
+  // A part's own limit comes first. Otherwise it gets the limit for all kernels, or the least that every kernel of the
+  // run has if that is more.
   [[nodiscard]] double limit_of(const ProgramPart& part) const {
     double general = kRunToRunDrift;
     std::optional<double> own;
@@ -125,7 +126,7 @@ class ProgramKeeper {
     return own.value_or(tightest == kernels_.end() ? general : std::max(general, tightest->second.limit));
   }
 
-  // Its own, or else one that every kernel of the run has.
+  // A part's own exemption comes first. Otherwise it gets one that every kernel of the run has.
   [[nodiscard]] const Policy::Exemption* exemption_of(const ProgramPart& part) const {
     const auto own = std::find_if(
         policy_.exemptions.rbegin(), policy_.exemptions.rend(),
@@ -147,7 +148,7 @@ class ProgramKeeper {
 
   const Policy& policy_;
   Gate& gate_;
-  std::vector<std::pair<const KernelReport*, KernelTerms>> kernels_;
+  std::vector<std::pair<const KernelReport*, KernelAllowance>> kernels_;
 };
 
 void note_once(Gate& gate, const std::string& what, std::string_view why) {
@@ -174,7 +175,7 @@ void check_times(const Report& baseline, const Report& report, const RunPair& ru
 }  // namespace
 
 Gate gate_programs(const Report& baseline, const Report& report, const Policy& policy,
-                   const std::vector<KernelTerms>& terms) {
+                   const std::vector<KernelAllowance>& terms) {
   Gate gate;
   for (const RunPair& runs : pair_runs(baseline, report)) {
     if (!runs.before) {

@@ -10,15 +10,15 @@
 namespace warpbound {
 
 // What the policy grants one kernel under `max_slowdown`.
-struct KernelTerms {
+struct KernelAllowance {
   const KernelReport* before = nullptr;
   double limit = 0;
   const Policy::Exemption* exemption = nullptr;
 };
 
-// The rules applied, violations and notes. `terms` has an entry for each of the report's kernels.
+// Returns the rules applied, the violations and the notes. `terms` has an entry for each of the report's kernels.
 Gate gate_programs(const Report& baseline, const Report& report, const Policy& policy,
-                   const std::vector<KernelTerms>& terms);
+                   const std::vector<KernelAllowance>& terms);
 
 bool matches_a_program_part(const std::string& pattern, const Report& report);
 

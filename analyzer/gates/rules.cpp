@@ -23,7 +23,7 @@ constexpr std::string_view kInBaseline = "in the baseline, ";
 
 Judgement lacking(std::string_view figure) { return {lacks_figure, concat("the input does not give ", figure)}; }
 
-// The model names no figure that is to blame, so none that was measured is believed.
+// The model does not say which figure is impossible, so no measured figure is trusted.
 std::optional<Judgement> disbelief_in(const KernelReport& kernel, std::string_view side = "") {
   const std::vector<std::string>& reasons = kernel.assessment.disbelieved;
   if (reasons.empty()) return std::nullopt;
@@ -173,7 +173,7 @@ Judgement within_slowdown(const Limit& limit, const KernelPair& pair) {
 
 Judgement keeps_pace(const Limit& limit, const KernelPair& pair) {
   if (auto why = incomparable_times(pair.before, pair.after)) return *why;
-  // A slowdown that shows in spite of a gap is one all the same.
+  // A slowdown that shows in spite of a gap in the simulation still counts.
   Judgement judgement = within_slowdown(limit, pair);
   if (judgement.kind == broken) return judgement;
   if (auto gaps = simulation_gaps(pair.after.observation)) return {lost_figure, std::move(*gaps)};

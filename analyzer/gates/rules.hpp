@@ -23,7 +23,7 @@ constexpr bool is_switch(Rule rule) { return rule == Rule::launchable || rule ==
 
 // One rule's answer for one kernel.
 struct Judgement {
-  // lost: the baseline has it and the input does not, or the input's cannot be believed or compared
+  // A figure is lost if the baseline has it and the input does not, or if the input's cannot be trusted or compared.
   enum class Kind { kept, broken, lacks_figure, lost_figure };
   Kind kind = Kind::kept;
   std::string message;
@@ -32,11 +32,11 @@ struct Judgement {
 // `before` is the kernel in the baseline; it must be given for the rules that need one.
 Judgement apply_rule(Rule rule, const Limit& limit, const KernelReport& kernel, const KernelReport* before);
 
-// What `max_slowdown` answers where the two times say nothing of each other.
+// Returns the judgement of `max_slowdown` if the two times cannot be compared.
 std::optional<Judgement> incomparable_times(const KernelReport& old_kernel, const KernelReport& new_kernel);
 
-// `max_new_spill_bytes` for a kernel that replaces none. It may spill as much as `sibling`, another instance of its
-// template in the baseline.
+// Applies `max_new_spill_bytes` to a kernel that replaces none. It may spill as much as `sibling`, which is another
+// instance of its template in the baseline.
 Judgement spills_of_newcomer(const Limit& limit, const KernelReport& kernel, const KernelReport* sibling);
 
 }  // namespace warpbound

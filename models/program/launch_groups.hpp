@@ -31,10 +31,10 @@ struct GroupRow {
   int first_bin = 0;
   int last_bin = 0;
   std::uint64_t site = 0;     // one of its launches' sites
-  bool has_siblings = false;  // rows of the same key that do other work
+  bool has_siblings = false;  // Other rows have the same key, but do different work.
   bool has_eager_launches = false;
 
-  // What tells its launches from all others before they have run.
+  // Returns the key or site that tells this row's launches from all others before they have run.
   [[nodiscard]] std::uint64_t target() const { return has_siblings ? site : key; }
 };
 
@@ -42,7 +42,7 @@ struct GroupRow {
 class LaunchGroups {
  public:
   GroupPlace add(const LaunchRecord& launch);
-  // When a launch that was added ran. Those that run beside others differ in time without doing other work.
+  // Notes when a launch ran. Launches that run beside others differ in time without doing different work.
   void add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns);
   // Each pass is counted on another launch; they are brought to one time scale when the observation is made.
   void add_readings(GroupKey key, std::uint32_t counted_as, Readings readings);
@@ -53,7 +53,7 @@ class LaunchGroups {
   [[nodiscard]] double total_us() const { return total_us_; }
   [[nodiscard]] double longest_us() const { return longest_us_; }
 
-  // Most time first. Sets the summary's launch counts, kernel time and scopes.
+  // Returns the rows with most time first, and sets the summary's launch counts, kernel time and scopes.
   [[nodiscard]] std::vector<GroupRow> rows(ProgramSummary& summary) const;
   [[nodiscard]] std::vector<GroupedKernel> kernels(ProgramSummary& summary) const;
 
@@ -62,7 +62,7 @@ class LaunchGroups {
     std::int64_t launches = 0;
     std::int64_t graph_launches = 0;
     double total_us = 0;
-    std::vector<double> times_us;  // a fair sample of them
+    std::vector<double> times_us;  // a uniform random sample of the launches' times
     ScopeTimes scopes;
     SampledWork sampled;
     std::uint64_t site = 0;

@@ -23,21 +23,21 @@ struct LaunchRecord {
   std::optional<std::int64_t> carveout_bytes;
   double time_us = 0;
   bool in_graph = false;
-  // Set if it was counted. That slows a launch, so its time is left out where there are others.
+  // This is the id of its call if it was counted. Counting slows a launch, so its time is left out if there are others.
   std::optional<std::uint32_t> counted_as;
-  std::span<const std::string> scopes;  // those open at its launch, each once
-  std::uint64_t code = 0;               // tells apart kernels that share a name; 0 where that is not known
-  std::uint64_t site = 0;               // its place in the program's loop, by the launches before it
-  bool is_disturbed = false;            // by an experiment or the like, so that its time is not the kernel's own
+  std::span<const std::string> scopes;  // the NVTX ranges that were open at its launch, each once
+  std::uint64_t code = 0;               // It tells apart kernels that share a name, and is 0 if unknown.
+  std::uint64_t site = 0;               // its place in the program's loop, judged by the launch before it
+  bool is_disturbed = false;            // An experiment or an instrument changed its time.
 };
 
-// The same for launches of one kernel and configuration, from only what is known before a launch runs.
+// A hash of a kernel and its configuration. It uses only what is known before a launch runs.
 using GroupKey = std::uint64_t;
 GroupKey key_of(const LaunchRecord& launch);
 
 GroupKey mixed_key(GroupKey key, std::uint64_t value);
 
-// Where a launch was put: it shares its place with those of its kernel, configuration and rough time.
+// The group and the time bin that a launch was put in.
 struct GroupPlace {
   GroupKey group = 0;
   int bin = 0;

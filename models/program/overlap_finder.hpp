@@ -10,7 +10,8 @@ namespace warpbound {
 // Finds launches that ran beside another for a good part of their time, among the latest few thousand in any order.
 class OverlapFinder {
  public:
-  // The places of the launches that this one shows to be such, its own among them. No launch is named twice.
+  // Returns the places of the launches that this one shows to overlap, which may include its own. No launch is returned
+  // twice.
   std::vector<GroupPlace> add(const GroupPlace& place, std::int64_t start_ns, std::int64_t end_ns);
 
  private:

@@ -47,9 +47,9 @@ void merge_samples(const Counters& sampled, const Sampling& sampling, Observatio
   if (counters.empty()) counters.source = sampled.source;
   const bool outranks = are_clean(sampling, *observation.time_us);
   for (const Counter counter : all_of<Counter>()) {
-    // For L2, samples have only near relatives of the counters.
-    const bool is_stand_in = counter == Counter::l2_tag_busy || counter == Counter::l2_data_busy;
-    if (sampled.has(counter) && (!counters.has(counter) || (outranks && !is_stand_in)))
+    // For L2, the metrics that can be sampled only approximate the counted ones.
+    const bool is_approximate = counter == Counter::l2_tag_busy || counter == Counter::l2_data_busy;
+    if (sampled.has(counter) && (!counters.has(counter) || (outranks && !is_approximate)))
       counters[counter] = sampled[counter];
   }
   observation.sampling = sampling;

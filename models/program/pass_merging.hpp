@@ -12,7 +12,7 @@ Counters restated(const Counters& range, double time_us, double work = 1);
 // replaces what an earlier one gave, having had warmer caches.
 void merge_pass(const Readings& readings, double counted_us, Observation& observation);
 
-// Adds what samples show. They saw the program undisturbed, so where they are clean they outrank a counted pass.
+// Adds what samples show. Sampling does not disturb the program, so clean samples take precedence over a counted pass.
 void merge_samples(const Counters& sampled, const Sampling& sampling, Observation& observation);
 
 }  // namespace warpbound

@@ -43,8 +43,8 @@ std::vector<bool> find_concurrent(const std::vector<RunningWork>& work) {
   return concurrent;
 }
 
-// Each sample's amount goes to its slices in proportion to their owners' rates, which follow from the shares in turn
-// (expectation-maximisation). A short kernel so does not inherit the traffic of a busy neighbour.
+// Each sample's amount goes to its slices in proportion to their owners' rates, which are then estimated again from
+// those shares (expectation-maximisation). A short kernel thus does not inherit the traffic of a busy neighbour.
 std::vector<double> share_counter(const std::vector<Sample>& samples, const std::vector<Slice>& slices,
                                   const std::vector<double>& times_us, Counter counter) {
   const bool is_a_share = is_share(counter);

@@ -15,7 +15,8 @@ struct Sample {
   Counters counters;
 };
 
-// Something that ran meanwhile. Launches with the same owner are taken to do alike; a copy has none.
+// A launch or a copy that ran during the samples. Launches with the same owner are taken to behave alike. A copy has no
+// owner.
 struct RunningWork {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
@@ -24,23 +25,26 @@ struct RunningWork {
 
 // The part of some samples that fell to one owner.
 struct SampledWork {
-  std::vector<std::pair<Counter, double>> amounts;  // totals; for a share, the microseconds for which it was busy
+  // These are totals. For a utilisation, the total is the microseconds for which the unit was busy.
+  std::vector<std::pair<Counter, double>> amounts;
   double time_us = 0;
-  double own_us = 0;  // of that, in samples that held hardly any other work
+  double own_us = 0;  // the part of `time_us` in samples that held hardly any other work
   double interval_us = 0;
   std::int64_t launches = 0;
-  std::int64_t concurrent_launches = 0;  // left out: what ran beside them cannot be told from them
+  // These are left out, since their counts cannot be told from their neighbours'.
+  std::int64_t concurrent_launches = 0;
 
   void add(const SampledWork& more);
-  // At the sampled rates, for a launch of this length. `time_us` must be more than 0.
+  // Returns the counters of a launch of this length, at the sampled rates. `time_us` must be more than 0.
   [[nodiscard]] Counters counters_for(double launch_us) const;
   [[nodiscard]] Sampling summary() const;
 };
 
-// Without the first of each window, which covers the gap before it, and any that a stop has cut short.
+// Drops the first sample of each window, which covers the gap before it, and any that a stop has cut short.
 std::vector<Sample> regular_samples(std::vector<Sample> samples);
 
-// One entry for each owner from 0 to `owners` - 1. The samples are in the order of time, and may have gaps.
+// Attributes the samples to the work, and returns one entry for each owner. The samples must be in order of time, and
+// may have gaps.
 std::vector<SampledWork> share_out(const std::vector<Sample>& samples, std::vector<RunningWork> work,
                                    std::size_t owners);
 

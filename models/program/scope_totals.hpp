@@ -9,7 +9,7 @@
 
 namespace warpbound {
 
-// Kernel time by the number of a range.
+// Kernel time by the number that ScopeNames gives an NVTX range.
 using ScopeTimes = std::map<int, double>;
 
 // Numbers the names of ranges. A program that counts its steps in them has endless names, so after the first few
@@ -18,7 +18,7 @@ class ScopeNames {
  public:
   int number_of(const std::string& name);
 
-  // At most `most`, most time first.
+  // Returns at most `most` ranges, with most time first.
   [[nodiscard]] std::vector<Scope> ranked(const ScopeTimes& times, std::size_t most) const;
 
  private:

@@ -14,7 +14,7 @@ constexpr double kLeastDifferenceUs = 5;
 constexpr std::int64_t kFewestLaunches = 3;
 constexpr double kLeastPart = 0.05;
 constexpr double kRatioOfAStray = 3;
-// Between two classes, launches are at most this common, against the rarer of the two peaks.
+// Two peaks are separate classes only if the valley between them is at most this share of the lower peak.
 constexpr double kShallowestValley = 0.2;
 constexpr std::size_t kMostClasses = 8;
 

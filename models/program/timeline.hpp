@@ -10,15 +10,16 @@
 
 namespace warpbound {
 
-// When each GPU was busy, idle or copying, from intervals that arrive roughly in order, in bounded memory.
+// Works out when each GPU was busy, idle or copying. Intervals may arrive slightly out of order, and memory is bounded.
 class Timeline {
  public:
   void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns);
-  // `graph_launch` is what the nodes of one launch of a graph share, such as its correlation id. Unset if eager.
+  // `graph_launch` is what the nodes of one launch of a graph share, such as its correlation id. An eager launch has
+  // none.
   void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns, std::optional<std::uint32_t> graph_launch);
   // Takes the direction, the kind and the bytes of `copy`.
   void add_copy(int gpu, std::int64_t start_ns, std::int64_t end_ns, const Transfers& copy);
-  // Time that the profiler itself took, during which an idle GPU is not the program's doing.
+  // Adds time that the profiler itself took, during which an idle GPU is not the program's fault.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
 
   // Sets the span, the idle time, the gaps and the transfers.
@@ -50,7 +51,7 @@ class Timeline {
     GapKind kind_before(const Edge& edge);
 
     GapsByKind gaps_;
-    Gaps before_copies_;  // on the device, since the last kernel
+    Gaps before_copies_;  // the gaps before copies within the device, since the last kernel
     std::vector<std::uint32_t> recent_graph_launches_;
     std::int64_t launches_before_graphs_ = 0;
     std::int64_t graph_nodes_ = 0;

@@ -86,8 +86,7 @@ class InjectedLibrary(unittest.TestCase):
         injected, program = names_in(INJECTED), names_in(PROGRAM)
         self.assertLessEqual({"Recorder", "report_json"}, injected)
         for part, names in (
-                ("workflows", "analyze_file analyze_launches calibrate check diff inspect_files profile_program "
-                              "sweep_kernel Worker"),
+                ("workflows", "analyze_file analyze_launches answer inspect_files read_inputs sweep_kernel Worker"),
                 ("readers", "recognise read_archive read_compiler_log read_cubin read_fatbins read_launch_file "
                             "import_ncu_export read_policy read_pytorch_trace"),
                 ("compilers", "nvcc_backend nvrtc_backend"),

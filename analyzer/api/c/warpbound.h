@@ -13,19 +13,18 @@ extern "C" {
 struct warpbound_call;
 struct warpbound_report;
 
-// `program` is the `warpbound` command, which drives a GPU as a child process. `cuda_wheels` lists the folders of
-// NVIDIA's wheels, with colons between them. Null if there is no memory.
+// `program` is the `warpbound` command, which drives a GPU as a child process. `cuda_wheels` lists the folders of NVIDIA's wheels, with colons between them. Returns null if there is no memory.
 struct warpbound_call* warpbound_call_new(const char* program, const char* cuda_wheels);
 void warpbound_call_free(struct warpbound_call* call);
 
-// From another thread. The request's children are killed, and it soon returns, leaving no file behind.
+// Call this from another thread. The request's children are killed, and it soon returns, leaving no file behind.
 void warpbound_call_interrupt(struct warpbound_call* call);
 
 // Requests return the command's exit status. With 1 there may still be a report, which then says what was rejected.
 
 // `words` each end in a zero byte: the command, its flags as "--name" or "--name=value", "--", and its operands.
 int warpbound_run(struct warpbound_call* call, const char* words, size_t size);
-// What the injected library has recorded, by the JSON settings that it was given.
+// Assesses what the injected library has recorded, given the same JSON settings.
 int warpbound_judge(struct warpbound_call* call, const char* settings);
 int warpbound_read_json(struct warpbound_call* call, const char* json, size_t size);
 
@@ -35,7 +34,7 @@ int warpbound_render(struct warpbound_call* call, const struct warpbound_report*
 int warpbound_head_json(struct warpbound_call* call, const struct warpbound_report* report);
 int warpbound_kernel_json(struct warpbound_call* call, const struct warpbound_report* report, size_t index);
 
-// In the format of the path's ending.
+// Writes the report in the format of the path's ending.
 int warpbound_save(struct warpbound_call* call, const struct warpbound_report* report, const char* path, int verbose);
 
 // Results. All text is UTF-8; the error and the warnings, one to a line, are empty where there are none.
@@ -43,7 +42,7 @@ const char* warpbound_call_error(const struct warpbound_call* call);
 const char* warpbound_call_warnings(const struct warpbound_call* call);
 const char* warpbound_call_text(const struct warpbound_call* call);
 size_t warpbound_call_text_size(const struct warpbound_call* call);
-// Null if there is none. The caller frees it.
+// Returns null if there is no report. The caller frees it.
 struct warpbound_report* warpbound_call_take_report(struct warpbound_call* call);
 
 size_t warpbound_report_kernel_count(const struct warpbound_report* report);

@@ -44,7 +44,7 @@ Answer answer_check(const Arguments& given, const Client& client) {
   request.baseline = arguments.get("--baseline", recognise);
   std::vector<Input> all = request.inputs;
   if (request.baseline) all.push_back(*request.baseline);
-  request.reading = reading_from(arguments, client, all);
+  request.options = input_options_from(arguments, client, all);
   return answer(request);
 }
 

@@ -8,8 +8,8 @@
 
 #include "analyzer/api/requests.hpp"
 
-// The commands as words: what each declares, and how its arguments become a request. The command line and the C
-// interface both come through here, so they take the same flags and give the same errors.
+// Declares the commands' flags, and turns their arguments into requests. The command line and the C interface both come
+// through here, so they take the same flags and give the same errors.
 namespace warpbound {
 
 struct Flag {
@@ -24,7 +24,7 @@ struct Flag {
 
 struct Arguments {
   std::vector<std::string> operands;
-  std::map<std::string, std::vector<std::string>> values;  // by long name; only flags that were given
+  std::map<std::string, std::vector<std::string>> values;  // The flags that were given, by their long names.
 
   [[nodiscard]] bool has(const std::string& flag) const { return values.contains(flag); }
   [[nodiscard]] std::vector<std::string> all(const std::string& flag) const {
@@ -38,7 +38,7 @@ struct Arguments {
     return operands.empty() ? std::nullopt : std::optional<std::filesystem::path>(operands.front());
   }
 
-  // `parse(text)` of the flag's value, if it was given. An error names the flag.
+  // Parses the flag's value, if it was given. An error names the flag.
   template <class Parse>
   [[nodiscard]] auto get(const std::string& flag, Parse parse) const -> std::optional<decltype(parse(flag))> {
     if (!has(flag)) return std::nullopt;
@@ -50,7 +50,7 @@ struct Usage {
   std::string name;
   std::string summary;
   std::string examples;
-  std::optional<Flag> operands;  // `names` is what the help calls them
+  std::optional<Flag> operands;  // Its `names` is what the help calls the operands.
   std::vector<Flag> flags;
   bool wraps_program = false;  // The first operand names a program, and every later word belongs to that program.
 };
@@ -59,9 +59,10 @@ struct Usage {
 void check_arguments(const Usage& usage, const Arguments& arguments);
 [[noreturn]] void refuse_unknown_flag(const Usage& usage, const std::string& flag);
 
-// What whoever asks provides.
+// What the command line or the C interface provides to a command.
 struct Client {
-  std::function<std::filesystem::path()> program;  // finds `warpbound`, to be started as the GPU's worker
+  // It finds the `warpbound` program, which also serves as the GPU's worker.
+  std::function<std::filesystem::path()> program;
   Progress progress;
   std::function<void(const std::string& warning)> warn;
   bool shows_only_summary = false;  // The report may then leave out what a summary in text does not show.
@@ -75,7 +76,7 @@ struct Command {
 // Each NAME_command.cpp defines `Command NAME_command()`, and the build lists them here.
 const std::vector<Command>& reporting_commands();
 
-// An error or a warning as people are shown it: its line breaks stay, and no other control character does.
+// Makes an error or a warning safe to show. Its line breaks stay, and no other control character does.
 std::string printable_message(std::string_view message);
 
 }  // namespace warpbound

@@ -6,7 +6,7 @@ namespace {
 Answer answer_diff(const Arguments& arguments, const Client& client) {
   if (arguments.operands.size() != 2) throw InputError("diff needs two inputs: OLD NEW");
   const std::vector<Input> inputs = recognise_all(arguments.operands);
-  return answer(DiffRequest{inputs[0], inputs[1], reading_from(arguments, client, inputs)});
+  return answer(DiffRequest{inputs[0], inputs[1], input_options_from(arguments, client, inputs)});
 }
 
 }  // namespace

@@ -28,24 +28,24 @@ std::vector<Flag> input_flags() {
        own_launch_flags()});
 }
 
-Reading reading_from(const Arguments& arguments, const Client& client, const std::vector<Input>& inputs) {
+InputOptions input_options_from(const Arguments& arguments, const Client& client, const std::vector<Input>& inputs) {
   const auto builds =
       std::count_if(inputs.begin(), inputs.end(), [](const Input& input) { return !input.holds_launches(); });
   for (const Flag& flag : inspect_flags()) {
     if (builds == 0 && flag.names != "--device" && arguments.has(flag.long_name()))
       throw InputError(concat(flag.long_name(), " is for binaries, logs and sources, and no input is one"));
   }
-  Reading reading;
+  InputOptions options;
   if (std::ranges::any_of(own_launch_flags(), [&](const Flag& flag) { return arguments.has(flag.long_name()); }))
-    reading.launch = launch_settings_from(arguments);
-  if (!reading.launch.empty() &&
-      std::ranges::none_of(inputs, [&](const Input& input) { return reading.launches(input); }))
+    options.launch = launch_settings_from(arguments);
+  if (!options.launch.empty() &&
+      std::ranges::none_of(inputs, [&](const Input& input) { return options.launches(input); }))
     throw InputError("no input is code or a launch file, so flags that describe a launch do not apply");
   if (builds == std::ssize(inputs) && arguments.has("--only"))
     throw InputError("--only is for runs and reports; for binaries, logs and sources use --kernel");
-  reading.inspect = inspect_options_from(arguments, client);
-  reading.analyze = analyze_options_from(arguments, client);
-  return reading;
+  options.inspect = inspect_options_from(arguments, client);
+  options.analyze = analyze_options_from(arguments, client);
+  return options;
 }
 
 }  // namespace warpbound

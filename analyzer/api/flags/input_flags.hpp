@@ -7,7 +7,7 @@ namespace warpbound {
 
 std::vector<Flag> input_flags();
 
-// Refuses a flag that none of the inputs could heed.
-Reading reading_from(const Arguments& arguments, const Client& client, const std::vector<Input>& inputs);
+// Throws for a flag that applies to none of the inputs.
+InputOptions input_options_from(const Arguments& arguments, const Client& client, const std::vector<Input>& inputs);
 
 }  // namespace warpbound

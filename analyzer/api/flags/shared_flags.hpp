@@ -7,7 +7,7 @@ namespace warpbound {
 
 std::vector<Flag> joined(std::initializer_list<std::vector<Flag>> lists);
 
-// The flags for the launch settings with these keys, separated by spaces.
+// Returns the flags for the launch settings with these keys, which are separated by spaces.
 std::vector<Flag> launch_flags(std::string_view keys, const std::string& group);
 
 LaunchSettings launch_settings_from(const Arguments& arguments);

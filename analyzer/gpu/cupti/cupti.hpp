@@ -15,7 +15,7 @@ namespace warpbound {
 
 const SharedLibrary& cupti();
 
-// Why CUPTI refused, and the cure.
+// Returns a message that says why CUPTI refused, and how to mend that.
 std::string cupti_refusal(CUptiResult result, std::string_view call);
 
 inline void check_cupti(CUptiResult result, std::string_view call) {

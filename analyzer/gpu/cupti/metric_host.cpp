@@ -10,7 +10,7 @@ namespace {
 using Host = CUpti_Profiler_Host_Object;
 
 Host* open_host(const Chip& chip, MetricHost::Purpose purpose) {
-  // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
+  // The size leaves out the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_Profiler_Host_Initialize_Params request{
       .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject),
       .profilerType = purpose == MetricHost::Purpose::sampling ? CUPTI_PROFILER_TYPE_PM_SAMPLING

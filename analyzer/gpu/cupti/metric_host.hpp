@@ -14,7 +14,8 @@ namespace warpbound {
 // What a MetricHost needs to know of a GPU.
 struct Chip {
   std::string name;
-  std::vector<std::uint8_t> availability;  // what the device can count at present; empty for all that the chip has
+  // This is what the device can count at present. If it is empty, all of the chip's metrics are assumed.
+  std::vector<std::uint8_t> availability;
 };
 
 // CUPTI's knowledge of one chip's metrics: it schedules them into passes and evaluates what was recorded. Needs no GPU.
@@ -24,13 +25,13 @@ class MetricHost {
 
   MetricHost(const Chip& chip, Purpose purpose);
 
-  // Of a name in full. Adding an unknown one would make every later addition fail.
+  // Takes a metric's full name. Adding an unknown one would make every later addition fail.
   [[nodiscard]] bool knows(std::string_view name) const;
   // Each call begins a pass.
   void add(std::vector<const char*> names);
   [[nodiscard]] std::vector<std::uint8_t> configuration() const;
 
-  // The metrics of one range or sample.
+  // Returns the metrics of one range or sample.
   [[nodiscard]] std::vector<double> evaluate(std::span<const std::uint8_t> data, std::size_t index,
                                              std::vector<const char*> names) const;
 

@@ -29,13 +29,13 @@ class MetricSet {
   [[nodiscard]] std::vector<Counter> counters() const;
   [[nodiscard]] std::size_t passes() const;
 
-  // Range `range` of the recorded `data`.
+  // Evaluates one range of the recorded `data`.
   [[nodiscard]] Readings evaluate(const std::vector<std::uint8_t>& data, std::size_t range) const;
 
  private:
   struct Entry {
     std::string name;
-    const Metric* metric = nullptr;  // null if it stands for no counter
+    const Metric* metric = nullptr;  // It is null if the metric maps to none of our counters.
     bool is_extra = false;
   };
 

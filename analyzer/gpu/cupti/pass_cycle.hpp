@@ -12,10 +12,10 @@ class PassCycle {
   PassCycle(CUcontext context, const MetricSet& metrics, Ranges ranges, std::size_t most_ranges);
 
   void open(int pass);
-  // Around each launch, where ranges are marked.
+  // These two bracket each launch, if ranges are marked.
   void begin_range() { profiler_.push(std::to_string(ranges_++)); }
   void end_range() { profiler_.pop(); }
-  // One entry for each range of the open pass.
+  // Returns one entry for each range of the open pass.
   std::vector<Readings> close();
 
  private:

@@ -29,7 +29,7 @@ class PcSampler {
   std::unique_ptr<CUctx_st, void (*)(CUcontext)> enabled_;
 };
 
-// As in StallsByCubin.
+// Returns the checksum by which StallsByCubin knows this cubin.
 std::uint64_t cubin_checksum(std::string_view cubin);
 
 }  // namespace warpbound

@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-// Longer ones smear short kernels into their neighbours, and shorter ones only cost more to read.
+// Longer intervals smear short kernels into their neighbours, and shorter ones only cost more to read.
 constexpr std::int64_t kIntervalNs = 8000;
 constexpr std::int64_t kIntervalCycles = 20'000;  // the least on chips without a timer
 constexpr std::size_t kHardwareBytesPerSample = 24'000;
@@ -37,7 +37,7 @@ void disable(CUpti_PmSampling_Object* sampler) {
 
 PmSampler::PmSampler(int device, const SampleSet& metrics, bool is_timed, std::int64_t room_ns)
     : metrics_(metrics), sampler_(enable_on(device), disable), room_ns_(room_ns), image_(nullptr, std::free) {
-  // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
+  // The size leaves out the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_PmSampling_SetConfig_Params request{
       .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_PmSampling_SetConfig_Params, triggerMode),
       .pPmSamplingObject = sampler_.get(),

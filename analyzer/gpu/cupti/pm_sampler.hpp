@@ -15,7 +15,7 @@ class PmSampler {
 
   void start();
   void stop();
-  // The window, which lasted `sampled_ns`; start() fails until it is read. After a loss the sampler gives no more.
+  // Reads the window, which lasted `sampled_ns`. start() fails until then. After a loss the sampler gives no more.
   std::vector<Sample> read(std::int64_t sampled_ns);
   [[nodiscard]] bool has_lost_samples() const { return has_lost_samples_; }
 

@@ -4,8 +4,8 @@
 
 namespace warpbound {
 
-// What to count in a running program. Unless launches are replayed, each pass is of use by itself, and the first gives
-// a verdict. Whatever is left out is named in a note.
+// Chooses what to count in a running program. Unless launches are replayed, each pass is of use by itself, and the
+// first gives a verdict. Whatever is left out is named in a note.
 MetricSet program_metrics(const Chip& chip, bool replay, const std::vector<std::string>& extra,
                           std::vector<std::string>& notes);
 

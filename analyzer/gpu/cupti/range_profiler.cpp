@@ -11,7 +11,7 @@ namespace warpbound {
 
 Chip chip_of(CUcontext context, int device) {
   Chip chip{.name = chip_name_of(device)};
-  // Without the fields of later headers, which an earlier CUPTI of the same major version refuses.
+  // The size leaves out the fields of later headers, which an earlier CUPTI of the same major version refuses.
   CUpti_Profiler_GetCounterAvailability_Params available{
       .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage),
       .ctx = context};

@@ -17,7 +17,7 @@ Chip chip_of(CUcontext context, int device);
 enum class Ranges {
   each_kernel,           // The caller repeats the launches for each pass.
   each_kernel_replayed,  // CUPTI repeats them, saving and restoring all of the GPU's memory.
-  marked,                // Only between push() and pop(); other kernels run as usual.
+  marked,                // Only kernels between push() and pop() are counted; others run as usual.
 };
 
 // Counts the ranges between start() and stop().
@@ -33,9 +33,9 @@ class RangeProfiler {
   void start();
   void push(const std::string& name);
   void pop();
-  // True after the last pass.
+  // Returns true after the last pass.
   bool stop();
-  // One entry for each range, in order.
+  // Returns one entry for each range, in order.
   std::vector<Readings> results();
   // Forgets the ranges so far.
   void clear();

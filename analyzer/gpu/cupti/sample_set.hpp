@@ -14,7 +14,7 @@ class SampleSet {
   [[nodiscard]] std::vector<const char*> names() const;
   [[nodiscard]] const std::vector<std::uint8_t>& configuration() const { return configuration_; }
 
-  // A note that names what other chips can sample and this one cannot.
+  // Returns a note that names what other chips can sample and this one cannot.
   [[nodiscard]] std::optional<std::string> gaps() const;
   [[nodiscard]] Counters evaluate(std::span<const std::uint8_t> data, std::size_t sample) const;
 

@@ -13,7 +13,7 @@
 namespace warpbound {
 namespace {
 
-// Some 1,000 launches. A buffer is delivered only when all its launches have ended, so small ones arrive sooner.
+// A buffer holds some 1,000 launches. It is delivered only when they have all ended, so a small one arrives sooner.
 constexpr std::size_t kBufferBytes = kMiB / 4;
 
 constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -28,10 +28,11 @@ Execution execution_of(const Record& record) {
 }
 
 // Later record versions only add fields at the end.
-void take_kernel(Ledger& ledger, const CUpti_ActivityKernel9& kernel) {
-  if (kernel.name == nullptr || kernel.start == 0 || kernel.end < kernel.start) return;  // It has not ended.
+void take_kernel(TraceCollector& collector, const CUpti_ActivityKernel9& kernel) {
+  if (kernel.name == nullptr) return collector.add_unusable_record();
   if (kernel.name == kProfilersOwnKernel || kernel.name == kResidentCounterKernel || kernel.name == kEvictorKernel)
     return;
+  if (kernel.start == 0 || kernel.end < kernel.start) return collector.add_unusable_record();
   LaunchRecord launch{.name = kernel.name,
                       .gpu = static_cast<int>(kernel.deviceId),
                       .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
@@ -44,14 +45,15 @@ void take_kernel(Ledger& ledger, const CUpti_ActivityKernel9& kernel) {
   if (kernel.clusterX * kernel.clusterY * kernel.clusterZ > 1)
     launch.cluster = Dim3{kernel.clusterX, kernel.clusterY, kernel.clusterZ};
   if (kernel.sharedMemoryExecuted > 0) launch.carveout_bytes = std::int64_t{kernel.sharedMemoryExecuted};
-  ledger.add_launch(launch, execution_of(kernel));
+  collector.add_launch(launch, execution_of(kernel));
 }
 
 template <class Record>
-void take_copy(Ledger& ledger, const Record& copy, Transfers transfer = {.direction = CopyDirection::on_device}) {
+void take_copy(TraceCollector& collector, const Record& copy,
+               Transfers transfer = {.direction = CopyDirection::on_device}) {
   if (copy.start == 0) return;
   transfer.bytes = static_cast<double>(copy.bytes);
-  ledger.add_copy(copy.deviceId, execution_of(copy), transfer);
+  collector.add_copy(copy.deviceId, execution_of(copy), transfer);
 }
 
 Transfers transfer_of(const CUpti_ActivityMemcpy5& copy) {
@@ -70,16 +72,16 @@ Transfers transfer_of(const CUpti_ActivityMemcpy5& copy) {
                                                             : CopyKind::plain};
 }
 
-void take(Ledger& ledger, const CUpti_Activity* record) {
+void take(TraceCollector& collector, const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || record->kind == CUPTI_ACTIVITY_KIND_KERNEL) {
-    take_kernel(ledger, *reinterpret_cast<const CUpti_ActivityKernel9*>(record));
+    take_kernel(collector, *reinterpret_cast<const CUpti_ActivityKernel9*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-    take_copy(ledger, *reinterpret_cast<const CUpti_ActivityMemset4*>(record));
+    take_copy(collector, *reinterpret_cast<const CUpti_ActivityMemset4*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
-    take_copy(ledger, *reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record));
+    take_copy(collector, *reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record));
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = *reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
-    take_copy(ledger, copy, transfer_of(copy));
+    take_copy(collector, copy, transfer_of(copy));
   }
 }
 
@@ -89,27 +91,28 @@ void give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
   *most_records = 0;
 }
 
-void take_records(Ledger& ledger, CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t used) {
+void take_records(TraceCollector& collector, CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                  std::size_t used) {
   try {
     CUpti_Activity* record = nullptr;
     while (WARPBOUND_CUPTI_RESULT(cuptiActivityGetNextRecord, buffer, used, &record) == CUPTI_SUCCESS)
-      take(ledger, record);
+      take(collector, record);
     std::size_t dropped = 0;
     WARPBOUND_CUPTI_RESULT(cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
-    if (dropped > 0) ledger.records_were_lost();
+    if (dropped > 0) collector.records_were_lost();
   } catch (const std::exception& error) {
-    ledger.add_note(std::string("Records were lost: ") + error.what());
+    collector.add_note(std::string("Records were lost: ") + error.what());
   }
 }
 
 void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
                  std::size_t used) {
   if (const auto recording = Recording::current())
-    take_records(recording->recorder().ledger(), context, stream, buffer, used);
+    take_records(recording->recorder().collector(), context, stream, buffer, used);
   std::free(buffer);
 }
 
-// CUPTI's own choice, which PyTorch's profiler replaces for good with the processor's cycles.
+// This is CUPTI's default clock, which PyTorch's profiler permanently replaces with the processor's cycles.
 std::uint64_t wall_clock_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }

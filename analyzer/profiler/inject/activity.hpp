@@ -9,9 +9,9 @@ void stop_activity();
 // Delivers the records of finished work; with `all`, also those in buffers that hold unfinished work.
 void flush_activity(bool all);
 
-// Whether a profiler traces this process's kernels.
+// Returns true if another profiler is tracing this process's kernels.
 bool are_kernels_traced();
-// Whether CUPTI's clock counts something other than nanoseconds, as PyTorch's profiler leaves it.
+// Returns true if CUPTI's clock counts something other than nanoseconds, as it does after PyTorch's profiler has run.
 bool is_clock_replaced();
 
 }  // namespace warpbound

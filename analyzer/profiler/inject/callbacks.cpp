@@ -31,7 +31,7 @@ const Ids kGraphLaunches{BOTH_STREAM_MODES(cuGraphLaunch)};
 const Ids kCaptureStarts{BOTH_STREAM_MODES(cuStreamBeginCapture), BOTH_STREAM_MODES(cuStreamBeginCapture_v2),
                          BOTH_STREAM_MODES(cuStreamBeginCaptureToGraph)};
 const Ids kCaptureEnds{BOTH_STREAM_MODES(cuStreamEndCapture)};
-// The ways to share memory with another GPU or process.
+// These calls share memory with another GPU or process.
 const Ids kSharings{DRIVER_CALL(cuCtxEnablePeerAccess),
                     DRIVER_CALL(cuIpcGetMemHandle),
                     DRIVER_CALL(cuIpcOpenMemHandle),
@@ -50,7 +50,7 @@ CUpti_SubscriberHandle subscription = nullptr;
 std::mutex modules_mutex;
 std::set<std::uint32_t> seen_modules;
 
-// A capture that was broken ends too, but none does for a stream that did not begin one.
+// A capture that was broken ends too. Only a call on a stream that began none ends nothing.
 bool has_ended_a_capture(const CUpti_CallbackData& call) {
   const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
   return result != CUDA_ERROR_ILLEGAL_STATE && result != CUDA_ERROR_STREAM_CAPTURE_UNMATCHED;
@@ -77,7 +77,7 @@ void on_driver_call(Recorder& recorder, CUpti_CallbackId id, const CUpti_Callbac
     if (enters || failed) return;
     if (id != DRIVER_CALL(cuMemSetAccess) ||
         !is_for_this_gpu_alone(*static_cast<const cuMemSetAccess_params*>(call.functionParams)))
-      recorder.ledger().saw_peer();
+      recorder.collector().saw_peer();
   } else if (is_in(kGraphLaunches, id)) {
     if (enters)
       recorder.before_graph(call.correlationId, call.context,
@@ -91,8 +91,8 @@ void on_driver_call(Recorder& recorder, CUpti_CallbackId id, const CUpti_Callbac
   }
 }
 
-// Those with source lines if these are wanted, and else those built with -G.
-// Its bytes last only as long as the callback. Code that was loaded before the recording shows at each of its launches.
+// Saves a cubin that has source lines if those are wanted, and otherwise one that was built with -G. Its bytes last
+// only as long as the callback. Code that was loaded before the recording is reported at each of its launches.
 void keep_cubin(const CUpti_ModuleResourceData& module, const ProfileSettings& settings) {
   const std::lock_guard lock(modules_mutex);
   if (module.pCubin == nullptr || !seen_modules.insert(module.moduleId).second) return;
@@ -102,7 +102,7 @@ void keep_cubin(const CUpti_ModuleResourceData& module, const ProfileSettings& s
 }
 
 void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  // Ours may load the program's code.
+  // Our own calls are ignored, except that one of them may be what loads the program's code.
   if (OwnCalls::are_being_made() && id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
   const std::shared_ptr<Recording> recording = Recording::current();
   if (!recording) return;
@@ -119,7 +119,7 @@ void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
       keep_cubin(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor), recording->settings());
     }
   } catch (const std::exception& error) {
-    recorder.ledger().add_note(concat("A call of the program was not followed: ", error.what(), "."));
+    recorder.collector().add_note(concat("A call of the program was not followed: ", error.what(), "."));
   }
 }
 

@@ -16,7 +16,7 @@
 namespace warpbound {
 namespace {
 
-// Never destroyed: the saving thread uses it until the process is gone.
+// This is never destroyed, because the saving thread uses it until the process is gone.
 std::shared_ptr<Recording> whole_program;
 
 // A process may be killed at any moment, so its report is kept up to date: often at first, for short programs.
@@ -30,7 +30,7 @@ void keep_saving() {
 }
 
 void save_at_exit(int /*status*/, void* /*unused*/) {
-  whole_program->put_instruments_away();
+  whole_program->release_instruments();
   if (whole_program->may_intervene()) whole_program->save(true);
 }
 
@@ -40,11 +40,11 @@ void record_whole_program(const std::string& settings) {
     whole_program->start();
     Recording::yield_to_other_profilers();
   } catch (const std::exception& error) {
-    whole_program->recorder().ledger().add_note(concat("Nothing can be recorded: ", error.what(), "."));
+    whole_program->recorder().collector().add_note(concat("Nothing can be recorded: ", error.what(), "."));
   }
   start_own_thread(keep_saving).detach();
   on_exit(save_at_exit, nullptr);
-  set_early_exit_handler([] { whole_program->put_instruments_away(); });
+  set_early_exit_handler([] { whole_program->release_instruments(); });
   watch_main_thread();
 }
 

@@ -12,10 +12,10 @@ namespace {
 struct Pending {
   LaunchCall call;
   bool is_altered = false;
-  CUlaunchConfig configuration{};  // stands in for the program's, which is not ours to write to
+  CUlaunchConfig configuration{};  // This is a copy of the program's, which is not ours to write to.
 };
 
-// A pointer, because this library registers no destructors.
+// This is a plain pointer, because the library registers no destructors.
 thread_local Pending* pending = nullptr;
 
 // CUPTI hands out the driver's own copy of the call's parameters. The cooperative call's begin like the plain one's.
@@ -69,10 +69,10 @@ LaunchCall read_launch(LaunchKind kind, const CUpti_CallbackData& call) {
   return launch;
 }
 
-void alter(LaunchKind kind, const CUpti_CallbackData& call, const Alteration& alteration) {
+void alter(LaunchKind kind, const CUpti_CallbackData& call, const LaunchOverride& launch_override) {
   const auto put_into = [&](auto& shape) {
-    shape.sharedMemBytes = static_cast<unsigned>(alteration.dynamic_shared_bytes);
-    shape.hStream = static_cast<CUstream>(alteration.stream);
+    shape.sharedMemBytes = static_cast<unsigned>(launch_override.dynamic_shared_bytes);
+    shape.hStream = static_cast<CUstream>(launch_override.stream);
   };
   if (kind == LaunchKind::configured) {
     auto& configured = parameters_of<cuLaunchKernelEx_params>(call);
@@ -113,9 +113,9 @@ void enter_launch(Recorder& recorder, LaunchKind kind, bool is_per_thread, const
   }
   if (launch.stream == nullptr && is_per_thread) launch.stream = CU_STREAM_PER_THREAD;
   launch.is_captured = recorder.is_capturing() && is_capturing(launch.stream);
-  const std::optional<Alteration> alteration = recorder.before_launch(launch);
-  pending->is_altered = alteration.has_value();
-  if (alteration) alter(kind, call, *alteration);
+  const std::optional<LaunchOverride> launch_override = recorder.before_launch(launch);
+  pending->is_altered = launch_override.has_value();
+  if (launch_override) alter(kind, call, *launch_override);
 }
 
 void leave_launch(Recorder& recorder, LaunchKind kind, const CUpti_CallbackData& call) {

@@ -11,7 +11,7 @@ namespace {
 struct NvtxState {
   OpenRanges ranges;
   std::mutex mutex;
-  std::set<std::string> handles;  // of domains and registered strings
+  std::set<std::string> handles;  // Their addresses are the handles of domains and registered strings.
 };
 
 NvtxState& nvtx_state() {

@@ -50,18 +50,18 @@ void Recording::start() {
     current_recording = shared_from_this();
   }
   try {
-    // First, since it fails where another profiler is attached, whose records must stay its own.
+    // This comes first, since it fails if another profiler is attached, whose records must stay its own.
     subscribe();
     is_started_ = true;
     record_activity();
-    watch_calls(settings_);  // last, so that every call that is seen gets a record
+    watch_calls(settings_);  // This comes last, so that every call that is seen gets a record.
   } catch (const std::exception&) {
-    let_go();
+    detach();
     throw;
   }
 }
 
-void Recording::let_go() {
+void Recording::detach() {
   stop_watching_calls();
   if (is_started_) stop_activity();
   const std::lock_guard lock(current_mutex);
@@ -81,7 +81,7 @@ bool Recording::save(bool last) {
   return true;
 }
 
-void Recording::put_instruments_away() {
+void Recording::release_instruments() {
   if (!may_intervene()) return;
   const OwnCalls own;
   recorder_.finish();
@@ -91,10 +91,10 @@ void Recording::stop(const std::optional<std::string>& reason) {
   if (!may_intervene()) return;
   std::call_once(stopping_, [&] {
     const OwnCalls own;
-    if (reason) recorder_.ledger().add_note(*reason);
+    if (reason) recorder_.collector().add_note(*reason);
     recorder_.finish();
     save(true);
-    let_go();
+    detach();
   });
 }
 

@@ -11,33 +11,33 @@
 
 namespace warpbound {
 
-// A recorder, its hold on CUPTI, and its file. A process has one at a time.
+// A recorder with its CUPTI subscription and its report file. A process has only one at a time.
 class Recording : public std::enable_shared_from_this<Recording> {
  public:
   explicit Recording(ProfileSettings settings);
 
-  // The one that CUPTI's callbacks go to, if any. A callback keeps it alive, since one may outlast stop().
+  // Returns the recording that CUPTI's callbacks go to, if any. A callback shares it, since one may outlast stop().
   static std::shared_ptr<Recording> current();
   // From now on, the current one stops when the program claims CUPTI for a profiler of its own.
   static void yield_to_other_profilers();
 
-  // No other may be current. Throws where CUPTI is missing or taken.
+  // No other recording may be current. Throws if CUPTI is missing, or if another profiler has it.
   void start();
-  // False once the last state has been saved.
+  // Returns false once the last state has been saved.
   bool save(bool last);
-  void put_instruments_away();
+  void release_instruments();
   // Saves the last state, and leaves CUPTI to others.
   void stop(const std::optional<std::string>& reason = {});
 
-  // A forked child inherits the exit handlers, but neither CUDA nor our threads. Within our own calls, as when a
-  // signal's handler exits there, this thread may hold our locks.
+  // Returns false in a forked child, which inherits the exit handlers but neither CUDA nor our threads. It is also
+  // false within our own calls, as when a signal handler exits there, since this thread may then hold our locks.
   [[nodiscard]] bool may_intervene() const;
 
   [[nodiscard]] const ProfileSettings& settings() const { return settings_; }
   Recorder& recorder() { return recorder_; }
 
  private:
-  void let_go();
+  void detach();
 
   const ProfileSettings settings_;
   const pid_t process_ = getpid();

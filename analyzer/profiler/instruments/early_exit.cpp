@@ -10,8 +10,8 @@ namespace {
 
 void (*early_handler)() = nullptr;
 
-struct Farewell {
-  ~Farewell() { early_handler(); }
+struct ExitHook {
+  ~ExitHook() { early_handler(); }
 };
 
 }  // namespace
@@ -21,7 +21,7 @@ void set_early_exit_handler(void (*handler)()) { early_handler = handler; }
 void watch_main_thread() {
   thread_local const bool is_main = syscall(SYS_gettid) == getpid();
   if (!is_main || early_handler == nullptr) return;
-  thread_local const Farewell farewell;
+  thread_local const ExitHook hook;
 }
 
 void renew_exit_handler() {

@@ -8,7 +8,7 @@
 
 namespace warpbound {
 
-// The three uses of a GPU's counters. The context is current while each is made, and its metrics outlive it.
+// These make the three users of a GPU's counters. The context must be current, and the metrics must outlive the result.
 
 std::unique_ptr<PassCounter> make_live_pass_counter(CUcontext context, const MetricSet& metrics, bool replays,
                                                     std::size_t most_ranges);

@@ -14,7 +14,7 @@
 #include "analyzer/gpu/driver/device.hpp"
 #include "analyzer/gpu/driver/driver.hpp"
 #include "analyzer/profiler/instruments/live_counters.hpp"
-#include "analyzer/profiler/instruments/live_laboratory.hpp"
+#include "analyzer/profiler/instruments/live_throttle.hpp"
 #include "analyzer/profiler/instruments/own_calls.hpp"
 
 namespace warpbound {
@@ -53,8 +53,8 @@ class LiveInstruments : public Instruments {
     return {attribute_of(own, CU_FUNC_ATTRIBUTE_NUM_REGS), attribute_of(own, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
   }
 
-  Idleness await_idle(double patience_s) override {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(patience_s);
+  Idleness await_idle(double timeout_s) override {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(timeout_s);
     if (WARPBOUND_CUDA_RESULT(cuCtxRecordEvent, context_, idle_.get()) != CUDA_SUCCESS) return Idleness::unknown;
     CUresult state = CUDA_ERROR_NOT_READY;
     while ((state = WARPBOUND_CUDA_RESULT(cuEventQuery, idle_.get())) == CUDA_ERROR_NOT_READY &&
@@ -107,8 +107,8 @@ class LiveInstruments : public Instruments {
     return std::move(prepared_);
   }
 
-  std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& notes) override {
-    return make_live_laboratory(gpu_, notes);
+  std::unique_ptr<LaunchThrottle> make_throttle(std::vector<std::string>& notes) override {
+    return make_live_throttle(gpu_, notes);
   }
 
   std::unique_ptr<UnitSampler> make_unit_sampler(std::vector<std::string>& notes) override {
@@ -132,21 +132,21 @@ class LiveInstruments : public Instruments {
   std::unique_ptr<PassCounter> prepared_;
 };
 
-class ThreadChore : public Chore {
+class PeriodicThread : public PeriodicTask {
  public:
-  explicit ThreadChore(std::function<std::int64_t()> round)
+  explicit PeriodicThread(std::function<std::int64_t()> round)
       : round_(std::move(round)), thread_(start_own_thread([this] { run(); })) {}
 
-  ~ThreadChore() override {
+  ~PeriodicThread() override {
     is_over_ = true;
-    ThreadChore::wake();
+    PeriodicThread::wake();
     thread_.join();
   }
 
   void wake() override {
     const std::lock_guard lock(mutex_);
     is_woken_ = true;
-    bell_.notify_one();
+    wake_signal_.notify_one();
   }
 
  private:
@@ -158,13 +158,13 @@ class ThreadChore : public Chore {
     while (!is_over_) {
       const std::chrono::nanoseconds pause(round_());
       std::unique_lock lock(mutex_);
-      bell_.wait_for(lock, pause, [this] { return std::exchange(is_woken_, false); });
+      wake_signal_.wait_for(lock, pause, [this] { return std::exchange(is_woken_, false); });
     }
   }
 
   std::function<std::int64_t()> round_;
   std::mutex mutex_;
-  std::condition_variable bell_;
+  std::condition_variable wake_signal_;
   bool is_woken_ = false;
   std::atomic<bool> is_over_ = false;
   std::thread thread_;
@@ -191,8 +191,8 @@ double LiveMachine::processor_seconds() { return static_cast<double>(std::clock(
 
 void LiveMachine::flush_records() { WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, 0); }
 
-std::unique_ptr<Chore> LiveMachine::repeat(std::function<std::int64_t()> round) {
-  return std::make_unique<ThreadChore>(std::move(round));
+std::unique_ptr<PeriodicTask> LiveMachine::repeat(std::function<std::int64_t()> round) {
+  return std::make_unique<PeriodicThread>(std::move(round));
 }
 
 }  // namespace warpbound

@@ -15,7 +15,7 @@ class LiveMachine : public Machine {
   void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle context, const std::function<void()>& work) override;
-  std::unique_ptr<Chore> repeat(std::function<std::int64_t()> round) override;
+  std::unique_ptr<PeriodicTask> repeat(std::function<std::int64_t()> round) override;
 
  private:
   const ProfileSettings& settings_;

@@ -19,7 +19,7 @@ class OwnCalls {
   bool were_own_;
 };
 
-// It takes none of the program's signals.
+// Starts a thread that receives none of the program's signals.
 std::thread start_own_thread(std::function<void()> work);
 
 }  // namespace warpbound

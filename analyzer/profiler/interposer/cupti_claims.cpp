@@ -1,5 +1,5 @@
-// A claim is diverted in two places. In the symbol table of the library that exports it, for all that the loader binds
-// or looks up from now on; and in the slots that the loader has filled already.
+// A claim is diverted in two places. The symbol table of the library that exports it covers all that the loader binds
+// or looks up from now on. The slots that the loader has already filled cover the rest.
 #include "analyzer/profiler/interposer/cupti_claims.hpp"
 
 #include <dlfcn.h>
@@ -47,7 +47,8 @@ using LoadCount = unsigned long long;
 
 std::atomic<void (*)()> step_aside_hook;
 std::atomic<LoadCount> loads_covered;
-// Held while the loader's list is, so that fork() can wait: a child would inherit the list's lock, held by nobody.
+// This is held while the loader's list is, so that fork() can wait. A child would otherwise inherit the list's lock
+// with no thread to release it.
 std::mutex listing_libraries;
 
 // A library that is loaded and searched at once would be quicker than the next watch.
@@ -94,7 +95,7 @@ std::vector<UndivertedExport> undiverted_exports(const std::vector<LoadedLibrary
   std::vector<UndivertedExport> found;
   for (const LoadedLibrary& library : libraries) {
     const auto add = [&](const Elf64_Sym* symbol, Detour detour, bool is_claim) {
-      if (detour.stand_in != 0 && library.base() + symbol->st_value == detour.original)
+      if (detour.trampoline != 0 && library.base() + symbol->st_value == detour.original)
         found.push_back({symbol, library.base(), detour, is_claim});
     };
     for (const Elf64_Sym* symbol : library.exports("dlsym")) add(symbol, lookup, false);
@@ -106,13 +107,13 @@ std::vector<UndivertedExport> undiverted_exports(const std::vector<LoadedLibrary
   return found;
 }
 
-// True where a claim has been made already.
+// Returns true if a claim has been made already.
 bool divert_claims(const std::vector<LoadedLibrary>& libraries) {
   const std::vector<UndivertedExport> exports = undiverted_exports(libraries);
   if (exports.empty()) return false;
   const MemoryPatcher patcher;
   for (const auto& [symbol, base, detour, is_claim] : exports)
-    patcher.replace(&symbol->st_value, detour.original - base, detour.stand_in - base);
+    patcher.replace(&symbol->st_value, detour.original - base, detour.trampoline - base);
 
   bool was_claimed = false;
   for (const LoadedLibrary& library : libraries) {
@@ -122,7 +123,7 @@ bool divert_claims(const std::vector<LoadedLibrary>& libraries) {
                                       [&](const UndivertedExport& each) { return each.detour.original == target; });
       if (bound == exports.end()) continue;
       was_claimed = was_claimed || (bound->is_claim && slot.is_imported_call && library.binds_lazily());
-      patcher.replace(slot.word, target, bound->detour.stand_in);
+      patcher.replace(slot.word, target, bound->detour.trampoline);
     }
   }
   return was_claimed;

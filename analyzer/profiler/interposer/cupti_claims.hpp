@@ -2,13 +2,15 @@
 
 namespace warpbound {
 
-// From now on, `step_aside` runs before every claim on any CUPTI in this process goes on to the library that it meant:
-// a subscription, the activity API or a profiler. It must not throw, and may run in any thread, or in several at once.
-// It also runs from within these two functions, where they see that the program has made a claim already. Call once.
+// From now on, `step_aside` runs whenever the program claims any CUPTI in this process, before the call goes on. A
+// claim is a subscription, or a use of the activity API or of a profiler. `step_aside` must not throw, and may run in
+// several threads at once. These two functions also run it if they find that a claim has been made already. Call this
+// only once.
 void yield_cupti_to_program(void (*step_aside)());
 
-// Covers a CUPTI that was loaded since. Cheap while no library is new. Otherwise it waits for the loader, under whose
-// lock a constructor may call `step_aside`: so its caller must hold nothing that `step_aside` waits for.
+// Patches any CUPTI that has been loaded since. That is cheap while no library is new. Otherwise it waits for the
+// loader, under whose lock a constructor may call `step_aside`, so the caller must hold nothing that `step_aside` waits
+// for.
 void watch_new_libraries();
 
 }  // namespace warpbound

@@ -9,14 +9,14 @@
 namespace warpbound {
 namespace {
 
-// Each copy of a function needs a stand-in of its own. These are enough for about ten copies of CUPTI.
-constexpr std::size_t kStandInCount = 192;
+// Each copy of a function needs a trampoline of its own. These are enough for about ten copies of CUPTI.
+constexpr std::size_t kTrampolineCount = 192;
 
 struct Route {
   std::atomic<void (*)()> hook;
   std::atomic<std::uintptr_t> original;
 };
-std::array<Route, kStandInCount> routes{};
+std::array<Route, kTrampolineCount> routes{};
 
 using Word = std::uintptr_t;
 using AnyFunction = int (*)(Word, Word, Word, Word, Word, Word);
@@ -26,27 +26,27 @@ template <std::size_t Index>
 #ifdef __clang__
 [[clang::no_sanitize("function")]]
 #endif
-int stand_in(Word a, Word b, Word c, Word d, Word e, Word f) {
+int trampoline(Word a, Word b, Word c, Word d, Word e, Word f) {
   routes[Index].hook.load()();
   return reinterpret_cast<AnyFunction>(routes[Index].original.load())(a, b, c, d, e, f);  // NOLINT(*-no-int-to-ptr)
 }
 
-constexpr auto kStandIns = []<std::size_t... Index>(std::index_sequence<Index...>) {
-  return std::array<AnyFunction, kStandInCount>{stand_in<Index>...};
+constexpr auto kTrampolines = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return std::array<AnyFunction, kTrampolineCount>{trampoline<Index>...};
 }
-(std::make_index_sequence<kStandInCount>());
+(std::make_index_sequence<kTrampolineCount>());
 
 }  // namespace
 
 Detour detour_of(std::uintptr_t function, void (*hook)()) {
-  for (std::size_t index = 0; index < kStandInCount; ++index) {
+  for (std::size_t index = 0; index < kTrampolineCount; ++index) {
     Route& route = routes[index];
     if (route.original == 0) {
       route.hook = hook;
       route.original = function;
     }
-    const Detour detour{route.original, reinterpret_cast<std::uintptr_t>(kStandIns[index])};
-    if (function == detour.original || function == detour.stand_in) return detour;
+    const Detour detour{route.original, reinterpret_cast<std::uintptr_t>(kTrampolines[index])};
+    if (function == detour.original || function == detour.trampoline) return detour;
   }
   return {function};
 }
@@ -92,7 +92,7 @@ warpbound_dlsym:
 )");
 
 Detour detour_of_dlsym(void (*hook)(const char*)) {
-  if (original_dlsym == 0) {  // Later, this library's own dlsym is the stand-in too.
+  if (original_dlsym == 0) {  // Later, this library's own dlsym is the trampoline too.
     dlsym_hook = hook;
     original_dlsym = reinterpret_cast<std::uintptr_t>(&dlsym);
   }

@@ -15,19 +15,19 @@ class LoadedLibrary {
   // A word that the loader has filled, or will fill, with the address of a symbol.
   struct Slot {
     const std::uintptr_t* word;
-    bool is_imported_call;  // the only kind that the loader may leave unbound until it is used
+    bool is_imported_call;  // Only this kind may be left unbound until it is used.
   };
 
   explicit LoadedLibrary(const dl_phdr_info& info);
 
   [[nodiscard]] std::uintptr_t base() const { return base_; }
 
-  // Every version of the function that it exports under this name.
+  // Returns every version of the function that the library exports under this name.
   [[nodiscard]] std::vector<const Elf64_Sym*> exports(std::string_view name) const;
 
   [[nodiscard]] std::vector<Slot> slots() const;
 
-  // Whether the loader binds its calls one by one, so that a call that is bound has been made.
+  // Returns true if the loader binds each call at its first use. A call that is bound has then been made.
   [[nodiscard]] bool binds_lazily() const;
 
  private:

@@ -24,13 +24,13 @@ bool has_enough_timings(StageProgress progress) {
 bool has_enough_experiments(StageProgress progress, bool was_quiet) {
   constexpr int for_every_point = 12;
   constexpr int most_calls = 128;
-  constexpr std::int64_t patience_ns = 5'000'000'000;
+  constexpr std::int64_t time_limit_ns = 5'000'000'000;
   // The first call only warms the caches.
   return (was_quiet && progress.calls > 1) || progress.calls == most_calls ||
-         (progress.calls >= for_every_point && progress.elapsed_ns > patience_ns);
+         (progress.calls >= for_every_point && progress.elapsed_ns > time_limit_ns);
 }
 
-bool fills_a_window(StageProgress progress) { return progress.elapsed_ns >= SamplingPlan::kGlimpseNs; }
+bool fills_a_window(StageProgress progress) { return progress.elapsed_ns >= SamplingPlan::kLaunchWindowNs; }
 
 std::vector<std::int64_t> window_delays_ns(std::int64_t call_ns) {
   constexpr std::int64_t most_windows = 16;

@@ -9,11 +9,12 @@
 namespace warpbound {
 namespace {
 
-// The nearest point takes a quarter away, which launches that differ by more than this would drown.
+// The nearest point takes only a quarter of the resources away. Launches that differ by more than this would hide its
+// effect.
 constexpr double kWidestSpread = 0.15;
 constexpr double kJitterUs = 1;
 
-// Thue and Morse's sequence, after one launch that warms up.
+// After one launch that warms the caches, this follows the Thue-Morse sequence.
 bool is_changed(std::int64_t number) {
   return number > 0 && std::popcount(static_cast<std::uint64_t>(number - 1)) % 2 == 1;
 }

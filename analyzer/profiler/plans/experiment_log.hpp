@@ -17,13 +17,13 @@ struct ExperimentPoint {
   auto operator<=>(const ExperimentPoint&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
-// Which of `points` a site's launch of this number, from 0, runs at; unset where it runs as written. The order has no
-// period, so that it cannot fall in step with a loop whose launches differ.
+// Returns the point at which a site's launch of this number, from 0, runs, or nothing if it runs as written. The order
+// has no period, so that it cannot fall in step with a loop whose launches differ.
 std::optional<std::size_t> point_of_launch(std::int64_t number, std::size_t points);
 
 constexpr std::int64_t kTimingsOfAPoint = 5;
 
-// How many of a site's launches it takes to give each point so many timings.
+// Returns how many launches of a site it takes to time each point this often.
 std::int64_t launches_in_experiment(std::size_t points, std::int64_t timings = kTimingsOfAPoint);
 
 // The times of a program's launches under the experiments. Each is compared only with launches of the same site.
@@ -34,7 +34,7 @@ class ExperimentLog {
   void add(GroupKey key, std::uint64_t site, ExperimentPoint point, double time_us);
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
-  // By how much the changed launches were slower, in all.
+  // Returns how much time the changed launches have added to the program.
   [[nodiscard]] double added_us() const { return added_us_; }
 
   // Gives the row its experiments, or a note on why it has none.

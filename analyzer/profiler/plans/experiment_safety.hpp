@@ -27,21 +27,23 @@ enum class NoExperiment {
 
 std::string no_experiment_sentence(NoExperiment reason);
 
-// The most that an SM may really hold, where the driver's calculator says `stated`. That says 1 for any kernel with
-// tensor memory, although more start once a block has taken its columns, and it takes a carveout for more than a hint.
+// Returns the most blocks that an SM may really hold, where the driver's calculator says `stated`. The calculator says
+// 1 for any kernel with tensor memory, although more start once a block has taken its columns. It also takes the
+// carveout as binding, although that is only a hint.
 int most_resident_blocks(const Architecture& arch, BlockNeeds needs, int stated);
 
 struct LaunchTraits {
   std::string_view name;
   std::int64_t blocks = 0;
-  std::int64_t wave_blocks = 0;  // that the GPU holds at once
+  std::int64_t wave_blocks = 0;  // The GPU holds this many blocks at once.
   bool is_cooperative = false;
   bool is_clustered = false;
   bool is_ordered_specially = false;  // It may start before its predecessor ends, or signals events of its own.
   bool has_own_partition = false;     // The program runs it on a part of the SMs.
 };
 
-// Only a launch whose blocks cannot rely on running together may be given fewer places. Unset for such a one.
+// Returns why a launch may not be throttled, or nothing if it may. That is safe only if its blocks cannot rely on
+// running together.
 std::optional<NoExperiment> why_unsafe(const LaunchTraits& launch);
 
 }  // namespace warpbound

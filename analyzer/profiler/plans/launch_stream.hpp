@@ -11,8 +11,8 @@ namespace warpbound {
 class LaunchStream {
  public:
   struct Step {
-    bool is_new = false;     // a kernel or configuration that was not launched before
-    std::uint64_t site = 0;  // the same wherever the same launch follows the same other one
+    bool is_new = false;     // This kernel or configuration has not been launched before.
+    std::uint64_t site = 0;  // Its place in the loop: launches of one kernel that follow the same other one share it.
   };
 
   // `family` is the same for all of a kernel's configurations: a loop over changing shapes is still a loop.
@@ -21,7 +21,7 @@ class LaunchStream {
   [[nodiscard]] bool is_steady() const;
 
   [[nodiscard]] std::int64_t launches_since_new() const { return since_new_family_; }
-  // Launches after which a loop has very likely come round.
+  // Returns the number of launches after which a loop has very likely come round.
   [[nodiscard]] std::int64_t period() const;
 
  private:

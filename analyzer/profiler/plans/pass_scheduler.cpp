@@ -5,12 +5,12 @@
 namespace warpbound {
 namespace {
 
-// Any kernel may run only once, so each gets the first pass on sight, until there are this many.
+// Any kernel may run only once, so each gets the first pass at its first launch, until there are this many.
 constexpr std::size_t kCountedOnSight = 1024;
-// The others go to kernels that have shown that they matter.
+// The other passes go only to kernels with this share of the time, and this much time.
 constexpr double kLeastShare = 0.003;
 constexpr double kLeastKernelUs = 500;
-// Counting may take this long, plus this share of the program's time; first passes twice as much.
+// Counting may take this long, plus this share of the program's time. First passes may take twice as much.
 constexpr double kAllowanceSeconds = 0.5;
 constexpr double kAllowanceShare = 0.03;
 // A loop has shown all its kernels once this many launches for each known kernel have brought none that wants the pass.
@@ -43,10 +43,10 @@ PassScheduler::Step PassScheduler::plan(GroupKey key, const Moment& moment) {
   const double allowance_s = (kAllowanceSeconds + kAllowanceShare * moment.elapsed_s) * (wanted == 0 ? 2 : 1);
   const bool may_change = !open_ || is_quiet || !has_room || wanted == 0;
   if (wanted && may_change && (moment.spent_s < allowance_s || done_.empty())) return {open_.has_value(), wanted, true};
-  // Closing delivers the results, but reopening is dear, so an idle pass gets several more chances first.
-  constexpr std::int64_t patience = 4;
+  // Closing delivers the results, but reopening is slow, so an idle pass gets several more chances first.
+  constexpr std::int64_t chances = 4;
   const bool is_abandoned =
-      quiet_launches_ > patience * kQuietLaunchesPerKernel * std::max<std::int64_t>(std::ssize(done_), 16);
+      quiet_launches_ > chances * kQuietLaunchesPerKernel * std::max<std::int64_t>(std::ssize(done_), 16);
   return {.close = open_ && (is_abandoned || !has_room)};
 }
 

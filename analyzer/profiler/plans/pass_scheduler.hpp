@@ -12,16 +12,16 @@ namespace warpbound {
 class PassScheduler {
  public:
   struct Step {
-    bool close = false;       // the open pass, first
-    std::optional<int> open;  // then this one
-    bool count = false;       // then count this launch
+    bool close = false;       // First close the open pass.
+    std::optional<int> open;  // Then open this one.
+    bool count = false;       // Then count this launch.
   };
 
   struct Moment {
-    double kernel_us = 0;   // that this kernel has run so far
-    double program_us = 0;  // that all kernels have
+    double kernel_us = 0;   // this kernel's time so far
+    double program_us = 0;  // all kernels' time so far
     double elapsed_s = 0;
-    double spent_s = 0;  // on counting
+    double spent_s = 0;  // the time spent on counting
   };
 
   static constexpr int kLaunchesPerPass = 128;  // Room for each takes a megabyte, and a millisecond to set up.
@@ -39,7 +39,7 @@ class PassScheduler {
   [[nodiscard]] std::optional<int> wanted_pass(std::uint64_t done, const Moment& moment) const;
 
   int passes_;
-  std::unordered_map<GroupKey, std::uint64_t> done_;  // a bit for each pass
+  std::unordered_map<GroupKey, std::uint64_t> done_;  // A bit is set for each pass that has counted the kernel.
   std::optional<int> open_;
   int counted_in_pass_ = 0;
   std::int64_t quiet_launches_ = 0;

@@ -6,7 +6,7 @@
 namespace warpbound {
 namespace {
 
-// Enough to see nearly all of a step of some tens of milliseconds.
+// This many windows see nearly all of a step that takes some tens of milliseconds.
 constexpr int kWindowsInARow = 6;
 constexpr double kFirstPauseNs = 1e9;
 constexpr double kLongestPauseNs = 2e10;

@@ -7,7 +7,7 @@ namespace warpbound {
 
 namespace {
 
-// A full L1 or L2 settles the verdict, but is mostly the work of a fault that only counted requests show.
+// A saturated L1 or L2 settles the verdict. But its usual cause is scattered access, which only counted requests show.
 bool may_scatter(const Counters& sampled) {
   using enum Counter;
   return sampled.largest({l1_data_busy, l1_miss_busy, l2_tag_busy, l2_data_busy}) >
@@ -16,35 +16,36 @@ bool may_scatter(const Counters& sampled) {
 
 }  // namespace
 
-OpenKernels open_kernels(const std::vector<GroupRow>& rows) {
+UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows) {
   constexpr double least_share = 0.01;
   // A counted range is some microseconds longer than its kernel, which would drown a shorter one.
   constexpr double shortest_us = 8;
-  constexpr std::int64_t fewest_launches = 3;  // of a kernel that is likely to come again
+  constexpr std::int64_t fewest_launches = 3;  // A kernel that has run this often is likely to come again.
 
   constexpr double established_us = 5000;
   constexpr std::int64_t established_launches = 60;
   double total_us = 0;
   for (const GroupRow& row : rows) total_us += *row.kernel.observation.timing.total_us;
 
-  OpenKernels open{.program_us = total_us};
+  UnsettledKernels unsettled{.program_us = total_us};
   for (const GroupRow& row : rows) {
     const Observation& kernel = row.kernel.observation;
     const double share = total_us > 0 ? *kernel.timing.total_us / total_us : 0;
     const bool recurs = kernel.timing.launch_count >= fewest_launches;
-    if (kernel.sampling || !recurs || is_collective(kernel.name)) open.sampled_share += share;
+    if (kernel.sampling || !recurs || is_collective(kernel.name)) unsettled.sampled_share += share;
     const bool is_settled = kernel.counters.has(Counter::stall_memory) ||
                             (kernel.sampling && are_clean(*kernel.sampling, *kernel.time_us) &&
                              show_saturation(kernel.counters) && !may_scatter(kernel.counters));
     if (is_settled || !recurs || share < least_share || !(kernel.time_us >= shortest_us) || !row.has_eager_launches ||
         is_collective(kernel.name))
       continue;
-    if (open.targets.size() == TargetedPasses::kMostTargets) continue;
-    open.targets.insert(row.target());
-    open.targets_us += *kernel.timing.total_us;
-    open.are_established |= open.targets_us >= established_us || kernel.timing.launch_count >= established_launches;
+    if (unsettled.targets.size() == TargetedPasses::kMostTargets) continue;
+    unsettled.targets.insert(row.target());
+    unsettled.targets_us += *kernel.timing.total_us;
+    unsettled.are_established |=
+        unsettled.targets_us >= established_us || kernel.timing.launch_count >= established_launches;
   }
-  return open;
+  return unsettled;
 }
 
 PassScheduler::Step TargetedPasses::plan(GroupKey key, std::uint64_t site) {
@@ -52,13 +53,13 @@ PassScheduler::Step TargetedPasses::plan(GroupKey key, std::uint64_t site) {
     for (const std::uint64_t absent : waiting_) targets_.erase(absent);
     waiting_ = targets_;
     quiet_launches_ = 0;
-    is_stale_ = is_open_;
+    if (is_open()) state_ = PassState::stale;
     ++pass_;
   }
 
-  if (pass_ >= passes_ || targets_.empty()) return {.close = is_open_};
+  if (pass_ >= passes_ || targets_.empty()) return {.close = is_open()};
   if (!waiting_.contains(key) && !waiting_.contains(site)) return {};
-  return {is_stale_, is_open_ && !is_stale_ ? std::nullopt : std::optional(pass_), true};
+  return {state_ == PassState::stale, state_ == PassState::open ? std::nullopt : std::optional(pass_), true};
 }
 
 void TargetedPasses::counted(GroupKey key, std::uint64_t site) {

@@ -7,48 +7,48 @@ namespace warpbound {
 namespace {
 
 constexpr std::uint32_t kStillOpen = std::numeric_limits<std::uint32_t>::max();
-// A record comes within a buffer and a queue of launches of its call; this is several times that.
+// A record lags its call by at most one buffer and one queue of launches. This is several times that.
 constexpr std::size_t kRememberedCalls = 1 << 16;
 constexpr std::size_t kRememberedCodes = 64;
 
 }  // namespace
 
-void CallLog::add(CallNote note) {
+void CallLog::add(CallInfo info) {
   constexpr std::uint32_t half_of_all_numbers = kStillOpen / 2;
-  if (note.id < last_id() && last_id() - note.id > half_of_all_numbers) {  // The numbers have wrapped around.
+  if (info.id < last_id() && last_id() - info.id > half_of_all_numbers) {  // The numbers have wrapped around.
     const bool was_admitting = is_admitted(last_id());
     *this = CallLog(filters_);
     if (filters_) set_admitting(was_admitting, 0);
   }
   // Threads may report their calls a little out of order.
-  auto place = notes_.end();
-  while (place != notes_.begin() && std::prev(place)->id > note.id) --place;
-  answered_ = std::min<std::size_t>(answered_, place - notes_.begin());
-  notes_.insert(place, std::move(note));
-  if (notes_.size() <= kRememberedCalls) return;
-  notes_.pop_front();
+  auto place = calls_.end();
+  while (place != calls_.begin() && std::prev(place)->id > info.id) --place;
+  answered_ = std::min<std::size_t>(answered_, place - calls_.begin());
+  calls_.insert(place, std::move(info));
+  if (calls_.size() <= kRememberedCalls) return;
+  calls_.pop_front();
   answered_ -= answered_ > 0 ? 1 : 0;
 }
 
-CallNote* CallLog::find(std::uint32_t id) {
+CallInfo* CallLog::find(std::uint32_t id) {
   const auto found =
-      std::partition_point(notes_.begin(), notes_.end(), [&](const CallNote& note) { return note.id < id; });
-  if (found == notes_.end() || found->id != id) return nullptr;
+      std::partition_point(calls_.begin(), calls_.end(), [&](const CallInfo& info) { return info.id < id; });
+  if (found == calls_.end() || found->id != id) return nullptr;
   latest_found_ = std::max(latest_found_, id);
   return &*found;
 }
 
 bool CallLog::are_answered(std::uint32_t up_to) {
   // A graph may hold nothing that leaves a record.
-  const auto is_over = [&](const CallNote& note) {
-    return note.is_answered || (note.is_graph && note.id < latest_found_);
+  const auto is_over = [&](const CallInfo& info) {
+    return info.is_answered || (info.is_graph && info.id < latest_found_);
   };
-  while (answered_ < notes_.size() && is_over(notes_[answered_])) ++answered_;
-  return answered_ == notes_.size() || notes_[answered_].id > up_to;
+  while (answered_ < calls_.size() && is_over(calls_[answered_])) ++answered_;
+  return answered_ == calls_.size() || calls_[answered_].id > up_to;
 }
 
 void CallLog::give_up() {
-  for (; answered_ < notes_.size(); ++answered_) notes_[answered_].is_answered = true;
+  for (; answered_ < calls_.size(); ++answered_) calls_[answered_].is_answered = true;
 }
 
 void CallLog::set_admitting(bool open, std::uint32_t call) {

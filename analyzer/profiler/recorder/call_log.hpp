@@ -9,39 +9,41 @@
 
 namespace warpbound {
 
-// What was known when a launch was made, and its record does not say.
-struct CallNote {
+// How an experiment has changed a launch.
+enum class Throttling { none, padded_shared_memory, fewer_sms };
+
+// What was known when a launch was made, and is missing from CUPTI's record of it.
+struct CallInfo {
   std::uint32_t id = 0;
   std::uint64_t code = 0;
   std::uint64_t site = 0;
   RangeNames ranges;
-  std::int64_t dynamic_shared_bytes = 0;  // as the program asked
+  std::int64_t dynamic_shared_bytes = 0;  // This is what the program asked for, without any padding.
   bool is_graph = false;
   bool is_counted = false;
-  bool is_untimed = false;  // An instrument may slow it.
+  bool is_untimed = false;  // An instrument may slow the launch, so its time is not used.
   std::optional<int> stall_round;
-  std::optional<ExperimentPoint> point;  // if it takes part in an experiment,
-  bool is_padded = false;                // whether so
-  bool is_confined = false;              // or so
-  bool is_answered = false;              // Its record has come, or none will.
+  std::optional<ExperimentPoint> point;  // It is set if the launch takes part in an experiment.
+  Throttling throttling = Throttling::none;
+  bool is_answered = false;  // Its record has come, or none will.
 };
 
-// Keeps the notes on recent calls until their records come, which carry the calls' numbers.
+// Keeps the CallInfo of recent calls until their records come. A record carries its call's correlation id.
 class CallLog {
  public:
   explicit CallLog(bool filters) : filters_(filters) {}
 
-  void add(CallNote note);
-  // Null for a call that was not noted, or long ago.
-  CallNote* find(std::uint32_t id);
-  // Whether every call up to this one has been answered.
+  void add(CallInfo info);
+  // Returns null for a call that was never added, or was added long ago.
+  CallInfo* find(std::uint32_t id);
+  // Returns true if the record of every call up to this one has come, or never will.
   bool are_answered(std::uint32_t up_to);
-  // After a loss of records: takes every call so far for answered.
+  // Treats every call so far as answered, after records have been lost.
   void give_up();
-  [[nodiscard]] std::uint32_t last_id() const { return notes_.empty() ? 0 : notes_.back().id; }
-  [[nodiscard]] bool is_last_answered() const { return notes_.empty() || notes_.back().is_answered; }
+  [[nodiscard]] std::uint32_t last_id() const { return calls_.empty() ? 0 : calls_.back().id; }
+  [[nodiscard]] bool is_last_answered() const { return calls_.empty() || calls_.back().is_answered; }
 
-  // With a range or launches to skip, only what is called while they are admitted is kept.
+  // With --nvtx, --skip or a setup, only the calls that are made while admission is open are recorded.
   void set_admitting(bool open, std::uint32_t call);
   [[nodiscard]] bool is_admitted(std::uint32_t call) const;
 
@@ -56,11 +58,12 @@ class CallLog {
     bool are_captured = false;
   };
 
-  std::deque<CallNote> notes_;  // by their numbers
-  std::size_t answered_ = 0;    // at the front of them
+  std::deque<CallInfo> calls_;  // sorted by id
+  std::size_t answered_ = 0;    // This many at the front of `calls_` are answered.
   std::uint32_t latest_found_ = 0;
   bool filters_;
-  std::map<std::uint32_t, std::uint32_t> admitted_;  // first and last call
+  // Each entry is the first and the last call of an admitted stretch.
+  std::map<std::uint32_t, std::uint32_t> admitted_;
   std::unordered_map<GroupKey, Codes> codes_;
 };
 

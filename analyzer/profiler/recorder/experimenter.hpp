@@ -4,37 +4,38 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "analyzer/profiler/recorder/workplace.hpp"
+#include "analyzer/profiler/recorder/profiled_context.hpp"
 
 namespace warpbound {
 
-// Runs the two experiments on one context's launches, each of which still runs exactly once.
+// Runs the two experiments, with fewer resident blocks and with fewer SMs, on one context's launches. Each launch still
+// runs exactly once.
 class Experimenter {
  public:
-  explicit Experimenter(Workplace& place);
+  explicit Experimenter(ProfiledContext& context);
 
-  // Of every launch, whether or not it may take part. A graph has no one stream.
+  // It must be told of every launch, even one that may not take part. A graph has no single stream.
   void saw_launch(std::optional<Handle> stream);
-  // Fills in the note's part in an experiment. If it has one, after_launch() must follow the launch.
-  std::optional<Alteration> before_launch(const LaunchCall& call, CallNote& note);
+  // Sets `info.point` if the launch takes part in an experiment. after_launch() must then follow the launch.
+  std::optional<LaunchOverride> before_launch(const LaunchCall& call, CallInfo& info);
   void after_launch(const LaunchCall& call, bool failed);
 
-  // Whether no launch has taken part for this many.
+  // Returns true if none of this many latest launches has taken part.
   [[nodiscard]] bool is_quiet_for(std::int64_t launches) const { return quiet_launches_ > launches; }
-  // Whether for this many, every launch has had each of its points at least once.
+  // Returns true if this many latest launches have only repeated points that were already timed.
   [[nodiscard]] bool has_repeated_for(std::int64_t launches) const { return repeating_launches_ > launches; }
 
  private:
   struct Point {
     ExperimentPoint resources;
-    std::optional<Padding> padding;  // unset for fewer SMs
+    std::optional<Padding> padding;  // A point with fewer SMs has none.
   };
 
   struct Plan {
     bool is_refused = false;
     LaunchFacts facts;
-    std::optional<int> own_carveout_percent;   // of the launch that the facts are of
-    std::optional<std::vector<Point>> points;  // from the first changed launch on
+    std::optional<int> own_carveout_percent;   // The facts hold only for launches with this carveout.
+    std::optional<std::vector<Point>> points;  // They are worked out before the first changed launch.
     std::map<std::uint64_t, std::int64_t> launches_by_site;
   };
 
@@ -44,14 +45,14 @@ class Experimenter {
   void refuse(const LaunchCall& call, NoExperiment reason);
   void time_alone(bool is_alone);
 
-  Workplace& place_;
-  std::unique_ptr<Laboratory> laboratory_;
+  ProfiledContext& context_;
+  std::unique_ptr<LaunchThrottle> throttle_;
   std::unordered_map<GroupKey, Plan> plans_;
   std::map<std::tuple<int, std::int64_t, int>, int> counted_residents_;
   std::int64_t quiet_launches_ = 0;
   std::int64_t repeating_launches_ = 0;
   std::optional<Handle> last_stream_;
-  bool has_other_streams_ = false;  // whose kernels may still run, and may be waiting for the next
+  bool has_other_streams_ = false;  // Their kernels may still be running, and may be waiting for the next launch.
 };
 
 }  // namespace warpbound

@@ -12,20 +12,20 @@ using Handle = void*;
 
 // A call that launches a kernel, as the program makes it.
 struct LaunchCall {
-  std::uint32_t id = 0;  // which its record will carry
+  std::uint32_t id = 0;  // CUPTI's correlation id, which the launch's record will carry
   Handle context = nullptr;
   Handle stream = nullptr;
   Handle function = nullptr;
   LaunchRecord launch;       // its name and configuration
-  bool is_captured = false;  // into a graph, and so not run
+  bool is_captured = false;  // It is being captured into a graph, and does not run now.
   bool is_cooperative = false;
   bool is_ordered_specially = false;
   bool is_alone = true;  // No other thread is within a launch, whose kernel would be counted with this one.
-  std::optional<int> carveout_percent;  // as an attribute of the launch
+  std::optional<int> carveout_percent;  // It is set only if it is an attribute of the launch.
 };
 
-// What an experiment puts into the call instead.
-struct Alteration {
+// The values that an experiment puts into a launch call in place of the program's.
+struct LaunchOverride {
   std::int64_t dynamic_shared_bytes = 0;
   Handle stream = nullptr;
 };

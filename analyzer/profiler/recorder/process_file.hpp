@@ -3,12 +3,12 @@
 #include <functional>
 #include <map>
 
-#include "analyzer/profiler/recorder/ledger.hpp"
+#include "analyzer/profiler/recorder/trace_collector.hpp"
 #include "models/data/report.hpp"
 
 namespace warpbound {
 
-// Whether a launcher such as torchrun, mpirun or srun has started this process as one of several.
+// Returns true if a launcher such as torchrun, mpirun or srun has started this process as one of several.
 bool is_one_of_several_ranks();
 
 // The report that one profiled process keeps up to date.
@@ -18,7 +18,7 @@ class ProcessFile {
 
   ProcessFile(const ProfileSettings& settings, GpuLookup attributes_of_gpu);
 
-  // Takes a snapshot of the ledger, whose kernels' devices are GPU ordinals. One with nothing to say leaves no file.
+  // Saves a snapshot, whose kernels' devices are GPU ordinals. One without kernels or notes leaves no file.
   void write(Snapshot snapshot);
 
  private:

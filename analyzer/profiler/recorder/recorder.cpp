@@ -1,8 +1,9 @@
 #include "analyzer/profiler/recorder/recorder.hpp"
 
 #include "analyzer/profiler/plans/one_call.hpp"
-#include "analyzer/profiler/recorder/function_director.hpp"
-#include "analyzer/profiler/recorder/program_director.hpp"
+#include "analyzer/profiler/recorder/function_controller.hpp"
+#include "analyzer/profiler/recorder/program_controller.hpp"
+#include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 
 namespace warpbound {
@@ -11,7 +12,7 @@ Recorder::Recorder(const ProfileSettings& settings, Machine& machine, OpenRanges
     : settings_(settings),
       machine_(machine),
       ranges_(ranges),
-      ledger_(settings),
+      collector_(settings),
       is_active_(settings.reads_counters() || settings.prove || settings.lines || settings.extent != Extent::program) {}
 
 // `work` returns how long it waited for the GPU, which costs the program nothing.
@@ -22,37 +23,37 @@ void Recorder::attempt(Work work) {
     held_ns_ -= work();
   } catch (const std::exception& error) {
     is_active_ = false;
-    ledger_.add_note(concat("From some point on, launches were only timed: ", error.what(), "."));
+    collector_.add_note(concat("From some point on, launches were only timed: ", error.what(), "."));
   }
   held_ns_ += machine_.now_ns() - start_ns;
 }
 
-// Whether the call is no part of a setup, and --skip and --nvtx let it through.
+// Returns true if the call is no part of a setup, and --skip and --nvtx let it through.
 bool Recorder::admit(std::uint32_t call) {
   const std::int64_t number = ++launches_;
   if (number == 1) first_launch_ns_ = machine_.now_ns();
   const bool is_admitted =
       !is_in_setup_ && number > settings_.skip && (!settings_.nvtx_range || ranges_.is_open(*settings_.nvtx_range));
-  if (settings_.admits_only_some()) ledger_.set_admitting(is_admitted, call);
+  if (settings_.admits_only_some()) collector_.set_admitting(is_admitted, call);
   return is_admitted;
 }
 
-Director& Recorder::director_of(Handle context) {
-  if (const auto found = directors_.find(context); found != directors_.end()) return *found->second;
-  std::unique_ptr<Director> director;
+ContextController& Recorder::controller_of(Handle context) {
+  if (const auto found = controllers_.find(context); found != controllers_.end()) return *found->second;
+  std::unique_ptr<ContextController> controller;
   if (settings_.extent == Extent::function) {
-    director = std::make_unique<FunctionDirector>(settings_, machine_, ledger_, context);
+    controller = std::make_unique<FunctionController>(settings_, machine_, collector_, context);
   } else {
-    director = std::make_unique<ProgramDirector>(settings_, machine_, ledger_, context);
+    controller = std::make_unique<ProgramController>(settings_, machine_, collector_, context);
   }
-  return *(directors_[context] = std::move(director));
+  return *(controllers_[context] = std::move(controller));
 }
 
 void Recorder::capture_began() {
   attempt([&] {
     const std::lock_guard lock(mutex_);
     if (captures_++ > 0) return 0;
-    for (auto& entry : directors_) machine_.within(entry.first, [&] { entry.second->before_capture(); });
+    for (auto& entry : controllers_) machine_.within(entry.first, [&] { entry.second->before_capture(); });
     return 0;
   });
 }
@@ -65,54 +66,55 @@ void Recorder::capture_ended() {
 void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
   attempt([&]() -> std::int64_t {
     const bool is_wanted = admit(call);
-    CallNote note{.id = call, .ranges = ranges_.names(), .is_graph = true};
+    CallInfo info{.id = call, .ranges = ranges_.names(), .is_graph = true};
     const std::lock_guard lock(mutex_);
     std::int64_t waited_ns = 0;
     if (is_active_ && captures_ == 0 && context != nullptr) {
-      Director& director = director_of(context);
-      waited_ns = -director.waited_ns();
-      director.before_graph(graph, is_wanted, note);
-      waited_ns += director.waited_ns();
+      ContextController& controller = controller_of(context);
+      waited_ns = -controller.waited_ns();
+      controller.before_graph(graph, is_wanted, info);
+      waited_ns += controller.waited_ns();
     }
-    ledger_.add_call(std::move(note));
+    collector_.add_call(std::move(info));
     return waited_ns;
   });
 }
 
 void Recorder::after_graph(std::uint32_t call, Handle context, bool failed) {
-  if (failed) ledger_.expect_no_record(call);
+  if (failed) collector_.expect_no_record(call);
   const std::lock_guard lock(mutex_);
-  if (const auto found = directors_.find(context); found != directors_.end()) found->second->work_was_launched();
+  if (const auto found = controllers_.find(context); found != controllers_.end()) found->second->work_was_launched();
 }
 
-std::optional<Alteration> Recorder::before_launch(LaunchCall& call) {
-  Director::Decision decision;
+std::optional<LaunchOverride> Recorder::before_launch(LaunchCall& call) {
+  ContextController::Decision decision;
   attempt([&]() -> std::int64_t {
     call.launch.code = reinterpret_cast<std::uintptr_t>(call.function);
-    CallNote note{.id = call.id, .code = call.launch.code, .dynamic_shared_bytes = call.launch.dynamic_shared_bytes};
-    ledger_.add_code(call.launch, call.id, call.is_captured);
+    CallInfo info{.id = call.id, .code = call.launch.code, .dynamic_shared_bytes = call.launch.dynamic_shared_bytes};
+    collector_.add_code(call.launch, call.id, call.is_captured);
     if (call.is_captured) return 0;
-    const bool is_wanted = admit(call.id) && ledger_.accepts_kernel(call.launch.name);
-    note.ranges = ranges_.names();
+    const bool is_wanted = admit(call.id) && collector_.accepts_kernel(call.launch.name);
+    info.ranges = ranges_.names();
 
     std::unique_lock lock(mutex_);
     call.is_alone = launches_under_way_++ == 0;
     std::int64_t waited_ns = 0;
     // Waiting for the GPU would break another stream's capture too.
     if (is_active_ && captures_ == 0 && call.context != nullptr) {
-      Director& director = director_of(call.context);
-      waited_ns = -director.waited_ns();
-      decision = director.before_launch(call, is_wanted, note);
-      waited_ns += director.waited_ns();
+      ContextController& controller = controller_of(call.context);
+      waited_ns = -controller.waited_ns();
+      decision = controller.before_launch(call, is_wanted, info);
+      waited_ns += controller.waited_ns();
     }
-    if (decision.needs_follow_up) {
+    if (decision.follow_up != FollowUp::none) {
+      follow_up_ = decision.follow_up;
       following_thread_ = std::this_thread::get_id();
       lock.release();
     }
-    ledger_.add_call(std::move(note));
+    collector_.add_call(std::move(info));
     return waited_ns;
   });
-  return decision.alteration;
+  return decision.launch_override;
 }
 
 void Recorder::after_launch(const LaunchCall& call, bool failed) {
@@ -122,42 +124,44 @@ void Recorder::after_launch(const LaunchCall& call, bool failed) {
     const bool follows = following_thread_ == std::this_thread::get_id();
     const auto lock = follows ? std::unique_lock(mutex_, std::adopt_lock) : std::unique_lock(mutex_);
     following_thread_ = std::thread::id();
-    if (failed) ledger_.expect_no_record(call.id);
-    const auto found = directors_.find(call.context);
-    if (found == directors_.end()) return 0;
-    Director& director = *found->second;
-    const std::int64_t waited_ns = director.waited_ns();
-    if (follows) director.after_launch(call, failed);
-    director.launched(call);
-    return director.waited_ns() - waited_ns;
+    if (failed) collector_.expect_no_record(call.id);
+    const auto found = controllers_.find(call.context);
+    if (found == controllers_.end()) return 0;
+    ContextController& controller = *found->second;
+    const std::int64_t waited_ns = controller.waited_ns();
+    if (follows) controller.follow_up(follow_up_, call, failed);
+    controller.after_launch(call);
+    return controller.waited_ns() - waited_ns;
   });
 }
 
 NextStep Recorder::after_call() {
   const std::lock_guard lock(mutex_);
   if (captures_ > 0) {
-    ledger_.add_note("The recording ended while a graph was being captured, so the GPU was not waited for.");
+    collector_.add_note("The recording ended while a graph was being captured, so the GPU was not waited for.");
     ++calls_;
     return NextStep::end;
   }
-  bool is_at_rest = true;
-  for (auto& entry : directors_) machine_.within(entry.first, [&] { is_at_rest &= entry.second->has_come_to_rest(); });
-  if (!is_at_rest) return NextStep::ask_again;
+  bool are_all_idle = true;
+  for (auto& entry : controllers_)
+    machine_.within(entry.first, [&] { are_all_idle &= entry.second->poll_until_idle(); });
+  if (!are_all_idle) return NextStep::ask_again;
   ++calls_;
   if (!is_active_) return NextStep::end;
   bool is_wanted = false;
-  for (auto& entry : directors_) machine_.within(entry.first, [&] { is_wanted |= entry.second->wants_another_call(); });
+  for (auto& entry : controllers_)
+    machine_.within(entry.first, [&] { is_wanted |= entry.second->wants_another_call(); });
   return is_wanted ? NextStep::call : NextStep::end;
 }
 
 void Recorder::close_contexts(Handle only) {
   const std::lock_guard lock(mutex_);
-  for (auto entry = directors_.begin(); entry != directors_.end();) {
+  for (auto entry = controllers_.begin(); entry != controllers_.end();) {
     if (only != nullptr && entry->first != only) {
       ++entry;
       continue;
     }
-    auto node = directors_.extract(entry++);
+    auto node = controllers_.extract(entry++);
     machine_.within(node.key(), [&] {
       node.mapped()->finish(captures_ == 0);
       node = {};
@@ -180,12 +184,21 @@ void Recorder::finish() {
   held_ns_ = held_ns;
 }
 
-std::optional<Snapshot> Recorder::snapshot(bool last) {
-  if (const std::int64_t missing = launches_ - ledger_.records(); last && missing > 0) {
-    ledger_.add_note(concat(
+void Recorder::note_missing_records() {
+  const std::int64_t unusable = collector_.unusable_records();
+  if (unusable > 0) {
+    collector_.add_note(concat("CUPTI gave no name or no valid times for ", plural(unusable, "kernel run"),
+                               ": it had not ended, or the system's clock was set back meanwhile."));
+  }
+  if (const std::int64_t missing = launches_ - collector_.records() - unusable; missing > 0) {
+    collector_.add_note(concat(
         missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
   }
-  std::optional<Snapshot> snapshot = ledger_.snapshot(last);
+}
+
+std::optional<Snapshot> Recorder::snapshot(bool last) {
+  if (last) note_missing_records();
+  std::optional<Snapshot> snapshot = collector_.snapshot(last);
   if (!snapshot || launches_ == 0) return snapshot;
   if (settings_.extent == Extent::function) {
     reduce_to_one_call(snapshot->report, std::max<std::int64_t>(1, calls_));
@@ -198,7 +211,7 @@ std::optional<Snapshot> Recorder::snapshot(bool last) {
   const std::int64_t end_ns = finish_ns_ != 0 ? finish_ns_.load() : now_ns;
   const double run_us = microseconds(end_ns - first_launch_ns_);
   snapshot->report.runs.front().program->overhead = {
-      run_us, std::min(run_us, microseconds(held_ns_) + ledger_.experiments_us()), microseconds(now_ns - end_ns)};
+      run_us, std::min(run_us, microseconds(held_ns_) + collector_.experiments_us()), microseconds(now_ns - end_ns)};
   return snapshot;
 }
 

@@ -9,8 +9,8 @@
 
 namespace warpbound {
 
-// For --lines, a process leaves where its kernels stalled, and the cubins that have line information. `profile` joins
-// the two once the program has ended.
+// For --lines, a process saves the addresses at which its kernels stalled, and the cubins that have line information.
+// `profile` joins the two once the program has ended.
 struct KernelStalls {
   int kernel = 0;     // an index into the process's report
   std::string cubin;  // a file's name

@@ -5,7 +5,7 @@
 namespace warpbound {
 namespace {
 
-// One entry for each cubin in which a function of this name stalled.
+// Returns one entry for each cubin in which a function of this name stalled.
 std::vector<KernelStalls> stalls_named(const std::string& name, int row, const StallsByCubin& stalls) {
   std::vector<KernelStalls> found;
   for (const auto& [checksum, addresses] : stalls) {

@@ -13,8 +13,8 @@ struct StallRound {
   StallsByCubin stalls;
 };
 
-// Finds the top rows' stalls, each in the first round that tells it from its namesakes, or gives the row a note on why
-// it has none.
+// Finds the stalls of the top rows. Each row takes them from the first round in which no other kernel of its name ran,
+// or else gets a note on why it has none.
 std::vector<KernelStalls> match_stalls(const std::vector<StallRound>& rounds, std::vector<GroupRow>& rows);
 
 }  // namespace warpbound

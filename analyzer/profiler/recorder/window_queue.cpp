@@ -20,7 +20,8 @@ void WindowQueue::add_work(std::int64_t start_ns, std::int64_t end_ns, std::opti
 }
 
 int WindowQueue::settle(LaunchGroups& groups, const std::function<bool(std::uint32_t)>& has_records) {
-  // Behind a kernel that runs on and on, samples would pile up. What it did is in them, so they are dropped.
+  // Windows would pile up behind a kernel that never ends. They cannot be attributed without its record, so some are
+  // dropped.
   constexpr std::size_t most_waiting = 12;
   while (windows_.size() > most_waiting) windows_.erase(windows_.begin() + most_waiting / 2);
 

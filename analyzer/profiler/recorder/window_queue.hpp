@@ -12,14 +12,14 @@ namespace warpbound {
 class WindowQueue {
  public:
   void begin(std::int64_t start_ns);
-  // Its samples have yet to be read. `last_call` is the newest launch that can have run in it.
+  // Ends the window, whose samples have yet to be read. `last_call` is the newest launch that can have run in it.
   void end(std::int64_t end_ns, std::uint32_t last_call);
   void fill(std::vector<Sample> samples);
 
   void add_work(std::int64_t start_ns, std::int64_t end_ns, std::optional<GroupPlace> place);
 
-  // Shares out the windows that are complete. `has_records` says whether those of all calls up to a number have come.
-  // Returns how many there were.
+  // Attributes the samples of the complete windows to kernels, and returns how many windows that was. `has_records`
+  // says whether the records of all calls up to an id have come.
   int settle(LaunchGroups& groups, const std::function<bool(std::uint32_t)>& has_records);
 
  private:

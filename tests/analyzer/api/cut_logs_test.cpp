@@ -60,7 +60,7 @@ class CutLogs : public testing::Test {
     std::ofstream(path_, std::ios::binary) << log;
     try {
       const CheckRequest request{
-          .inputs = {{path_, InputKind::log}}, .policy = policy_, .reading = {.inspect = {.block = Dim3{128, 1, 1}}}};
+          .inputs = {{path_, InputKind::log}}, .policy = policy_, .options = {.inspect = {.block = Dim3{128, 1, 1}}}};
       return answer(request).report.gate->passed;
     } catch (const Error&) {
       return false;

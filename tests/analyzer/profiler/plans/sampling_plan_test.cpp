@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "analyzer/profiler/plans/glimpse_plan.hpp"
+#include "analyzer/profiler/plans/launch_window_plan.hpp"
 
 namespace warpbound {
 namespace {
@@ -36,34 +36,34 @@ TEST(SamplingPlan, SpreadsWindowsOverALongRunAndThinsThemOut) {
   EXPECT_LT(between(300, 600), 20);
 }
 
-using Claim = GlimpsePlan::Claim;
+using Request = LaunchWindowPlan::Request;
 
-TEST(GlimpsePlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
-  for (const bool is_seasoned : {false, true}) {
-    GlimpsePlan plan(true, is_seasoned);
+TEST(LaunchWindowPlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
+  for (const bool is_long_running : {false, true}) {
+    LaunchWindowPlan plan(true, is_long_running);
     int waits = 0;
     for (GroupKey key = 0; key < 20; ++key) {
-      if (plan.claim_for(key, true, GlimpsePlan::Size::large, 0.1 * waits) != Claim::wait) continue;
+      if (plan.request_for(key, true, LaunchWindowPlan::Size::large, 0.1 * waits) != Request::wait) continue;
       plan.add_wait(0.1);
       ++waits;
     }
-    EXPECT_EQ(waits, is_seasoned ? 2 : 20);
+    EXPECT_EQ(waits, is_long_running ? 2 : 20);
   }
 }
 
 // How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
 int launches_until_a_wait(GroupKey kernels) {
-  GlimpsePlan plan(true, true);
-  plan.claim_for(kernels, true, GlimpsePlan::Size::large, 0);
+  LaunchWindowPlan plan(true, true);
+  plan.request_for(kernels, true, LaunchWindowPlan::Size::large, 0);
   for (int launch = 0; launch < 2000; ++launch) {
-    if (plan.claim_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, GlimpsePlan::Size::large, 5) ==
-        Claim::wait)
+    if (plan.request_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, LaunchWindowPlan::Size::large, 5) ==
+        Request::wait)
       return launch;
   }
   return 0;
 }
 
-TEST(GlimpsePlan, AMissedKernelInALoopOfItsOwnWaitsAndOneOfALongStepDoesNot) {
+TEST(LaunchWindowPlan, AMissedKernelInALoopOfItsOwnWaitsAndOneOfALongStepDoesNot) {
   EXPECT_EQ(launches_until_a_wait(1), 4);
   EXPECT_EQ(launches_until_a_wait(20), 640);
   EXPECT_EQ(launches_until_a_wait(50), 0);

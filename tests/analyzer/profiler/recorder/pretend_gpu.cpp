@@ -114,9 +114,9 @@ class PretendGpu::Stalls : public StallSampler {
   std::size_t first_;
 };
 
-class PretendGpu::Lab : public Laboratory {
+class PretendGpu::Throttle : public LaunchThrottle {
  public:
-  explicit Lab(int stated_blocks) : stated_blocks_(stated_blocks) {}
+  explicit Throttle(int stated_blocks) : stated_blocks_(stated_blocks) {}
 
   static int blocks_with(std::int64_t shared_bytes) {
     return std::min<int>(kResidentBlocks, static_cast<int>(32768 / (shared_bytes + 1024)));
@@ -131,10 +131,10 @@ class PretendGpu::Lab : public Laboratory {
     return blocks_with(shared_bytes);
   }
 
-  Alteration pad(const LaunchCall& call, const Padding& padding) override {
+  LaunchOverride pad(const LaunchCall& call, const Padding& padding) override {
     return {padding.dynamic_shared_bytes, call.stream};
   }
-  Alteration confine(const LaunchCall& /*call*/, int /*sms*/) override { return {0, &fewer_sms_stream}; }
+  LaunchOverride confine(const LaunchCall& /*call*/, int /*sms*/) override { return {0, &fewer_sms_stream}; }
   void restore(const LaunchCall& /*call*/) override {}
 
  private:
@@ -147,8 +147,8 @@ class PretendGpu::Tools : public Instruments {
 
   [[nodiscard]] int gpu() const override { return 0; }
   Resources resources_of(Handle /*function*/) override { return {}; }
-  Idleness await_idle(double patience_s) override {
-    gpu_.pass_time(std::min(gpu_.busy_until_ns_, gpu_.now_ns_ + static_cast<std::int64_t>(patience_s * 1e9)));
+  Idleness await_idle(double timeout_s) override {
+    gpu_.pass_time(std::min(gpu_.busy_until_ns_, gpu_.now_ns_ + static_cast<std::int64_t>(timeout_s * 1e9)));
     return gpu_.now_ns_ < gpu_.busy_until_ns_ ? Idleness::busy : Idleness::idle;
   }
   void mark_collective(Handle /*stream*/) override { collective_ends_ns_ = gpu_.busy_until_ns_; }
@@ -166,8 +166,8 @@ class PretendGpu::Tools : public Instruments {
   std::unique_ptr<PassCounter> make_pass_counter(std::vector<std::string>& /*notes*/) override {
     return std::move(prepared_);
   }
-  std::unique_ptr<Laboratory> make_laboratory(std::vector<std::string>& /*notes*/) override {
-    return std::make_unique<Lab>(gpu_.faults.stated_blocks);
+  std::unique_ptr<LaunchThrottle> make_throttle(std::vector<std::string>& /*notes*/) override {
+    return std::make_unique<Throttle>(gpu_.faults.stated_blocks);
   }
   std::unique_ptr<UnitSampler> make_unit_sampler(std::vector<std::string>& /*notes*/) override {
     return std::make_unique<Units>(gpu_);
@@ -180,7 +180,7 @@ class PretendGpu::Tools : public Instruments {
   std::unique_ptr<PassCounter> prepared_;
 };
 
-class PretendGpu::Turns : public Chore {
+class PretendGpu::Turns : public PeriodicTask {
  public:
   explicit Turns(PretendGpu& gpu) : gpu_(gpu) {}
   ~Turns() override { gpu_.round_ = nullptr; }
@@ -193,7 +193,7 @@ class PretendGpu::Turns : public Chore {
 
 std::unique_ptr<Instruments> PretendGpu::instruments_for(Handle /*context*/) { return std::make_unique<Tools>(*this); }
 
-std::unique_ptr<Chore> PretendGpu::repeat(std::function<std::int64_t()> round) {
+std::unique_ptr<PeriodicTask> PretendGpu::repeat(std::function<std::int64_t()> round) {
   round_ = std::move(round);
   next_round_ns_ = now_ns_;
   return std::make_unique<Turns>(*this);
@@ -210,22 +210,23 @@ void PretendGpu::pass_time(std::int64_t until_ns) {
 void PretendGpu::flush_records() {
   for (; delivered_ < runs.size() && runs[delivered_].execution.end_ns <= now_ns_; ++delivered_) {
     const Run& run = runs[delivered_];
-    recorder_.ledger().add_launch({.name = run.kernel->name,
-                                   .grid = {run.kernel->blocks, 1, 1},
-                                   .block = {256, 1, 1},
-                                   .dynamic_shared_bytes = run.dynamic_shared_bytes,
-                                   .time_us = static_cast<double>(run.execution.end_ns - run.execution.start_ns) / 1000,
-                                   .in_graph = run.in_graph},
-                                  run.execution);
+    recorder_.collector().add_launch(
+        {.name = run.kernel->name,
+         .grid = {run.kernel->blocks, 1, 1},
+         .block = {256, 1, 1},
+         .dynamic_shared_bytes = run.dynamic_shared_bytes,
+         .time_us = static_cast<double>(run.execution.end_ns - run.execution.start_ns) / 1000,
+         .in_graph = run.in_graph},
+        run.execution);
   }
 }
 
 // Its time follows the number of resident blocks.
-void PretendGpu::run(const PretendKernel& kernel, std::uint32_t call, const Alteration& as, bool in_graph) {
+void PretendGpu::run(const PretendKernel& kernel, std::uint32_t call, const LaunchOverride& as, bool in_graph) {
   const std::uint32_t confinement = as.stream != nullptr ? 2 : 1;
   const std::int64_t start_ns = std::max(now_ns_, busy_until_ns_) + 1000;
   busy_until_ns_ =
-      start_ns + kernel.time_ns * confinement * kResidentBlocks / Lab::blocks_with(as.dynamic_shared_bytes);
+      start_ns + kernel.time_ns * confinement * kResidentBlocks / Throttle::blocks_with(as.dynamic_shared_bytes);
   runs.push_back({&kernel,
                   {call, start_ns, busy_until_ns_, confinement},
                   as.dynamic_shared_bytes,
@@ -242,11 +243,11 @@ void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
                   .is_captured = is_captured,
                   .is_cooperative = kernel.is_cooperative,
                   .carveout_percent = kernel.carveout_percent};
-  const std::optional<Alteration> alteration = recorder_.before_launch(call);
+  const std::optional<LaunchOverride> launch_override = recorder_.before_launch(call);
   if (faults.first_call_ns > 0) pass_time(now_ns_ + std::exchange(faults.first_call_ns, 0));
-  const bool fails = alteration && faults.refuses_changed_launches;
+  const bool fails = launch_override && faults.refuses_changed_launches;
   if (!is_captured && !fails)
-    run(kernel, call.id, alteration && !faults.ignores_changes ? *alteration : Alteration{}, false);
+    run(kernel, call.id, launch_override && !faults.ignores_changes ? *launch_override : LaunchOverride{}, false);
   recorder_.after_launch(call, fails);
   if (fails) run(kernel, call.id, {}, false);
   pass_time(now_ns_ + kPretendCallNs);

@@ -59,7 +59,7 @@ class PretendGpu : public Machine {
   void flush_records() override;
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle /*context*/, const std::function<void()>& work) override { work(); }
-  std::unique_ptr<Chore> repeat(std::function<std::int64_t()> round) override;
+  std::unique_ptr<PeriodicTask> repeat(std::function<std::int64_t()> round) override;
 
   Faults faults;
   double used_seconds = 0;
@@ -73,11 +73,11 @@ class PretendGpu : public Machine {
   class Passes;
   class Units;
   class Stalls;
-  class Lab;
+  class Throttle;
   class Tools;
   class Turns;
 
-  void run(const PretendKernel& kernel, std::uint32_t call, const Alteration& as, bool in_graph);
+  void run(const PretendKernel& kernel, std::uint32_t call, const LaunchOverride& as, bool in_graph);
   void pass_time(std::int64_t until_ns);
 
   ProfileSettings settings_;

@@ -46,10 +46,10 @@ Snapshot after_loop(PretendGpu& gpu, const std::vector<PretendKernel>& step = kS
   return snapshot;
 }
 
-class AtAnyAge : public testing::TestWithParam<double> {};
-INSTANTIATE_TEST_SUITE_P(Recorder, AtAnyAge, testing::Values(0, 10));
+class ShortOrLongRunning : public testing::TestWithParam<double> {};
+INSTANTIATE_TEST_SUITE_P(Recorder, ShortOrLongRunning, testing::Values(0, 10));
 
-TEST_P(AtAnyAge, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
+TEST_P(ShortOrLongRunning, CountsOnlyWhatMattersAndSamplesLeaveOpen) {
   PretendGpu gpu({});
   gpu.used_seconds = GetParam();
   const Snapshot snapshot = after_loop(gpu);
@@ -91,7 +91,7 @@ TEST(Recorder, SampleOnlyCountsNothing) {
   EXPECT_EQ(snapshot.report.runs[0].program.value().overhead.value().held_us, 0);
 }
 
-TEST_P(AtAnyAge, EveryKernelOfABenchmarkIsSampled) {
+TEST_P(ShortOrLongRunning, EveryKernelOfABenchmarkIsSampled) {
   std::vector<std::vector<PretendKernel>> phases(30);
   PretendGpu gpu({});
   gpu.used_seconds = GetParam();
@@ -200,7 +200,7 @@ TEST(Recorder, StallsCountingAndExperimentsTakeTurns) {
   EXPECT_EQ(row_named(snapshot, "gather").experiments.size(), 5U);
 }
 
-TEST_P(AtAnyAge, AShortLoopGetsStallsCountersAndEveryExperiment) {
+TEST_P(ShortOrLongRunning, AShortLoopGetsStallsCountersAndEveryExperiment) {
   std::vector<PretendKernel> step = kStep;
   step[1].time_ns = 50'000;
   PretendGpu gpu({.prove = true, .lines = true});
@@ -231,7 +231,7 @@ TEST(Recorder, CountingEndsWheneverAPeerAppears) {
     PretendGpu gpu({});
     gpu.loop(kStep, steps);
     const std::map<std::string, int> before = counted_launches(gpu);
-    gpu.recorder().ledger().saw_peer();
+    gpu.recorder().collector().saw_peer();
     gpu.loop(kStep, 60);
     EXPECT_EQ(counted_launches(gpu), before) << steps;
     EXPECT_EQ(gpu.finish().report.runs[0].notes.size(), 1U) << steps;
@@ -270,6 +270,15 @@ TEST(Recorder, AProcessFileHoldsAllThatWasSeen) {
   EXPECT_EQ(row_named(saved, "copy").experiments.size(), 5U);
   EXPECT_EQ(row_named(saved, "copy").counters.source, CounterSource::sampled);
   EXPECT_EQ(saved.report.runs[0].notes, std::vector<std::string>{"GPU 0 has no profile: it is gone."});
+}
+
+TEST(Recorder, ARecordWithoutTimesIsToldFromOneThatNeverCame) {
+  PretendGpu gpu({.counters = TimingOnly{}});
+  for (const PretendKernel& kernel : kStep) gpu.launch(kernel);
+  gpu.recorder().collector().add_unusable_record();
+  const Snapshot snapshot = gpu.recorder().snapshot(true).value();
+  EXPECT_TRUE(says(snapshot, "no valid times for 1 kernel run:"));
+  EXPECT_TRUE(says(snapshot, "2 launches left no record"));
 }
 
 TEST(Recorder, ARangeFiltersLaunchesAndNamesThem) {

@@ -1,4 +1,4 @@
-#include "analyzer/api/reading.hpp"
+#include "analyzer/api/inputs.hpp"
 
 #include "models/base/strings.hpp"
 #include "reports/json/saved_reports.hpp"
@@ -16,13 +16,13 @@ void mark_unsimulated(const Input& input, Report& report) {
 }
 
 // The old code is launched just as the new code is, or there would be no time to compare with.
-Outcome launch_baseline(const Input& input, const Reading& reading) {
-  std::vector<LaunchEntry> launches = launches_from(input.path, reading.analyze.only, reading.launch);
+Outcome launch_baseline(const Input& input, const InputOptions& options) {
+  std::vector<LaunchEntry> launches = launches_from(input.path, options.analyze.only, options.launch);
   // The old code may lack a variable that the new code reads.
   for (LaunchEntry& launch : launches) {
     for (Symbol& symbol : launch.symbols) symbol.is_optional = true;
   }
-  return analyze_chosen(std::move(launches), reading.analyze);
+  return analyze_chosen(std::move(launches), options.analyze);
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ Outcome analyze_chosen(std::vector<LaunchEntry> launches, AnalyzeOptions options
   return analyze_launches(std::move(launches), options);
 }
 
-Outcome read_inputs(const std::vector<Input>& inputs, const Reading& reading) {
-  if (inputs.size() == 1 && reading.launches(inputs.front()))
-    return analyze_chosen(launches_from(inputs.front().path, reading.analyze.only, reading.launch), reading.analyze);
+Outcome read_inputs(const std::vector<Input>& inputs, const InputOptions& options) {
+  if (inputs.size() == 1 && options.launches(inputs.front()))
+    return analyze_chosen(launches_from(inputs.front().path, options.analyze.only, options.launch), options.analyze);
   std::vector<Report> parts;
   std::optional<Error> failure;
   const auto add = [&](Outcome outcome) {
@@ -47,21 +47,21 @@ Outcome read_inputs(const std::vector<Input>& inputs, const Reading& reading) {
       builds.push_back(input);
       continue;
     }
-    add(analyze_file(input, reading.analyze));
+    add(analyze_file(input, options.analyze));
     for (Run& run : parts.back().runs) {
       if (!run.input || *run.input == input.path.filename()) run.input = input.path;
     }
   }
-  if (!builds.empty()) add(inspect_files(builds, reading.inspect));
+  if (!builds.empty()) add(inspect_files(builds, options.inspect));
   for (const Input& input : builds) {
-    if (may_simulate(reading.analyze.run_on)) mark_unsimulated(input, parts.back());
+    if (may_simulate(options.analyze.run_on)) mark_unsimulated(input, parts.back());
   }
   return {merge_reports(std::move(parts)), failure};
 }
 
-Report read_baseline(const Input& input, Reading reading) {
-  if (input.kind == InputKind::report) reading.analyze.device.reset();
-  Outcome outcome = reading.launches(input) ? launch_baseline(input, reading) : read_inputs({input}, reading);
+Report read_baseline(const Input& input, InputOptions options) {
+  if (input.kind == InputKind::report) options.analyze.device.reset();
+  Outcome outcome = options.launches(input) ? launch_baseline(input, options) : read_inputs({input}, options);
   if (outcome.failure && outcome.failure->failure() != Failure::rejected) throw Error(*outcome.failure);
   if (outcome.report.kernels.empty()) throw InputError(concat(input.path.string(), ": it has no kernel"));
   // A saved report names what it was made from, which is not what the user compares with.

@@ -26,18 +26,19 @@ struct Execution {
 
 struct Snapshot {
   Report report;                     // Its kernels' devices are GPU ordinals.
-  std::vector<KernelStalls> stalls;  // only in the last
+  std::vector<KernelStalls> stalls;  // Only the last snapshot has them.
 };
 
-// All that has been seen of the process. The program's threads, CUPTI's and the recorder's own all use it.
-class Ledger {
+// Collects all that is seen of the process, and joins calls, records and samples by their ids and timestamps. It is
+// thread-safe, since the program's threads, CUPTI's and the recorder's own all use it.
+class TraceCollector {
  public:
-  explicit Ledger(const ProfileSettings& settings);
+  explicit TraceCollector(const ProfileSettings& settings);
 
-  // The program's calls.
+  // These are told of the program's calls.
   void set_admitting(bool open, std::uint32_t call);
   bool accepts_kernel(std::string_view name);
-  void add_call(CallNote note);
+  void add_call(CallInfo info);
   void add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured);
   void expect_no_record(std::uint32_t call);
 
@@ -45,13 +46,14 @@ class Ledger {
   void saw_peer() { has_peers_ = true; }
   [[nodiscard]] bool has_peers() const { return has_peers_; }
 
-  // The GPU's records.
+  // These take CUPTI's activity records. An unusable one lacks a name or valid times.
   void add_launch(LaunchRecord launch, const Execution& execution);
   void add_copy(int gpu, const Execution& execution, const Transfers& copy);
 
+  void add_unusable_record() { ++unusable_records_; }
   void records_were_lost();
 
-  // The instruments' results.
+  // These take the instruments' results.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
   void add_readings(GroupKey key, std::uint32_t call, Readings readings);
   void begin_window(int gpu, std::int64_t start_ns);
@@ -60,32 +62,33 @@ class Ledger {
   void add_samples(int gpu, std::vector<Sample> samples);
   void begin_experiment(GroupKey key, ExperimentPoint as_written);
   void refuse_experiment(GroupKey key, NoExperiment reason);
-  // Returns its number.
+  // Returns the round's number.
   int begin_stall_round();
   void add_stalls(int round, StallsByCubin stalls);
-  // Each sentence is kept once.
+  // A note that was added before is ignored.
   void add_note(const std::string& note);
 
-  // Shares out the windows whose records have come.
+  // Attributes to kernels the samples of each window whose records have all come.
   void settle_windows();
   [[nodiscard]] int settled_windows() const { return settled_windows_; }
   bool has_pending_work();
   bool has_samples(GroupKey key);
   std::vector<GroupRow> rows_of(int gpu);
   PassScheduler::Moment moment_of(GroupKey key);
-  // As of the last snapshot.
+  // Returns true if the last snapshot split this kernel and configuration into several rows.
   bool does_different_work(GroupKey key);
   double longest_us();
   double experiments_us();
   std::int64_t records();
+  [[nodiscard]] std::int64_t unusable_records() const { return unusable_records_; }
 
-  // Unset if nothing has changed since the last one, unless it is the `last`.
+  // Returns nothing if nothing has changed since the previous snapshot, unless this is the `last`.
   std::optional<Snapshot> snapshot(bool last);
 
  private:
   bool matches(std::string_view name);
-  void apply_note(CallNote& note, const Execution& execution, LaunchRecord& launch);
-  void log_experiment(const CallNote& note, const Execution& execution, const LaunchRecord& launch, bool has_padding);
+  void apply_call_info(CallInfo& info, const Execution& execution, LaunchRecord& launch);
+  void log_experiment(const CallInfo& info, const Execution& execution, const LaunchRecord& launch, bool has_padding);
   void settle(bool all);
 
   const ProfileSettings& settings_;
@@ -100,11 +103,13 @@ class Ledger {
   std::map<int, WindowQueue> windows_;
   std::atomic<int> settled_windows_ = 0;
   ExperimentLog experiments_;
-  std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;  // of those in experiments
+  // It holds only the sites that take part in experiments.
+  std::unordered_map<std::uint64_t, std::uint32_t> streams_of_sites_;
   std::set<GroupKey> with_siblings_;
   std::vector<StallRound> stall_rounds_;
   std::vector<std::string> notes_;
   std::int64_t records_ = 0;
+  std::atomic<std::int64_t> unusable_records_ = 0;
   bool changed_ = true;
 };
 

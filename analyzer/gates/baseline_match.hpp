@@ -10,27 +10,28 @@
 
 namespace warpbound {
 
-// What each kernel of the input is held to: its partner in the baseline, a kernel that it may have replaced, or
-// nothing.
-class Succession {
+// Says what each kernel of the input is compared with: its partner in the baseline, a kernel that it may have replaced,
+// or nothing.
+class BaselineMatch {
  public:
-  Succession(const Report& baseline, const Report& report);
+  BaselineMatch(const Report& baseline, const Report& report);
 
   [[nodiscard]] const Report& baseline() const { return baseline_; }
   [[nodiscard]] const std::vector<const KernelReport*>& partners() const { return partners_; }
   [[nodiscard]] const std::vector<LaunchSet>& launch_sets() const { return sets_.sets; }
-  // The partner or else the guess; null for a kernel that is new.
+  // Returns the partner, or else the kernel that it may have replaced, or null for a new kernel.
   [[nodiscard]] const KernelReport* predecessor(int kernel) const;
-  // Whether the baseline has this kernel, or another instance of its template in its place, for its architecture.
+  // Returns true if the baseline has this kernel, or another instance of its template in its place, for its
+  // architecture.
   [[nodiscard]] bool is_known(int kernel) const;
-  // The baseline's kernels that are not simply gone.
+  // Returns the baseline's kernels that the input still has, or has replaced.
   [[nodiscard]] std::set<const KernelReport*> succeeded() const;
-  // The kernels whose figures are compared with nothing.
+  // Counts the kernels whose figures are compared with nothing.
   [[nodiscard]] std::int64_t newcomers() const;
 
-  // For a rule that needs a baseline. Unset where it does not apply.
+  // Applies a rule that needs a baseline. Returns nothing if the rule does not apply.
   [[nodiscard]] std::optional<Judgement> judge(Rule rule, const Limit& limit, int kernel) const;
-  // Why the figures of the two sides are not those of the same code.
+  // Returns why the figures of the two sides are not those of the same code.
   [[nodiscard]] std::optional<std::string> lost_link(int kernel) const;
 
  private:
@@ -42,7 +43,7 @@ class Succession {
   std::vector<const KernelReport*> partners_;
   std::vector<const KernelReport*> guesses_;
   LaunchSets sets_;
-  // By architecture and template, the baseline's instance with the largest stack.
+  // For each architecture and template, this is the baseline's instance with the largest stack.
   std::map<int, std::map<std::string, const KernelReport*>> siblings_;
 };
 

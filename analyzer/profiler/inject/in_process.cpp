@@ -1,5 +1,5 @@
-// The C functions with which the Python package records a part of its own process, one call at a time. Each returns 0,
-// or the exit status of an error whose message warpbound_error() then has.
+// The C functions with which the Python package records a part of its own process. Only one may run at a time. Each
+// returns 0, or the exit status of an error whose message warpbound_error() then gives.
 
 #include <chrono>
 #include <utility>
@@ -18,8 +18,8 @@
 namespace warpbound {
 namespace {
 
-std::shared_ptr<Recording> part;
-std::optional<std::chrono::steady_clock::time_point> last_part_ended;
+std::shared_ptr<Recording> own_recording;
+std::optional<std::chrono::steady_clock::time_point> last_recording_ended;
 std::string last_error;
 
 template <class Work>
@@ -34,10 +34,10 @@ int status_of(Work work) {
   }
 }
 
-// PyTorch's profiler stays subscribed after it has ended, and only detaching CUPTI frees the place. That also makes
-// CUPTI look at the loaded code anew, without which it finds no source lines in it. Detaching ends any profiler
-// that is running, so nothing else is displaced.
-void clear_the_way(const ProfileSettings& settings, bool has_torch) {
+// PyTorch's profiler stays subscribed after it has ended, and only finalising CUPTI frees the subscription. Finalising
+// also makes CUPTI look at the loaded code anew, without which it finds no source lines there. It would end any
+// profiler that is still running, so it is never done to another subscriber.
+void free_cupti(const ProfileSettings& settings, bool has_torch) {
   const OwnCalls own;
   const bool is_free = is_subscription_free();
   const bool is_torchs = !is_free && has_torch && is_clock_replaced();
@@ -48,31 +48,31 @@ void clear_the_way(const ProfileSettings& settings, bool has_torch) {
   check_cupti(WARPBOUND_LOADED(cupti(), cuptiFinalize)(), "cuptiFinalize");
 }
 
-void begin_part(ProfileSettings settings, bool has_torch) {
+void begin_recording(ProfileSettings settings, bool has_torch) {
   using namespace std::chrono_literals;
-  settings.may_have_idled = !last_part_ended || std::chrono::steady_clock::now() - *last_part_ended > 500ms;
+  settings.may_have_idled = !last_recording_ended || std::chrono::steady_clock::now() - *last_recording_ended > 500ms;
   validate(settings);
   WARPBOUND_CUDA(cuInit, 0);
   if (Recording::current()) throw InputError("warpbound is already recording this process");
-  clear_the_way(settings, has_torch);
+  free_cupti(settings, has_torch);
   // Whether they have mapped each other's memory cannot be seen afterwards.
   settings.has_peers = settings.has_peers || gpus_in_use() > 1;
   Recording::yield_to_other_profilers();
   watch_new_libraries();
   auto recording = std::make_shared<Recording>(std::move(settings));
   recording->start();
-  part = std::move(recording);
+  own_recording = std::move(recording);
   set_early_exit_handler([] {
-    if (part) part->put_instruments_away();
+    if (own_recording) own_recording->release_instruments();
   });
   watch_main_thread();
 }
 
-void end_part() {
-  if (!part) return;
-  const bool has_loaded_the_gpu = part->settings().run_tag != kFirstCallTag;
-  std::exchange(part, nullptr)->stop();
-  if (has_loaded_the_gpu) last_part_ended = std::chrono::steady_clock::now();
+void end_recording() {
+  if (!own_recording) return;
+  const bool has_loaded_the_gpu = own_recording->settings().run_tag != kFirstCallTag;
+  std::exchange(own_recording, nullptr)->stop();
+  if (has_loaded_the_gpu) last_recording_ended = std::chrono::steady_clock::now();
 }
 
 }  // namespace
@@ -80,23 +80,23 @@ void end_part() {
 
 WARPBOUND_EXPORTED const char* warpbound_error() { return warpbound::last_error.c_str(); }
 
-// `has_torch`: whether PyTorch is imported.
+// `has_torch` says whether PyTorch is imported.
 WARPBOUND_EXPORTED int warpbound_begin(const char* settings, int has_torch) {
-  return warpbound::status_of([&] { warpbound::begin_part(warpbound::read_settings(settings), has_torch != 0); });
+  return warpbound::status_of([&] { warpbound::begin_recording(warpbound::read_settings(settings), has_torch != 0); });
 }
 
-// Around work between two calls that is not to be recorded.
+// This brackets work between two calls that is not to be recorded.
 WARPBOUND_EXPORTED int warpbound_set_in_setup(int is_in_setup) {
-  return warpbound::status_of([&] { warpbound::part->recorder().set_in_setup(is_in_setup != 0); });
+  return warpbound::status_of([&] { warpbound::own_recording->recorder().set_in_setup(is_in_setup != 0); });
 }
 
-// Gives a NextStep.
+// Sets `step` to a NextStep.
 WARPBOUND_EXPORTED int warpbound_after_call(int* step) {
   return warpbound::status_of([&] {
     const warpbound::OwnCalls own;
-    *step = static_cast<int>(warpbound::part->recorder().after_call());
+    *step = static_cast<int>(warpbound::own_recording->recorder().after_call());
   });
 }
 
 // Leaves what was seen in the settings' folder. Does nothing unless a recording has begun.
-WARPBOUND_EXPORTED int warpbound_end() { return warpbound::status_of(warpbound::end_part); }
+WARPBOUND_EXPORTED int warpbound_end() { return warpbound::status_of(warpbound::end_recording); }

@@ -1,4 +1,4 @@
-#include "analyzer/profiler/instruments/live_laboratory.hpp"
+#include "analyzer/profiler/instruments/live_throttle.hpp"
 
 #include <algorithm>
 #include <map>
@@ -40,9 +40,9 @@ const std::vector<SmPartition>& partitions_of_primary_context(CUdevice gpu, int 
   return by_context[context] = std::move(partitions);
 }
 
-class LiveLaboratory : public Laboratory {
+class LiveThrottle : public LaunchThrottle {
  public:
-  LiveLaboratory(CUdevice gpu, std::vector<std::string>& notes)
+  LiveThrottle(CUdevice gpu, std::vector<std::string>& notes)
       : device_(gpu), gpu_(attributes_of(gpu)), architecture_(architecture_named(concat("sm_", gpu_.capability))) {
     try {
       if (!is_primary_context_current(gpu))
@@ -90,7 +90,7 @@ class LiveLaboratory : public Laboratory {
     return residents_->count(threads, shared_bytes, carveout_percent);
   }
 
-  Alteration pad(const LaunchCall& call, const Padding& padding) override {
+  LaunchOverride pad(const LaunchCall& call, const Padding& padding) override {
     try {
       const int limit = attribute_of(function_behind(call.function), kSharedLimit);
       if (padding.dynamic_shared_bytes > limit)
@@ -103,7 +103,7 @@ class LiveLaboratory : public Laboratory {
     return {padding.dynamic_shared_bytes, call.stream};
   }
 
-  Alteration confine(const LaunchCall& call, int sms) override {
+  LaunchOverride confine(const LaunchCall& call, int sms) override {
     CUstream confined = std::find_if(partitions_.begin(), partitions_.end(), [&](const SmPartition& each) {
                           return each.sms() == sms;
                         })->stream();
@@ -126,7 +126,7 @@ class LiveLaboratory : public Laboratory {
   }
 
  private:
-  // A value set on a function outranks its CUkernel's for good, so that one is tried first.
+  // A value that is set on a CUfunction overrides its CUkernel's permanently, so the CUkernel is tried first.
   void change(Handle handle, CUfunction_attribute which, int value) {
     CUfunction function = function_behind(handle);
     if (function != handle) {
@@ -160,8 +160,8 @@ class LiveLaboratory : public Laboratory {
 
 }  // namespace
 
-std::unique_ptr<Laboratory> make_live_laboratory(CUdevice gpu, std::vector<std::string>& notes) {
-  return std::make_unique<LiveLaboratory>(gpu, notes);
+std::unique_ptr<LaunchThrottle> make_live_throttle(CUdevice gpu, std::vector<std::string>& notes) {
+  return std::make_unique<LiveThrottle>(gpu, notes);
 }
 
 CUfunction function_behind(Handle handle) {

@@ -9,7 +9,7 @@
 namespace warpbound {
 
 // Says how `diff` and `check` turn inputs of any kind into a report.
-struct Reading {
+struct InputOptions {
   InspectOptions inspect;
   AnalyzeOptions analyze;
   LaunchSettings launch;  // If there are any, code is launched rather than inspected.
@@ -20,10 +20,10 @@ struct Reading {
 };
 
 // Joins the inputs into one report. An input that is launched must be the only one.
-Outcome read_inputs(const std::vector<Input>& inputs, const Reading& reading);
+Outcome read_inputs(const std::vector<Input>& inputs, const InputOptions& options);
 
 // Reads the old side of a comparison, and throws unless it is complete. A saved report keeps its own device.
-Report read_baseline(const Input& input, Reading reading);
+Report read_baseline(const Input& input, InputOptions options);
 
 // Analyzes launches that `options.only` has already selected.
 Outcome analyze_chosen(std::vector<LaunchEntry> launches, AnalyzeOptions options);

@@ -28,7 +28,7 @@ Report analyzed(PretendGpu& gpu) {
   return report;
 }
 
-TEST(FunctionDirector, CountsEveryKernelAndReportsOneCall) {
+TEST(FunctionController, CountsEveryKernelAndReportsOneCall) {
   PretendGpu gpu(of_function());
   const Report report = analyzed(gpu);
   const ProgramSummary& call = *report.runs.at(0).program;
@@ -47,7 +47,7 @@ TEST(FunctionDirector, CountsEveryKernelAndReportsOneCall) {
   EXPECT_EQ(gpu.flushes, 0);
 }
 
-TEST(FunctionDirector, WithPeersEveryRankMakesAsManyCallsAndCountsNone) {
+TEST(FunctionController, WithPeersEveryRankMakesAsManyCallsAndCountsNone) {
   for (const std::int64_t time_ns : {20'000, 3'000'000, 300'000'000}) {
     const PretendKernel exchange{"exchange", time_ns};
     PretendGpu gpu(of_function({.has_peers = true}));
@@ -58,7 +58,7 @@ TEST(FunctionDirector, WithPeersEveryRankMakesAsManyCallsAndCountsNone) {
   }
 }
 
-TEST(FunctionDirector, ASetupIsNotRecorded) {
+TEST(FunctionController, ASetupIsNotRecorded) {
   const PretendKernel shuffle{"shuffle"};
   PretendGpu gpu(of_function({.has_setup = true}));
   const Report report = gpu.analyze([&] {
@@ -74,7 +74,7 @@ TEST(FunctionDirector, ASetupIsNotRecorded) {
   EXPECT_TRUE(report.kernels[0].observation.counters.has(Counter::stall_memory));
 }
 
-TEST(FunctionDirector, TurnsToExperimentsWhenCountersAreRefused) {
+TEST(FunctionController, TurnsToExperimentsWhenCountersAreRefused) {
   PretendGpu gpu(of_function());
   gpu.faults.refuses_counting = true;
   const Report report = analyzed(gpu);
@@ -86,7 +86,7 @@ TEST(FunctionDirector, TurnsToExperimentsWhenCountersAreRefused) {
   EXPECT_TRUE(contains(report.runs.at(0).notes.at(0), "may not read GPU counters"));
 }
 
-TEST(FunctionDirector, ProvesCountsAndFindsStallsTogether) {
+TEST(FunctionController, ProvesCountsAndFindsStallsTogether) {
   PretendGpu gpu(of_function({.prove = true, .lines = true, .cache = CacheState::cold}));
   const Snapshot snapshot = gpu.analyze([&] { gpu.launch(kCall[0]); });
   const Observation& scale = snapshot.report.kernels.at(0).observation;
@@ -97,14 +97,14 @@ TEST(FunctionDirector, ProvesCountsAndFindsStallsTogether) {
   EXPECT_EQ(gpu.flushes, std::ssize(gpu.runs) - 1);
 }
 
-TEST(FunctionDirector, TimingOnlyChangesNoLaunch) {
+TEST(FunctionController, TimingOnlyChangesNoLaunch) {
   PretendGpu gpu(of_function({.counters = TimingOnly{}}));
   const Observation scale = analyzed(gpu).kernels.at(0).observation;
   EXPECT_TRUE(scale.counters.empty() && scale.experiments.empty());
   EXPECT_EQ(scale.time_us, 400);
 }
 
-TEST(FunctionDirector, SamplesAGraphThatOutlastsAWindow) {
+TEST(FunctionController, SamplesAGraphThatOutlastsAWindow) {
   const std::vector<PretendKernel> nodes{
       {"first", 20'000'000, 0.9}, {"second", 19'000'000, 0.5}, {"last", 100'000, 0.2}};
   PretendGpu gpu(of_function());
@@ -120,7 +120,7 @@ TEST(FunctionDirector, SamplesAGraphThatOutlastsAWindow) {
   EXPECT_TRUE(report.runs.at(0).notes.empty());
 }
 
-TEST(FunctionDirector, CountsWhatRunsBesideAGraph) {
+TEST(FunctionController, CountsWhatRunsBesideAGraph) {
   const std::vector<PretendKernel> nodes{{"node", 200'000, 0.5}};
   PretendGpu gpu(of_function());
   const Report report = gpu.analyze([&] {
@@ -133,7 +133,7 @@ TEST(FunctionDirector, CountsWhatRunsBesideAGraph) {
   EXPECT_TRUE(std::ranges::none_of(gpu.runs, &PretendGpu::Run::was_alone));
 }
 
-TEST(FunctionDirector, RefusesACollectiveAfterOneCallOnEveryRank) {
+TEST(FunctionController, RefusesACollectiveAfterOneCallOnEveryRank) {
   const std::vector<PretendKernel> collective{{"ncclDevKernel_AllReduce"}};
   PretendGpu eager(of_function());
   EXPECT_THROW(eager.analyze([&] { eager.launch(collective[0]); }), InputError);
@@ -142,7 +142,7 @@ TEST(FunctionDirector, RefusesACollectiveAfterOneCallOnEveryRank) {
   EXPECT_EQ(eager.runs.size() + replaying.runs.size(), 2);
 }
 
-TEST(FunctionDirector, CountsEachAmountOfWorkOfOneConfiguration) {
+TEST(FunctionController, CountsEachAmountOfWorkOfOneConfiguration) {
   const PretendKernel small{"product", 80'000, 0.2};
   const PretendKernel large{"product", 300'000, 0.6};
   PretendGpu gpu(of_function());
@@ -156,7 +156,7 @@ TEST(FunctionDirector, CountsEachAmountOfWorkOfOneConfiguration) {
   EXPECT_TRUE(contains(report.kernels.at(0).observation.notes.at(0), "2 distinct times"));
 }
 
-TEST(FunctionDirector, WaitsForALongQueueBeforeItCounts) {
+TEST(FunctionController, WaitsForALongQueueBeforeItCounts) {
   const PretendKernel product{"product", 10'000'000};
   PretendGpu gpu(of_function());
   const Snapshot snapshot = gpu.analyze([&] {
@@ -167,7 +167,7 @@ TEST(FunctionDirector, WaitsForALongQueueBeforeItCounts) {
     EXPECT_TRUE(kernel.observation.counters.has(Counter::stall_memory));
 }
 
-TEST(FunctionDirector, SaysSoWhenEveryCallLaunchesAnotherGrid) {
+TEST(FunctionController, SaysSoWhenEveryCallLaunchesAnotherGrid) {
   std::deque<PretendKernel> steps;
   PretendGpu gpu(of_function());
   const Report report =
@@ -180,7 +180,7 @@ TEST(FunctionDirector, SaysSoWhenEveryCallLaunchesAnotherGrid) {
   EXPECT_TRUE(contains(report.kernels.at(0).observation.notes.back(), "launched 1 time in"));
 }
 
-TEST(FunctionDirector, EndsForAFunctionThatLaunchesNothingOrStopsLaunching) {
+TEST(FunctionController, EndsForAFunctionThatLaunchesNothingOrStopsLaunching) {
   PretendGpu idle(of_function());
   EXPECT_TRUE(idle.analyze([] {}).report.kernels.empty());
 

@@ -1,4 +1,4 @@
-#include "analyzer/profiler/recorder/ledger.hpp"
+#include "analyzer/profiler/recorder/trace_collector.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,34 +7,34 @@
 
 namespace warpbound {
 
-Ledger::Ledger(const ProfileSettings& settings)
+TraceCollector::TraceCollector(const ProfileSettings& settings)
     : settings_(settings), calls_(settings.admits_only_some()), has_peers_(settings.has_peers) {
   if (settings.kernel) filter_.emplace(*settings.kernel);
 }
 
-void Ledger::set_admitting(bool open, std::uint32_t call) {
+void TraceCollector::set_admitting(bool open, std::uint32_t call) {
   const std::lock_guard lock(mutex_);
   calls_.set_admitting(open, call);
 }
 
-bool Ledger::matches(std::string_view name) {
+bool TraceCollector::matches(std::string_view name) {
   if (!filter_) return true;
   const auto [entry, is_new] = filtered_.try_emplace(std::hash<std::string_view>()(name));
   if (is_new) entry->second = filter_->accepts(std::string(name), demangle(std::string(name)));
   return entry->second;
 }
 
-bool Ledger::accepts_kernel(std::string_view name) {
+bool TraceCollector::accepts_kernel(std::string_view name) {
   const std::lock_guard lock(mutex_);
   return matches(name);
 }
 
-void Ledger::add_call(CallNote note) {
+void TraceCollector::add_call(CallInfo info) {
   const std::lock_guard lock(mutex_);
-  calls_.add(std::move(note));
+  calls_.add(std::move(info));
 }
 
-void Ledger::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured) {
+void TraceCollector::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured) {
   LaunchRecord shape = launch;
   shape.gpu = 0;
   shape.code = 0;
@@ -42,52 +42,54 @@ void Ledger::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_ca
   calls_.add_code(key_of(shape), call, launch.code, is_captured);
 }
 
-void Ledger::expect_no_record(std::uint32_t call) {
+void TraceCollector::expect_no_record(std::uint32_t call) {
   const std::lock_guard lock(mutex_);
-  CallNote* note = calls_.find(call);
-  if (note == nullptr) return;
-  note->is_answered = true;
+  CallInfo* info = calls_.find(call);
+  if (info == nullptr) return;
+  info->is_answered = true;
   // If it is repeated as written, that launch's record carries the same number.
-  note->point.reset();
-  note->is_padded = note->is_confined = false;
+  info->point.reset();
+  info->throttling = Throttling::none;
 }
 
 // CUPTI does not promise that a change to a call takes effect, so the record must show it.
-void Ledger::log_experiment(const CallNote& note, const Execution& execution, const LaunchRecord& launch,
-                            bool has_padding) {
+void TraceCollector::log_experiment(const CallInfo& info, const Execution& execution, const LaunchRecord& launch,
+                                    bool has_padding) {
   const std::uint32_t usual_stream =
-      launch.is_disturbed ? streams_of_sites_[note.site] : streams_of_sites_[note.site] = execution.stream;
-  if ((note.is_padded && !has_padding) || (note.is_confined && execution.stream == usual_stream)) {
+      launch.is_disturbed ? streams_of_sites_[info.site] : streams_of_sites_[info.site] = execution.stream;
+  if ((info.throttling == Throttling::padded_shared_memory && !has_padding) ||
+      (info.throttling == Throttling::fewer_sms && execution.stream == usual_stream)) {
     experiments_.refuse(key_of(launch), NoExperiment::had_no_effect);
   } else {
-    experiments_.add(key_of(launch), note.site, *note.point, launch.time_us);
+    experiments_.add(key_of(launch), info.site, *info.point, launch.time_us);
   }
 }
 
-void Ledger::apply_note(CallNote& note, const Execution& execution, LaunchRecord& launch) {
-  note.is_answered = true;
-  if (note.ranges) launch.scopes = *note.ranges;
+void TraceCollector::apply_call_info(CallInfo& info, const Execution& execution, LaunchRecord& launch) {
+  info.is_answered = true;
+  if (info.ranges) launch.scopes = *info.ranges;
   if (launch.in_graph) {
     LaunchRecord shape = launch;
     shape.gpu = 0;
-    launch.code = calls_.code_of_node(key_of(shape), note.id);
-    launch.is_disturbed = note.is_untimed;
+    launch.code = calls_.code_of_node(key_of(shape), info.id);
+    launch.is_disturbed = info.is_untimed;
   } else {
-    launch.code = note.code;
-    launch.site = note.site;
-    launch.is_disturbed = note.is_padded || note.is_confined || note.is_untimed;
-    const bool has_padding = note.is_padded && std::exchange(launch.dynamic_shared_bytes, note.dynamic_shared_bytes) !=
-                                                   note.dynamic_shared_bytes;
-    if (note.is_counted) launch.counted_as = note.id;
-    if (note.point) log_experiment(note, execution, launch, has_padding);
+    launch.code = info.code;
+    launch.site = info.site;
+    launch.is_disturbed = info.throttling != Throttling::none || info.is_untimed;
+    const bool has_padding =
+        info.throttling == Throttling::padded_shared_memory &&
+        std::exchange(launch.dynamic_shared_bytes, info.dynamic_shared_bytes) != info.dynamic_shared_bytes;
+    if (info.is_counted) launch.counted_as = info.id;
+    if (info.point) log_experiment(info, execution, launch, has_padding);
   }
-  if (note.stall_round) stall_rounds_[*note.stall_round].launched.insert(key_of(launch));
+  if (info.stall_round) stall_rounds_[*info.stall_round].launched.insert(key_of(launch));
 }
 
-void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
+void TraceCollector::add_launch(LaunchRecord launch, const Execution& execution) {
   const std::lock_guard lock(mutex_);
   ++records_;
-  if (CallNote* note = calls_.find(execution.call)) apply_note(*note, execution, launch);
+  if (CallInfo* info = calls_.find(execution.call)) apply_call_info(*info, execution, launch);
   std::optional<GroupPlace> place;
   if (calls_.is_admitted(execution.call)) {
     changed_ = true;
@@ -100,9 +102,9 @@ void Ledger::add_launch(LaunchRecord launch, const Execution& execution) {
                                 launch.is_disturbed || launch.counted_as ? std::nullopt : place);
 }
 
-void Ledger::add_copy(int gpu, const Execution& execution, const Transfers& copy) {
+void TraceCollector::add_copy(int gpu, const Execution& execution, const Transfers& copy) {
   const std::lock_guard lock(mutex_);
-  if (CallNote* note = calls_.find(execution.call)) note->is_answered = true;  // A graph may hold no kernel.
+  if (CallInfo* info = calls_.find(execution.call)) info->is_answered = true;  // A graph may hold no kernel.
   // The host's link carries a hundredth of what DRAM does, so such a copy hardly shows in a kernel's samples.
   if (copy.direction == CopyDirection::on_device)
     windows_[gpu].add_work(execution.start_ns, execution.end_ns, std::nullopt);
@@ -111,72 +113,72 @@ void Ledger::add_copy(int gpu, const Execution& execution, const Transfers& copy
   timeline_.add_copy(gpu, execution.start_ns, execution.end_ns, copy);
 }
 
-void Ledger::records_were_lost() {
+void TraceCollector::records_were_lost() {
   add_note("CUPTI dropped records, so some launches are missing.");
   const std::lock_guard lock(mutex_);
   calls_.give_up();
 }
 
-void Ledger::add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns) {
+void TraceCollector::add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns) {
   const std::lock_guard lock(mutex_);
   timeline_.add_pause(gpu, start_ns, end_ns);
 }
 
-void Ledger::add_readings(GroupKey key, std::uint32_t call, Readings readings) {
+void TraceCollector::add_readings(GroupKey key, std::uint32_t call, Readings readings) {
   const std::lock_guard lock(mutex_);
   changed_ = true;
   groups_.add_readings(key, call, std::move(readings));
 }
 
-void Ledger::begin_window(int gpu, std::int64_t start_ns) {
+void TraceCollector::begin_window(int gpu, std::int64_t start_ns) {
   const std::lock_guard lock(mutex_);
   windows_[gpu].begin(start_ns);
 }
 
-void Ledger::end_window(int gpu, std::int64_t end_ns) {
+void TraceCollector::end_window(int gpu, std::int64_t end_ns) {
   const std::lock_guard lock(mutex_);
   windows_[gpu].end(end_ns, calls_.last_id());
 }
 
-void Ledger::abandon_window(int gpu) {
+void TraceCollector::abandon_window(int gpu) {
   end_window(gpu, 0);
   add_samples(gpu, {});
 }
 
-void Ledger::add_samples(int gpu, std::vector<Sample> samples) {
+void TraceCollector::add_samples(int gpu, std::vector<Sample> samples) {
   const std::lock_guard lock(mutex_);
   windows_[gpu].fill(std::move(samples));
 }
 
-void Ledger::begin_experiment(GroupKey key, ExperimentPoint as_written) {
+void TraceCollector::begin_experiment(GroupKey key, ExperimentPoint as_written) {
   const std::lock_guard lock(mutex_);
   experiments_.begin(key, as_written);
 }
 
-void Ledger::refuse_experiment(GroupKey key, NoExperiment reason) {
+void TraceCollector::refuse_experiment(GroupKey key, NoExperiment reason) {
   const std::lock_guard lock(mutex_);
   experiments_.refuse(key, reason);
 }
 
-int Ledger::begin_stall_round() {
+int TraceCollector::begin_stall_round() {
   const std::lock_guard lock(mutex_);
   stall_rounds_.emplace_back();
   return static_cast<int>(stall_rounds_.size()) - 1;
 }
 
-void Ledger::add_stalls(int round, StallsByCubin stalls) {
+void TraceCollector::add_stalls(int round, StallsByCubin stalls) {
   const std::lock_guard lock(mutex_);
   stall_rounds_[round].stalls = std::move(stalls);
 }
 
-void Ledger::add_note(const std::string& note) {
+void TraceCollector::add_note(const std::string& note) {
   const std::lock_guard lock(mutex_);
   if (std::find(notes_.begin(), notes_.end(), note) != notes_.end()) return;
   changed_ = true;
   notes_.push_back(note);
 }
 
-void Ledger::settle(bool all) {
+void TraceCollector::settle(bool all) {
   for (auto& entry : windows_) {
     const int settled =
         entry.second.settle(groups_, [&](std::uint32_t call) { return all || calls_.are_answered(call); });
@@ -185,22 +187,22 @@ void Ledger::settle(bool all) {
   }
 }
 
-void Ledger::settle_windows() {
+void TraceCollector::settle_windows() {
   const std::lock_guard lock(mutex_);
   settle(false);
 }
 
-bool Ledger::has_pending_work() {
+bool TraceCollector::has_pending_work() {
   const std::lock_guard lock(mutex_);
   return !calls_.is_last_answered();
 }
 
-bool Ledger::has_samples(GroupKey key) {
+bool TraceCollector::has_samples(GroupKey key) {
   const std::lock_guard lock(mutex_);
   return groups_.has_samples(key);
 }
 
-std::vector<GroupRow> Ledger::rows_of(int gpu) {
+std::vector<GroupRow> TraceCollector::rows_of(int gpu) {
   ProgramSummary unused;
   const std::lock_guard lock(mutex_);
   std::vector<GroupRow> rows = groups_.rows(unused);
@@ -208,32 +210,32 @@ std::vector<GroupRow> Ledger::rows_of(int gpu) {
   return rows;
 }
 
-PassScheduler::Moment Ledger::moment_of(GroupKey key) {
+PassScheduler::Moment TraceCollector::moment_of(GroupKey key) {
   const std::lock_guard lock(mutex_);
   return {.kernel_us = groups_.total_us(key), .program_us = groups_.total_us()};
 }
 
-bool Ledger::does_different_work(GroupKey key) {
+bool TraceCollector::does_different_work(GroupKey key) {
   const std::lock_guard lock(mutex_);
   return with_siblings_.contains(key);
 }
 
-double Ledger::longest_us() {
+double TraceCollector::longest_us() {
   const std::lock_guard lock(mutex_);
   return groups_.longest_us();
 }
 
-double Ledger::experiments_us() {
+double TraceCollector::experiments_us() {
   const std::lock_guard lock(mutex_);
   return experiments_.added_us();
 }
 
-std::int64_t Ledger::records() {
+std::int64_t TraceCollector::records() {
   const std::lock_guard lock(mutex_);
   return records_;
 }
 
-std::optional<Snapshot> Ledger::snapshot(bool last) {
+std::optional<Snapshot> TraceCollector::snapshot(bool last) {
   std::unique_lock lock(mutex_);
   settle(last);
   if (!std::exchange(changed_, false) && !last) return std::nullopt;

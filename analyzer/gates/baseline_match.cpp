@@ -1,4 +1,4 @@
-#include "analyzer/gates/succession.hpp"
+#include "analyzer/gates/baseline_match.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@
 
 namespace warpbound {
 
-Succession::Succession(const Report& baseline, const Report& report)
+BaselineMatch::BaselineMatch(const Report& baseline, const Report& report)
     : baseline_(baseline),
       report_(report),
       partners_(pair_kernels(baseline, report)),
@@ -25,18 +25,18 @@ Succession::Succession(const Report& baseline, const Report& report)
   }
 }
 
-const KernelReport* Succession::predecessor(int kernel) const {
+const KernelReport* BaselineMatch::predecessor(int kernel) const {
   return partners_[kernel] != nullptr ? partners_[kernel] : guesses_[kernel];
 }
 
-bool Succession::is_known(int kernel) const {
+bool BaselineMatch::is_known(int kernel) const {
   const Observation& own = report_.kernels[kernel].observation;
   if (partners_[kernel] != nullptr) return capability_of(partners_[kernel]->observation) == capability_of(own);
   return guesses_[kernel] != nullptr && template_name(guesses_[kernel]->observation) == template_name(own);
 }
 
 // A kernel of another name does not count: it may be a new one in a log that was cut.
-std::set<const KernelReport*> Succession::succeeded() const {
+std::set<const KernelReport*> BaselineMatch::succeeded() const {
   std::set<const KernelReport*> kernels = sets_.in_a_set;
   kernels.insert(sets_.of_a_kept_shape.begin(), sets_.of_a_kept_shape.end());
   for (int kernel = 0; kernel < std::ssize(partners_); ++kernel) {
@@ -45,7 +45,7 @@ std::set<const KernelReport*> Succession::succeeded() const {
   return kernels;
 }
 
-std::int64_t Succession::newcomers() const {
+std::int64_t BaselineMatch::newcomers() const {
   std::int64_t count = 0;
   for (int kernel = 0; kernel < std::ssize(partners_); ++kernel) {
     const bool is_compared =
@@ -56,8 +56,8 @@ std::int64_t Succession::newcomers() const {
 }
 
 // Another architecture has other limits, so its figures are nothing to fall short of.
-std::optional<Judgement> Succession::against(const KernelReport& before, Rule rule, const Limit& limit,
-                                             const KernelReport& kernel) const {
+std::optional<Judgement> BaselineMatch::against(const KernelReport& before, Rule rule, const Limit& limit,
+                                                const KernelReport& kernel) const {
   if (rule == Rule::max_slowdown && KernelPair{before, kernel}.slowdown()) {
     if (auto mismatch = gpu_mismatch(baseline_, before, report_, kernel))
       return Judgement{Judgement::Kind::lost_figure, std::move(*mismatch)};
@@ -70,7 +70,7 @@ std::optional<Judgement> Succession::against(const KernelReport& before, Rule ru
                    concat("the ", now == 0 ? "input" : "baseline", " does not name its architecture")};
 }
 
-std::optional<Judgement> Succession::judge(Rule rule, const Limit& limit, int kernel) const {
+std::optional<Judgement> BaselineMatch::judge(Rule rule, const Limit& limit, int kernel) const {
   const KernelReport& own = report_.kernels[kernel];
   if (partners_[kernel] != nullptr) return against(*partners_[kernel], rule, limit, own);
   if (const KernelReport* guess = guesses_[kernel]) {
@@ -89,7 +89,7 @@ std::optional<Judgement> Succession::judge(Rule rule, const Limit& limit, int ke
   return spills_of_newcomer(limit, own, sibling != of_architecture->second.end() ? sibling->second : nullptr);
 }
 
-std::optional<std::string> Succession::lost_link(int kernel) const {
+std::optional<std::string> BaselineMatch::lost_link(int kernel) const {
   const KernelReport& own = report_.kernels[kernel];
   const KernelReport* before = predecessor(kernel);
   const Resources& resources = own.observation.resources;

@@ -1,0 +1,52 @@
+#include "analyzer/profiler/plans/launch_window_plan.hpp"
+
+#include <utility>
+
+namespace warpbound {
+namespace {
+
+constexpr double kYoungSeconds = 0.5;
+// These limit how long all launches but the first may wait in total.
+constexpr double kShortWaitBudgetSeconds = 0.15;
+constexpr double kLongWaitBudgetSeconds = 10;
+constexpr double kWaitBudgetShareOfRun = 0.03;
+constexpr std::size_t kMostUnsampled = 4096;
+
+}  // namespace
+
+bool LaunchWindowPlan::is_young(double age_s) const { return age_s - waited_s_ < kYoungSeconds; }
+
+// A kernel that comes again and again within a few launches is in a loop of its own, as in a benchmark, which may be
+// over before the next window.
+LaunchWindowPlan::Request LaunchWindowPlan::request_for_repeat(GroupKey key, double age_s) {
+  constexpr std::int64_t tight_loop = 8;
+  constexpr std::int64_t wide_loop = 32;
+  constexpr int most_requests = 3;  // Launches that always run beside others never get samples.
+  constexpr int urgency_of_tight = 8;
+  const int urgent = may_delay_launches_ ? 32 : 256;
+  const auto found = unsampled_.find(key);
+  if (found == unsampled_.end()) return Request::none;
+  Unsampled& kernel = found->second;
+  const std::int64_t distance = launches_ - std::exchange(kernel.last_launch, launches_);
+  kernel.urgency = distance > wide_loop ? 0 : kernel.urgency + (distance <= tight_loop ? urgency_of_tight : 1);
+  if (kernel.urgency < urgent || kernel.requests == most_requests) return Request::none;
+  kernel.urgency = 0;
+  ++kernel.requests;
+  return may_delay_launches_ && waited_s_ < kLongWaitBudgetSeconds + kWaitBudgetShareOfRun * age_s ? Request::wait
+                                                                                                   : Request::if_free;
+}
+
+LaunchWindowPlan::Request LaunchWindowPlan::request_for(GroupKey key, bool is_new, Size size, double age_s) {
+  if (++launches_ == 1) return Request::wait;
+  if (!is_new) return request_for_repeat(key, age_s);
+  if (unsampled_.size() == kMostUnsampled) unsampled_.clear();
+  unsampled_[key] = {launches_};
+  const bool is_graph = size == Size::graph;
+  const double brief_s = size == Size::large ? kShortWaitBudgetSeconds : 0;
+  const double budget_s = is_long_running_ && !is_graph ? brief_s : kLongWaitBudgetSeconds;
+  if ((is_graph || (may_delay_launches_ && is_young(age_s))) && waited_s_ < budget_s) return Request::wait;
+  // Reading a window holds up the loading of further kernels.
+  return may_delay_launches_ || !is_long_running_ ? Request::if_free : Request::none;
+}
+
+}  // namespace warpbound
