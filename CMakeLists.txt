@@ -22,7 +22,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(WARPBOUND_RAPIDJSON_INCLUDE rapidjson/encodedstream.h REQUIRED)
+find_package(Iconv REQUIRED)
 find_path(WARPBOUND_SQLITE_INCLUDE sqlite3.h REQUIRED)
 
 add_subdirectory(models)

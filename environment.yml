@@ -17,7 +17,6 @@ dependencies:
   - lz4-c
   - lz4-c-static
   - pcre2-static
-  - rapidjson
   - libsqlite
   # For GPU work. The driver must support this major version of CUDA; 12.6 and later will do.
   - cuda-version >=13.0,<13.2 # 13.2's CUPTI crashes where there is no driver, which the tests would meet.

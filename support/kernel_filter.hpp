@@ -1,11 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "models/base/kernel_names.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 
@@ -13,15 +13,14 @@ namespace warpbound {
 // POSIX's extended ones, or the name of a kernel as its source or a report spells it. Safe for several threads.
 class KernelFilter {
  public:
-  // Throws an InputError for a pattern that is none.
+  // Throws an InputError for a pattern that is neither.
   explicit KernelFilter(const std::string& pattern);
 
   // Searches the symbol, the signature and the bare function name, so that ^scale$ finds scale(float*).
   [[nodiscard]] bool accepts(const std::string& symbol, const std::string& demangled) const;
 
  private:
-  struct Compiled;
-  std::vector<std::shared_ptr<const Compiled>> readings_;
+  std::vector<Regex> expressions_;
   std::optional<WantedName> name_;
 };
 

@@ -1,54 +1,44 @@
 #include "support/text_decoding.hpp"
 
-#include <rapidjson/encodedstream.h>
+#include <iconv.h>
+
+#include <cstdint>
 
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
 
-using Letters = rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>;
+// A byte order mark names the encoding. So do the zero bytes of the first ASCII characters (RFC 4627, section 3).
+std::string encoding_of(std::string_view bytes) {
+  if (regex_matches<R"(^(\xff\xfe|[^\0]\0)\0\0)">(bytes)) return "UTF-32LE";
+  if (regex_matches<R"(^\0\0(\xfe\xff|\0[^\0]))">(bytes)) return "UTF-32BE";
+  if (regex_matches<R"(^(\xff\xfe|([^\0]\0){2}))">(bytes)) return "UTF-16LE";
+  return regex_matches<R"(^(\xfe\xff|(\0[^\0]){2}))">(bytes) ? "UTF-16BE" : "UTF-8";
+}
 
-// RapidJSON recognises nothing in fewer bytes, and reads this far ahead at most.
-constexpr std::size_t kWidestUnit = 4;
-
-// RapidJSON's own buffer computes with a null pointer, which is undefined.
-struct Utf8Sink {
-  void Put(char byte) { bytes += byte; }
-  std::string bytes;
-};
-
-std::string transcoded(std::string bytes, std::size_t unit) {
-  const std::size_t size = bytes.size();
-  const auto broken = [&](std::size_t at) { return InputError(concat("broken UTF-", 8 * unit, " at byte ", at)); };
-  if (size % unit != 0) throw broken(size - size % unit);
-  // The stream is one unit ahead and stops at its end, so only with filler does its position tell where the text ends.
-  bytes.append(kWidestUnit, ' ');
-  rapidjson::MemoryStream raw(bytes.data(), bytes.size());
-  Letters letters(raw);
-  Utf8Sink text;
-  while (raw.Tell() <= size) {
-    const std::size_t at = raw.Tell() - unit;
-    unsigned letter = 0;
-    if (!rapidjson::AutoUTF<unsigned>::Decode(letters, &letter)) throw broken(at);
-    if (letter >= 0xD800 && letter <= 0xDFFF) throw broken(at);  // Its UTF-32 lets surrogates pass.
-    rapidjson::UTF8<>::Encode(text, letter);
-  }
-  return std::move(text.bytes);
+std::string to_utf8(std::string bytes, const std::string& encoding) {
+  std::string text(bytes.size() / 2 * 3, '\0');  // Two bytes become three at most.
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw MachineError("the C library cannot read " + encoding);
+  char *from = bytes.data(), *to = text.data();
+  std::size_t unread = bytes.size(), room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) throw InputError(concat("broken ", encoding.substr(0, 6), " at byte ", bytes.size() - unread));
+  text.resize(text.size() - room);
+  return text;
 }
 
 }  // namespace
 
 std::string decode_text(std::string bytes) {
-  std::string head = bytes.substr(0, kWidestUnit);
-  head.resize(kWidestUnit, ' ');
-  rapidjson::MemoryStream raw(head.data(), head.size());
-  const Letters letters(raw);
-  const rapidjson::UTFType type = letters.GetType();
-  if (!letters.HasBOM() && bytes.size() < kWidestUnit) return bytes;
-  if (type == rapidjson::kUTF8) return std::move(bytes.erase(0, letters.HasBOM() ? 3 : 0));
-  return transcoded(std::move(bytes), type == rapidjson::kUTF16LE || type == rapidjson::kUTF16BE ? 2 : 4);
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (const std::string encoding = encoding_of(bytes); encoding != "UTF-8") bytes = to_utf8(std::move(bytes), encoding);
+  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
+  return bytes;
 }
 
 }  // namespace warpbound

@@ -1,21 +1,15 @@
 #include "analyzer/inputs/text_signs.hpp"
 
-#include <algorithm>
-
 #include "analyzer/inputs/logs/log_lines.hpp"
 #include "models/base/strings.hpp"
 #include "support/json_text.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
 
 std::string_view after_comments(std::string_view text) {
-  for (text = trim(text); text.starts_with("//") || text.starts_with("/*");) {
-    const bool is_line = text.starts_with("//");
-    const std::size_t end = is_line ? text.find_first_of("\r\n") : text.find("*/", 2);
-    text = end == std::string_view::npos ? "" : trim(text.substr(end + (is_line ? 1 : 2)));
-  }
-  return text;
+  return text.substr(regex_search<R"(^(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?(?:\*/|$))*+)">(text).stop());
 }
 
 }  // namespace
@@ -28,29 +22,24 @@ bool begins_like_json(std::string_view text) {
 }
 
 bool begins_like_source(std::string_view text) {
-  const auto openings = split("#include,#pragma,#define,#if,__,extern ,template,namespace ,static ,typedef ", ',');
-  const std::string_view code = after_comments(text);
-  return std::any_of(openings.begin(), openings.end(), [&](std::string_view word) {
-    // A banner of underscores is no keyword.
-    return code.starts_with(word) && !code.starts_with("___");
-  });
+  // A banner of underscores is not a keyword.
+  return regex_matches<"^(#(include|pragma|define|if)|__(?!_)|template|(extern|namespace|static|typedef) )">(
+      after_comments(text));
 }
 
 bool has_log_line(std::string_view text) {
   bool found = false;
   if (contains(text, "ptxas") || contains(text, "nvlink") || contains(text, "bytes stack frame") ||
       contains(text, " registers"))
-    visit_log_lines(text, [&](const LogLine& line) { found |= line.kind != LogLine::Kind::gap; });
+    visit_log_lines(
+        text, [&](const LogLine& line) { found |= line.kind != LogLine::Kind::gap; }, found);
   return found;
 }
 
 bool is_json(std::string_view text) { return begins_like_json(text) && parses_as_json(std::string(text)); }
 
 std::string ptx_target(std::string_view text) {
-  text = after_comments(text);
-  const std::size_t start = text.find("sm_", text.find(".target"));
-  if (start == std::string_view::npos) return "";
-  return std::string(text.substr(start, text.find_first_not_of("0123456789af", start + 3) - start));
+  return std::string(regex_search<R"(\.target(*COMMIT).*?(sm_[\daf]*))">(after_comments(text))[1]);
 }
 
 }  // namespace warpbound

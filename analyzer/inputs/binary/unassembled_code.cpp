@@ -4,19 +4,13 @@
 #include "analyzer/inputs/binary/inflater.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/number_text.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 
 std::optional<std::string> first_ptx_kernel(std::string_view ptx) {
-  constexpr std::string_view directive = ".entry";
-  constexpr std::string_view blanks = " \t\r\n";
-  for (std::size_t at = ptx.find(directive); at != std::string_view::npos; at = ptx.find(directive, at + 1)) {
-    const std::string_view rest = ptx.substr(at + directive.size());
-    const std::size_t name = rest.find_first_not_of(blanks);
-    if (name == 0 || name == std::string_view::npos) continue;
-    return std::string(rest.substr(name, rest.find_first_of("({ \t\r\n", name) - name));
-  }
-  return std::nullopt;
+  const RegexMatch entry = regex_search<R"(\.entry\s++(?!$)([^({\s]*))">(ptx);
+  return entry ? std::optional<std::string>(entry[1]) : std::nullopt;
 }
 
 std::optional<std::string> unassembled_code_in(const DeviceCode& code) {

@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -14,15 +15,8 @@ bool has_any(std::string_view line, std::initializer_list<std::string_view> sign
 
 // As in "k.cuh(12): error" and "main.cpp:12:3: fatal error".
 bool is_diagnosed_error(std::string_view line) {
-  for (const std::string_view level : {": error", ": fatal error", ": catastrophic error"}) {
-    const std::size_t at = line.find(level);
-    if (at == std::string_view::npos) continue;
-    const std::string_view place = line.substr(0, at);
-    if (has_any(place, {".cu(", ".cuh(", ".cu:", ".cuh:", ".h(", ".h:", ".hpp(", ".hpp:", ".cpp(", ".cpp:", ".cc(",
-                        ".cc:", ".c(", ".c:", ".inl(", ".inl:"}))
-      return true;
-  }
-  return false;
+  const RegexMatch error = regex_search<": (fatal |catastrophic )?error">(line);
+  return error && regex_matches<R"(\.(cuh?|h|hpp|cpp|cc?|inl)[(:])">(line.substr(0, error.start()));
 }
 
 }  // namespace
@@ -56,7 +50,7 @@ bool tells_of_failure(std::string_view line) {
                         "Error compiling objects for extension"});
 }
 
-// GitLab, Docker, GitHub and Travis; then people.
+// GitLab, Docker, GitHub and Travis say that they cut a log. People mark what they leave out.
 bool tells_of_omission(std::string_view line) {
   return has_any(line, {"log exceeded limit", "[output clipped", "has been truncated due to its large size",
                         "exceeded the maximum log length", "lines truncated", "output truncated"}) ||

@@ -1,7 +1,6 @@
 #include "analyzer/inputs/logs/log_lines.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "analyzer/inputs/logs/logged_figures.hpp"
 #include "analyzer/inputs/logs/pasted_text.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -20,14 +20,10 @@ constexpr int kMostPieces = 200;
 // What stands before a message is compared with every later line.
 constexpr std::size_t kLongestPrefix = 512;
 
-bool is_symbol(std::string_view text) {
-  return std::all_of(text.begin(), text.end(),
-                     [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '$'; });
-}
+bool is_symbol(std::string_view text) { return regex_matches<R"(^[\w$]*+$)">(text); }
 
 bool holds_figures(std::string_view line) {
-  return contains(line, "bytes smem") || contains(line, "bytes spill") || contains(line, "cumulative stack") ||
-         contains(line, "bytes cmem") || contains(line, "Compiling entry") || contains(line, "Function properties for");
+  return regex_matches<"bytes (smem|spill|cmem)|cumulative stack|Compiling entry|Function properties for">(line);
 }
 
 // The first letters of "ptxas info :" and its like, with which a log that was cut may end.
@@ -77,7 +73,7 @@ class LineJoiner {
 
   void hold(std::string_view message, const MessageStart& start = {}) {
     flush();
-    held_ = {number_, project_ + job_, start.from_linker, start.level, std::string(trim(message))};
+    held_ = {number_, project_ + job_, start.from_linker, std::string(start.level), std::string(trim(message))};
     held_->kind = kind_of_message(*held_);
     ends_in_space_ = message.ends_with(' ');
     pieces_ = 1;
@@ -189,14 +185,16 @@ class LineJoiner {
 
 }  // namespace
 
-void visit_log_lines(std::string_view text, const std::function<void(const LogLine&)>& visit) {
+void visit_log_lines(std::string_view text, const std::function<void(const LogLine&)>& visit, const bool& is_done) {
   LineJoiner joiner(visit);
-  const std::vector<std::string_view> lines = split(text, '\n');
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string plain = plain_log_line(lines[index]);
+  bool is_last = false;
+  for (std::int64_t number = 1; !is_last && !is_done; ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    is_last = line.size() == text.size();
+    text.remove_prefix(is_last ? 0 : line.size() + 1);
+    const std::string plain = plain_log_line(line);
     const std::vector<std::string_view> parts = split(plain, '\r');
-    for (const std::string_view& part : parts)
-      joiner.take(part, static_cast<std::int64_t>(index) + 1, index + 1 == lines.size() && &part == &parts.back());
+    for (const std::string_view& part : parts) joiner.take(part, number, is_last && &part == &parts.back());
   }
   joiner.flush();
 }

@@ -16,7 +16,7 @@ struct LogLine {
   std::int64_t number = 0;
   std::string stream;  // a project, step or job, whose lines may alternate with those of others
   bool from_linker = false;
-  std::string_view level = "info";  // or warning, error or fatal
+  std::string level = "info";  // or warning, error or fatal
   std::string message;
   Kind kind = Kind::other;
   bool unterminated = false;  // The log ends in it, with no line end.

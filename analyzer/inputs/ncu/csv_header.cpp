@@ -7,6 +7,7 @@
 #include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -18,10 +19,9 @@ constexpr std::array<std::string_view, 4> kKernelTitles{"kernel name", "demangle
 
 // The first field in lower case, and the separator after it.
 std::pair<std::string, char> first_title(std::string_view line) {
-  constexpr std::size_t longest_title = 200;
-  const std::size_t end = line.substr(0, longest_title).find_first_of(kSeparators);
-  if (end == std::string_view::npos) return {};
-  return {lowercase(trim(replace_all(std::string(line.substr(0, end)), "\"", ""))), line[end]};
+  const RegexMatch field = regex_search<R"(^([^,;\t|]{0,199}+)([,;\t|]))">(line);
+  if (!field) return {};
+  return {lowercase(trim(replace_all(std::string(field[1]), "\"", ""))), field[2].front()};
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
 #include "analyzer/inputs/ncu/ncu_labels.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -98,13 +97,9 @@ bool is_metric_name(std::string_view word) {
 
 std::vector<std::string> metrics_respelled_as(std::string_view label) {
   constexpr std::size_t longest = 200;
-  std::string spaced = lowercase(label.substr(0, longest));
-  std::ranges::replace_if(
-      spaced, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
-  std::vector<std::string> words;
-  for (const std::string_view word : split(spaced, ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
+  const std::string spaced = regex_replace<"[^a-z0-9]+">(lowercase(label.substr(0, longest)), " ");
+  const std::vector<std::string_view> parts = split(trim(spaced), ' ');
+  const std::vector<std::string> words(parts.begin(), parts.end());
   if (words.size() < 3) return {};
   const auto joined = [](auto first, auto last) { return join({first, last}, "_"); };
   // A name is UNIT__COUNTER.ROLLUP.SUBMETRIC, and the word of a roll-up may also stand in the counter.

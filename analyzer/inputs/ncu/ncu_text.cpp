@@ -13,6 +13,7 @@
 #include "analyzer/inputs/text/records.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -33,13 +34,6 @@ bool marks_its_tables(std::string_view text) {
     if (line.starts_with(kSectionMark) || is_table_title(line) || launch_heading(line)) return true;
   }
   return false;
-}
-
-// "[4100] python3@127.0.0.1"
-std::optional<std::string_view> process_in(std::string_view line) {
-  const std::size_t close = line.find_first_not_of("0123456789", 1), at = line.rfind('@');
-  if (!line.starts_with('[') || at == std::string_view::npos || close > at || line[close] != ']') return std::nullopt;
-  return trim(line.substr(close + 1, at - close - 1));
 }
 
 class TextReader {
@@ -77,8 +71,8 @@ class TextReader {
       is_in_advice_ = contains(line, "Guidance");
     } else if (line.starts_with("==")) {
       is_open_ = false;
-    } else if (const auto process = process_in(line)) {
-      defaults_ = {.process = std::string(*process)};
+    } else if (const RegexMatch process = regex_search<R"(^\[\d*+\](.*)@)">(line)) {  // [4100] python3@127.0.0.1
+      defaults_ = {.process = std::string(trim(process[1]))};
       begin_launch(defaults_);
       is_open_ = false;
     } else if (auto heading = launch_heading(line)) {

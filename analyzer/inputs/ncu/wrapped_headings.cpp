@@ -10,6 +10,7 @@
 #include "analyzer/inputs/text/records.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -19,19 +20,15 @@ constexpr std::size_t kNarrowestTerminal = 40;
 
 // A line may be broken at a space, which is then lost, or within a word. A heading has spaces only in these places.
 bool had_space_between(std::string_view before, std::string_view after) {
-  const auto is_keyword = [](auto first, auto last) {
-    return contains(
-        " void const volatile unsigned signed long short Context Stream Device CC Invocations Block Grid Size ",
-        concat(" ", std::string(first, last), " "));
-  };
   if (before.ends_with(',') || (before.ends_with(')') && after.starts_with('('))) return true;
-  if (after.starts_with('('))
-    return after.size() > 1 && std::isdigit(static_cast<unsigned char>(after[1])) != 0 && !before.ends_with(")x");
+  if (after.starts_with('(')) return regex_matches<R"(^\(\d)">(after) && !before.ends_with(")x");
   // Earlier releases print the time of day after the date.
-  if (after.find_first_not_of("0123456789") == 2 && after[2] == ':' && !after.substr(2).starts_with("::")) return true;
+  if (regex_matches<R"(^\d\d:(?!:))">(after)) return true;
   if (after.starts_with('*')) return !before.ends_with('*');
-  const auto word = std::find_if_not(before.rbegin(), before.rend(), in_identifier).base();
-  return in_identifier(after.front()) && (is_keyword(word, before.end()) || after.starts_with("const "));
+  return after.starts_with("const ") ||
+         (in_identifier(after.front()) &&
+          regex_matches<R"(\b(void|const|volatile|(un)?signed|long|short)"
+                        R"(|Context|Stream|Device|CC|Invocations|Block|Grid|Size)$)">(before));
 }
 
 // Whether it could be all of a kernel's name: its brackets pair up, and only a return type stands before it.

@@ -35,8 +35,13 @@ std::vector<std::string> take_csv_record(std::string_view& text, char separator)
 }
 
 std::string_view take_text_line(std::string_view& text) {
-  const auto is_end = [](char letter) { return letter == '\n' || letter == '\r'; };
-  const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), is_end));
+  // The search goes in steps, or a file with only one kind of line end would be searched whole for each line.
+  constexpr std::size_t step = 256;
+  std::string_view line;
+  for (std::size_t searched = 0; line.size() == searched; searched += step) {
+    const std::string_view part = text.substr(searched, step);
+    line = text.substr(0, searched + std::min({part.find('\n'), part.find('\r'), part.size()}));
+  }
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   return line;

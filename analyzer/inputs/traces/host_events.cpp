@@ -1,4 +1,5 @@
 #include "analyzer/inputs/traces/host_events.hpp"
+#include "support/regex.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -12,9 +13,8 @@ constexpr int kMostScopeNames = 4096;
 
 // "ProfilerStep#12" gives "ProfilerStep".
 std::string_view without_counter(std::string_view name) {
-  const std::size_t mark = name.find_last_not_of("0123456789");
-  const bool counts = mark != std::string_view::npos && mark > 0 && mark + 1 < name.size() && name[mark] == '#';
-  return counts ? name.substr(0, name.find_last_not_of(' ', mark - 1) + 1) : name;
+  const RegexMatch counter = regex_search<R"((?<=[^ ]) *+#\d++$)">(name);
+  return counter ? name.substr(0, counter.start()) : name;
 }
 
 }  // namespace

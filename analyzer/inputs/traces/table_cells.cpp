@@ -3,15 +3,12 @@
 #include <algorithm>
 
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
-
-bool is_whole_number(std::string_view word) {
-  return !word.empty() && word.find_first_not_of("0123456789") == kNowhere;
-}
 
 // Takes a row of text apart by what each column can hold, since pasting seldom keeps its alignment.
 class WordCutter {
@@ -43,11 +40,8 @@ class WordCutter {
 
   // A number, with its unit or a level's figure where a space sets those apart: "12.5 us", "High (8)".
   [[nodiscard]] std::size_t length_of_value() const {
-    const std::size_t end = end_of_words(1);
-    if (end == kNowhere) return end;
-    const std::string_view next = rest_.substr(end + 1, end_of_words(2) - end - 1);
-    const bool is_level = next.starts_with('(') && next.ends_with(')') && !looks_numeric(rest_);
-    return is_level || contains(" ns us ms s % ", concat(" ", next, " ")) ? end_of_words(2) : end;
+    const RegexMatch value = regex_search<R"(^([^ ]*+)(?: (?:[num]?s|%|(\([^ ]*\)))(?![^ ]))?)">(rest_);
+    return value.stop(!value[2].empty() && looks_numeric(rest_) ? 1 : 0);
   }
 
   // Up to the three values that end a row of metrics.
@@ -60,12 +54,8 @@ class WordCutter {
 
   // "GeForce GTX 980 1 7": up to the context and the stream.
   [[nodiscard]] std::size_t length_of_device() const {
-    const std::vector<std::string_view> words = split(rest_, ' ');
-    auto word = std::adjacent_find(words.begin(), words.end(),
-                                   [](auto a, auto b) { return is_whole_number(a) && is_whole_number(b); });
-    if (word == words.end()) return end_of_words(1);
-    if (word + 2 != words.end() && is_whole_number(word[2])) ++word;
-    return word->data() - rest_.data();
+    const RegexMatch ids = regex_search<R"((?<![^ ])(?:\d++ )?(\d++ \d++)(?![^ ]))">(rest_);
+    return ids ? ids.start(1) : end_of_words(1);
   }
 
   [[nodiscard]] std::size_t length_of(Field field) const {
@@ -90,7 +80,7 @@ class WordCutter {
 
 bool looks_numeric(std::string_view cell) {
   const std::size_t digit = cell.find_first_not_of("(.+-");
-  return digit < 2 && digit < cell.size() && is_whole_number(cell.substr(digit, 1));
+  return digit < 2 && digit < cell.size() && cell[digit] >= '0' && cell[digit] <= '9';
 }
 
 std::vector<std::size_t> ruler_starts(std::string_view line) {

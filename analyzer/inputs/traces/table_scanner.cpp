@@ -9,6 +9,7 @@
 #include "analyzer/inputs/traces/table_cells.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -26,14 +27,7 @@ bool unquote(std::string& line) {
 
 // In some locales nsys groups digits by no-break spaces, which must not be taken to part two cells.
 std::string with_apostrophes_in_numbers(std::string_view line) {
-  constexpr std::string_view mark = "\x01";
-  std::string text = replace_all(replace_all(std::string(line), "\u202f", mark), "\u00a0", mark);
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
-    const bool groups = at > 0 && looks_numeric(text.substr(at - 1, 1)) &&
-                        std::min(text.size(), text.find_first_not_of("0123456789", at + 1)) == at + 4;
-    text[at] = groups ? '\'' : ' ';
-  }
-  return text;
+  return regex_replace<"(?<=\\d)(?:\u202f|\u00a0)(?=\\d{3}(?!\\d))">(line, "'");
 }
 
 bool begins_nvprof_summary(std::string_view line) {
