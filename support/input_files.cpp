@@ -9,10 +9,10 @@
 namespace warpbound {
 namespace {
 
-thread_local int open_glances = 0;
+thread_local int untracked_depth = 0;
 
 void note_status(const struct stat& status) {
-  if (open_glances == 0 && S_ISREG(status.st_mode)) Call::current().add_input({status.st_dev, status.st_ino});
+  if (untracked_depth == 0 && S_ISREG(status.st_mode)) Call::current().add_input({status.st_dev, status.st_ino});
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ void refuse_to_replace_input(const std::filesystem::path& output) {
     throw InputError(concat("the output ", output.string(), " would replace the input; give it another name"));
 }
 
-Glance::Glance() { ++open_glances; }
+UntrackedReads::UntrackedReads() { ++untracked_depth; }
 
-Glance::~Glance() { --open_glances; }
+UntrackedReads::~UntrackedReads() { --untracked_depth; }
 
 }  // namespace warpbound

@@ -14,12 +14,12 @@ void note_input(int descriptor);
 void refuse_to_replace_input(const std::filesystem::path& output);
 
 // While one lives, what this thread opens is no input: a folder's files are looked at to find those that are.
-class Glance {
+class UntrackedReads {
  public:
-  Glance();
-  ~Glance();
-  Glance(const Glance&) = delete;
-  Glance& operator=(const Glance&) = delete;
+  UntrackedReads();
+  ~UntrackedReads();
+  UntrackedReads(const UntrackedReads&) = delete;
+  UntrackedReads& operator=(const UntrackedReads&) = delete;
 };
 
 }  // namespace warpbound

@@ -229,4 +229,7 @@ Value decoded(const Json& json, UnknownKeys unknown = UnknownKeys::ignore) {
   return value;
 }
 
+// Takes "format" and "version", and refuses another format or a newer version. A file may leave both out.
+void read_heading(Decoder& decoder, std::string_view expected_format, int newest_version);
+
 }  // namespace warpbound

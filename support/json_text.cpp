@@ -17,9 +17,9 @@ namespace {
 constexpr std::size_t kDeepestNesting = 64;
 
 // One pass for what the parser does not do: blank out trailing commas, and refuse deep nesting and repeated keys.
-class Screen {
+class Precheck {
  public:
-  explicit Screen(std::string& text) : text_(text) {}
+  explicit Precheck(std::string& text) : text_(text) {}
 
   void run() { line_of_value(std::string::npos); }
 
@@ -94,7 +94,7 @@ class Screen {
 };
 
 // Makes each list and object once, at its final size. The library's own builder searches an object for every key, and
-// copies all its values, however deep, whenever it grows. This one gives up at whatever Screen has to look at.
+// copies all its values, however deep, whenever it grows. This one gives up at whatever Precheck has to look at.
 class Builder {
  public:
   // Flattened, or the library makes a call for every letter.
@@ -171,11 +171,11 @@ bool count_up_to(const Json& tree, const Json* value, std::size_t& count) {
          std::any_of(tree.begin(), tree.end(), [&](const Json& item) { return count_up_to(item, value, count); });
 }
 
-Json parse_screened(std::string& text) {
+Json parse_checked(std::string& text) {
   if (trim(text).empty()) throw InputError("it is empty");
   if (!contains(text, "\n") && contains(text, "\r")) std::replace(text.begin(), text.end(), '\r', '\n');
   if (Builder builder; builder.read(text)) return builder.result();
-  Screen(text).run();
+  Precheck(text).run();
   try {
     return Json::parse(text, nullptr, true, true);
   } catch (const Json::exception& error) {
@@ -232,23 +232,23 @@ Json object_of(std::vector<std::pair<std::string, Json>> members) {
   return Json::object_t(std::make_move_iterator(members.begin()), std::make_move_iterator(members.end()));
 }
 
-Json parse_json(std::string text) { return parse_screened(text); }
+Json parse_json(std::string text) { return parse_checked(text); }
 
 bool parses_as_json(std::string text) {
   try {
-    return !parse_screened(text).is_discarded();
+    return !parse_checked(text).is_discarded();
   } catch (const Error&) {
     return false;
   }
 }
 
 void read_json(std::string text, const std::function<void(const Json&)>& read) {
-  const Json document = parse_screened(text);
+  const Json document = parse_checked(text);
   try {
     read(document);
   } catch (const JsonValueError& error) {
     std::size_t place = 0;
-    const auto line = count_up_to(document, error.value, place) ? Screen(text).line_of_value(place) : std::nullopt;
+    const auto line = count_up_to(document, error.value, place) ? Precheck(text).line_of_value(place) : std::nullopt;
     throw Error(error.failure(), concat(line ? concat("line ", *line, ": ") : "", error.what()));
   }
 }

@@ -59,7 +59,7 @@ void become(const std::filesystem::path& program, const Spawn& request, const st
     if ((ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) < 0) return;
   }
   if (!request.folder.empty() && chdir(request.folder.c_str()) != 0) return;
-  if (request.kin == Kin::tool) {
+  if (request.role == ChildRole::tool) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // A SIGKILL for our group no longer reaches it.
   }
@@ -68,8 +68,8 @@ void become(const std::filesystem::path& program, const Spawn& request, const st
   }
   // Ignored signals are inherited. This program ignores the first two, and a host may ignore the last.
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGCHLD}) std::signal(signal, SIG_DFL);
-  unblock_all_signals(request.kin == Kin::signal_monitor ? std::span<const int>(kTerminationSignals)
-                                                         : std::span<const int>());
+  unblock_all_signals(request.role == ChildRole::signal_monitor ? std::span<const int>(kTerminationSignals)
+                                                                : std::span<const int>());
   execve(program.c_str(), words.data(), environment.data());  // execvp would hand unknown files to a shell.
 }
 
@@ -150,7 +150,7 @@ pid_t spawn(const Spawn& request) {
   const auto [child, cause] = start(*program, request, word_pointers, environment_pointers);
   errno = cause;
   if (child < 0) throw MachineError("cannot start a process: " + system_error_text());
-  if (request.kin != Kin::users_program) watch_child(child);
+  if (request.role != ChildRole::users_program) watch_child(child);
   if (cause == 0) return child;
   wait_for(child);
   errno = cause;
@@ -171,7 +171,7 @@ Finished run_program(Spawn request) {
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   request.descriptors = {
       {nothing.get(), STDIN_FILENO}, {output.writing.get(), STDOUT_FILENO}, {output.writing.get(), STDERR_FILENO}};
-  request.kin = Kin::tool;
+  request.role = ChildRole::tool;
   const pid_t child = spawn(request);
   output.writing = Descriptor();
   std::string text;

@@ -17,7 +17,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name,
 std::filesystem::path own_program();
 
 // What a child is to this process. All but the user's program are killed when this process is cut short.
-enum class Kin {
+enum class ChildRole {
   worker,
   tool,            // has a process group of its own, by which its children are found too
   signal_monitor,  // starts with the termination signals blocked
@@ -29,7 +29,7 @@ struct Spawn {
   std::vector<std::pair<int, int>> descriptors;  // ours, and the number that it gets there
   std::vector<std::string> environment;          // NAME=VALUE, replacing ours
   std::filesystem::path folder;                  // empty: ours
-  Kin kin = Kin::worker;
+  ChildRole role = ChildRole::worker;
 };
 
 pid_t spawn(const Spawn& request);

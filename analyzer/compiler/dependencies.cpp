@@ -38,7 +38,7 @@ std::string_view parent_of(std::string_view path) {
 }
 
 std::optional<std::string> contents_if_readable(const std::string& path) {
-  const Glance glance;
+  const UntrackedReads untracked;
   try {
     return read_bytes(path);
   } catch (const Error&) {

@@ -87,7 +87,7 @@ std::optional<DiskCache::Fields> DiskCache::find(const Fields& key) const {
   std::error_code ignored;
   if (!is_usable_ || !std::filesystem::is_regular_file(file, ignored)) return std::nullopt;
   try {
-    const Glance glance;
+    const UntrackedReads untracked;
     Fields fields = unpacked(decompressed(read_bytes(file, kLargestEntry)));
     if (fields.empty() || fields.back() != packed_key) return std::nullopt;
     fields.pop_back();

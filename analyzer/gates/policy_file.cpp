@@ -5,7 +5,6 @@
 #include "models/base/number_text.hpp"
 #include "support/json_codec.hpp"
 #include "support/json_file.hpp"
-#include "support/json_heading.hpp"
 
 namespace warpbound {
 namespace {

@@ -28,9 +28,10 @@ using Path = std::filesystem::path;
 using GivenDevice = const std::optional<DeviceProfile>&;
 
 // A file under examination, which is read only as far as the questions need. What cannot be read looks empty.
-class Specimen {
+class CandidateFile {
  public:
-  explicit Specimen(const Path& path) : path_(path), source_(with_context(path, [&] { return rereadable(path); })) {}
+  explicit CandidateFile(const Path& path)
+      : path_(path), source_(with_context(path, [&] { return rereadable(path); })) {}
 
   [[nodiscard]] const Path& path() const { return path_; }
 
@@ -62,10 +63,10 @@ class Specimen {
 
 struct Reader {
   InputKind kind;
-  bool (*recognises)(Specimen& file);
+  bool (*recognises)(CandidateFile& file);
   decltype(Input::read) read = nullptr;
 
-  bool takes(Specimen& file) const {
+  bool takes(CandidateFile& file) const {
     try {
       return recognises(file);
     } catch (const Error&) {
@@ -93,37 +94,37 @@ Report read_tables(const Path& path, GivenDevice device) {
 const std::vector<Reader>& readers() {
   using enum InputKind;
   static const std::vector<Reader> table{
-      {folder, [](Specimen& file) { return file.is_folder(); }},
+      {folder, [](CandidateFile& file) { return file.is_folder(); }},
       {binary,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return file.ends_with({".cubin", ".fatbin"}) || is_binary(file.bytes());
        }},
-      {recording, [](Specimen& file) { return file.ends_with({".ncu-rep"}) && !file.bytes().empty(); },
+      {recording, [](CandidateFile& file) { return file.ends_with({".ncu-rep"}) && !file.bytes().empty(); },
        import_ncu_report},
-      {recording, [](Specimen& file) { return is_sqlite_file(file.bytes()); },
+      {recording, [](CandidateFile& file) { return is_sqlite_file(file.bytes()); },
        [](const Path& path, GivenDevice device) {
          return import_traces(read_trace_database(MappedFile(rereadable(path)).bytes()), device);
        }},
       {recording,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return is_nsys_report(file.bytes()) || (file.ends_with({".nsys-rep", ".qdrep"}) && !file.bytes().empty());
        },
        [](const Path& path, GivenDevice device) { return import_traces(read_nsys_report(path), device); }},
-      {ptx, [](Specimen& file) { return file.ends_with({".ptx"}); }},
-      {ptx, [](Specimen& file) { return file.ends_with({".cu"}) && is_ptx(file.text()); }},
+      {ptx, [](CandidateFile& file) { return file.ends_with({".ptx"}); }},
+      {ptx, [](CandidateFile& file) { return file.ends_with({".cu"}) && is_ptx(file.text()); }},
       {source,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return file.ends_with({".cu", ".cuh"});
        }},
-      {recording, [](Specimen& file) { return is_pytorch_trace(file.path()); },
+      {recording, [](CandidateFile& file) { return is_pytorch_trace(file.path()); },
        [](const Path& path, GivenDevice device) { return import_traces({read_pytorch_trace(path)}, device); }},
       {container,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return !file.ends_with({".json", ".csv"}) && holds_fatbin(file.bytes());
        }},
-      {ptx, [](Specimen& file) { return is_ptx(file.text()); }},
+      {ptx, [](CandidateFile& file) { return is_ptx(file.text()); }},
       {report,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return begins_like_json(file.text()) && contains(file.text(), concat("\"", kReportFormat, "\""));
        },
        [](const Path& path, GivenDevice) {
@@ -131,35 +132,36 @@ const std::vector<Reader>& readers() {
          read_json(read_text(path), [&](const Json& document) { saved = read_report(document); });
          return saved;
        }},
-      {recording, [](Specimen& file) { return has_ncu_csv(file.text()) && !is_json(file.text()); }, read_ncu_output},
-      {recording, [](Specimen& file) { return is_json_table(file.text()); }, read_tables},
+      {recording, [](CandidateFile& file) { return has_ncu_csv(file.text()) && !is_json(file.text()); },
+       read_ncu_output},
+      {recording, [](CandidateFile& file) { return is_json_table(file.text()); }, read_tables},
       // A notebook is JSON too, and may hold a log.
       {launches,
-       [](Specimen& file) { return is_json(file.text()) && !contains(file.text(), "Compiling entry function"); }},
-      {source, [](Specimen& file) { return begins_like_source(file.text()); }},
+       [](CandidateFile& file) { return is_json(file.text()) && !contains(file.text(), "Compiling entry function"); }},
+      {source, [](CandidateFile& file) { return begins_like_source(file.text()); }},
       {launches,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return file.ends_with({".json", ".jsonc"});
        }},
-      {recording, [](Specimen& file) { return has_ncu_text(file.text()); }, read_ncu_output},
+      {recording, [](CandidateFile& file) { return has_ncu_text(file.text()); }, read_ncu_output},
       // A job's output may hold both its build and its profile, of which `analyze` reads the second.
-      {InputKind::log, [](Specimen& file) { return has_log_line(file.text()) && has_profiler_output(file.text()); },
-       read_tables},
-      {InputKind::log, [](Specimen& file) { return has_log_line(file.text()); }},
-      {recording, [](Specimen& file) { return has_profiler_output(file.text()); }, read_tables},
-      {recording, [](Specimen& file) { return has_ncu_messages(file.text()); }, read_ncu_output},
-      {launches, [](Specimen& file) { return begins_like_json(file.text()); }},
+      {InputKind::log,
+       [](CandidateFile& file) { return has_log_line(file.text()) && has_profiler_output(file.text()); }, read_tables},
+      {InputKind::log, [](CandidateFile& file) { return has_log_line(file.text()); }},
+      {recording, [](CandidateFile& file) { return has_profiler_output(file.text()); }, read_tables},
+      {recording, [](CandidateFile& file) { return has_ncu_messages(file.text()); }, read_ncu_output},
+      {launches, [](CandidateFile& file) { return begins_like_json(file.text()); }},
       {recording,
-       [](Specimen& file) {
+       [](CandidateFile& file) {
          return file.ends_with({".csv", ".json.gz", ".ncu-rep", ".nsys-rep", ".sqlite"});
        },
        [](const Path& path, GivenDevice) -> Report { refuse_as_run(path); }},
-      {source, [](Specimen& file) { return contains(file.text(), "__global__"); }},
+      {source, [](CandidateFile& file) { return contains(file.text(), "__global__"); }},
   };
   return table;
 }
 
-Input input_of(Specimen& file) {
+Input input_of(CandidateFile& file) {
   for (const Reader& reader : readers()) {
     if (reader.takes(file)) return {file.path(), reader.kind, reader.read};
   }
@@ -169,7 +171,7 @@ Input input_of(Specimen& file) {
 }  // namespace
 
 Input recognise(const Path& path) {
-  Specimen file(path);
+  CandidateFile file(path);
   return input_of(file);
 }
 
@@ -180,8 +182,8 @@ std::vector<Input> recognise_all(const std::vector<std::string>& paths) {
 }
 
 bool is_of_kind(const Path& path, InputKind kind) {
-  const Glance glance;
-  Specimen file(path);
+  const UntrackedReads untracked;
+  CandidateFile file(path);
   const auto claims = [&](const Reader& reader) { return reader.kind == kind && reader.takes(file); };
   return std::any_of(readers().begin(), readers().end(), claims) && input_of(file).kind == kind;
 }

@@ -43,33 +43,34 @@ bool all_alike(const Report& report, const std::vector<int>& runs, const std::ve
   return std::ranges::all_of(surplus_us, [](const auto& entry) { return entry.second >= 0; });
 }
 
-enum class Kinship { none, alike, one_job };
+enum class RunRelation { none, alike, one_job };
 
 // Runs of one program may as well be of other days or sizes, where a slow one holds nobody up.
-Kinship kinship_of(const Report& report, const std::vector<int>& runs, const std::vector<std::vector<int>>& groups) {
+RunRelation relation_of(const Report& report, const std::vector<int>& runs,
+                        const std::vector<std::vector<int>>& groups) {
   // More processes than this are no one's notes, and would not fit a screen apart.
   constexpr std::size_t most_shown_apart = 8;
-  if (!mostly_shared(report, groups)) return Kinship::none;
+  if (!mostly_shared(report, groups)) return RunRelation::none;
   std::multiset<int> ranks;
   for (const int run : runs) {
     if (report.runs[run].rank) ranks.insert(*report.runs[run].rank);
   }
   if (!ranks.empty()) {
-    if (*ranks.begin() == *ranks.rbegin()) return Kinship::none;
+    if (*ranks.begin() == *ranks.rbegin()) return RunRelation::none;
     const bool each_once = ranks.size() == runs.size() && std::ranges::adjacent_find(ranks) == ranks.end();
-    return each_once ? Kinship::one_job : Kinship::alike;
+    return each_once ? RunRelation::one_job : RunRelation::alike;
   }
   const auto is_shared_collective = [&](const std::vector<int>& group) {
     return group.size() == runs.size() && is_collective(report.kernels[group.front()].observation.name);
   };
-  if (std::ranges::any_of(groups, is_shared_collective)) return Kinship::one_job;
+  if (std::ranges::any_of(groups, is_shared_collective)) return RunRelation::one_job;
   const Run& first = report.runs[runs.front()];
   const auto is_of_same_input = [&](int run) {
     return report.runs[run].input == first.input && report.runs[run].concurrent == first.concurrent;
   };
-  if (!std::ranges::all_of(runs, is_of_same_input) || !all_alike(report, runs, groups)) return Kinship::none;
-  if (first.concurrent) return Kinship::one_job;
-  return first.command == "profile" || runs.size() > most_shown_apart ? Kinship::alike : Kinship::none;
+  if (!std::ranges::all_of(runs, is_of_same_input) || !all_alike(report, runs, groups)) return RunRelation::none;
+  if (first.concurrent) return RunRelation::one_job;
+  return first.command == "profile" || runs.size() > most_shown_apart ? RunRelation::alike : RunRelation::none;
 }
 
 // Unknown only if no rank has another: often only some of them may read counters.
@@ -254,9 +255,9 @@ std::optional<JoinedRanks> join_ranks(const Report& full) {
   }
   if (runs.size() < 2) return std::nullopt;
   std::vector<std::vector<int>> groups = equal_kernels(full, runs);
-  const Kinship kinship = kinship_of(full, runs, groups);
-  if (kinship == Kinship::none) return std::nullopt;
-  return RankJoiner(full, kinship == Kinship::one_job).join(runs, std::move(groups));
+  const RunRelation relation = relation_of(full, runs, groups);
+  if (relation == RunRelation::none) return std::nullopt;
+  return RankJoiner(full, relation == RunRelation::one_job).join(runs, std::move(groups));
 }
 
 Report only_ranks(Report report, const std::vector<int>& ranks) {

@@ -18,12 +18,12 @@ namespace {
 constexpr std::size_t kMostBriefBytes = 2000;
 
 // How much of each list, and of each text, is kept.
-struct Brevity {
+struct BriefLimits {
   std::size_t kernels, items, text_bytes;
 };
 
 // The first that fits is taken. The last fits whatever the report holds.
-constexpr std::array<Brevity, 8> kBrevities{
+constexpr std::array<BriefLimits, 8> kBriefLimits{
     {{6, 3, 400}, {4, 2, 300}, {3, 2, 240}, {3, 1, 200}, {2, 1, 200}, {1, 1, 200}, {1, 1, 48}, {0, 0, 48}}};
 
 Json rounded(std::optional<double> value) {
@@ -39,7 +39,7 @@ Json name_or_null(std::optional<Enum> value) {
 
 class BriefWriter {
  public:
-  explicit BriefWriter(Brevity brevity) : brevity_(brevity) {}
+  explicit BriefWriter(BriefLimits limits) : limits_(limits) {}
 
   // `shown` is the report with its ranks joined.
   [[nodiscard]] Json write(const Report& report, const Report& shown,
@@ -69,17 +69,17 @@ class BriefWriter {
     if (!unread.empty()) add_texts(brief, "unread", unread);
     add_list(
         brief, "kernels", kernels, [&](const KernelReport* each) { return kernel(*each, shown.device_of(*each)); },
-        brevity_.kernels);
+        limits_.kernels);
     return brief;
   }
 
  private:
-  [[nodiscard]] Json text(std::string_view words) const { return shortened(clean_text(words), brevity_.text_bytes); }
+  [[nodiscard]] Json text(std::string_view words) const { return shortened(clean_text(words), limits_.text_bytes); }
 
   template <class Item, class Write>
   void add_list(Json& parent, const std::string& key, const std::vector<Item>& items, Write write,
                 std::optional<std::size_t> most = {}) const {
-    const std::size_t kept = std::min(items.size(), most.value_or(brevity_.items));
+    const std::size_t kept = std::min(items.size(), most.value_or(limits_.items));
     parent[key] = Json::array();
     for (std::size_t index = 0; index < kept; ++index) parent[key].push_back(write(items[index]));
     if (kept < items.size()) parent["more_" + key] = items.size() - kept;
@@ -139,7 +139,7 @@ class BriefWriter {
     return brief;
   }
 
-  Brevity brevity_;
+  BriefLimits limits_;
 };
 
 // A sweep's best point, else whatever failed, then the kernels that take the most time.
@@ -164,8 +164,8 @@ std::string brief_report(const Report& report, const WriterOptions& /*options*/)
   const Report& shown = joined ? joined->report : report;
   const std::vector<const KernelReport*> kernels = by_importance(shown);
   std::string text;
-  for (const Brevity brevity : kBrevities) {
-    text = BriefWriter(brevity).write(report, shown, kernels).dump() + "\n";
+  for (const BriefLimits limits : kBriefLimits) {
+    text = BriefWriter(limits).write(report, shown, kernels).dump() + "\n";
     if (text.size() < kMostBriefBytes) break;
   }
   return text;

@@ -6,7 +6,7 @@
 #include "reports/json/fields.hpp"
 #include "reports/json/format.hpp"
 #include "reports/json/numbers_in.hpp"
-#include "support/json_heading.hpp"
+#include "support/json_codec.hpp"
 
 namespace warpbound {
 namespace {

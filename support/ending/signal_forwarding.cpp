@@ -44,7 +44,7 @@ int run_forwarding_signals(Spawn request) {
   SignalMonitor monitor(request.words);
   const BlockedSignals blocked;
   pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-  request.kin = Kin::users_program;
+  request.role = ChildRole::users_program;
   const pid_t program = spawn(request);
   int status = 0;
   while (waitpid(program, &status, WNOHANG) == 0) {

@@ -33,7 +33,7 @@ SignalMonitor::SignalMonitor(const std::vector<std::string>& program_words) {
   setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   std::vector<std::string> words{"/proc/self/exe", std::string(kSignalMonitorArgument)};
   words.insert(words.end(), program_words.begin(), program_words.end());
-  process_ = spawn({.words = words, .descriptors = {{theirs.get(), STDIN_FILENO}}, .kin = Kin::signal_monitor});
+  process_ = spawn({.words = words, .descriptors = {{theirs.get(), STDIN_FILENO}}, .role = ChildRole::signal_monitor});
 }
 
 SignalMonitor::~SignalMonitor() {
