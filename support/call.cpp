@@ -13,7 +13,7 @@ Call& call_of_process() {
   return call;
 }
 
-// With its process group, if it leads one.
+// Kills the child's process group too, if it leads one.
 void kill_child(pid_t child) {
   if (kill(-child, SIGKILL) != 0) kill(child, SIGKILL);
 }

@@ -17,26 +17,26 @@
 
 namespace warpbound {
 
-// No Error, so that work which carries on after a failure stops too.
+// This is not an Error, so that it also stops work that catches errors and carries on.
 struct Interrupted : std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "it was interrupted"; }
 };
 
-// All that one request remembers while it runs, on however many threads. The program is a single call; the library
-// has one for each request, so that requests neither meet nor leave anything behind.
+// Holds all the state of one request, for all its threads. The program is a single call. The library has one for each
+// request, so that requests share nothing and leave nothing behind.
 class Call {
  public:
   // `cuda_wheels` stands in for the variable WARPBOUND_CUDA_WHEELS, here and in children.
   explicit Call(std::optional<std::string> cuda_wheels = {}) : cuda_wheels_(std::move(cuda_wheels)) {}
 
-  // That of this thread's innermost CallScope, or else the process's own.
+  // Returns the call of this thread's innermost CallScope, or else the process's own.
   static Call& current();
-  // True of all but the process's own: the process then belongs to someone else.
+  // A guest is any call but the process's own. It runs in another program's process, such as Python's.
   [[nodiscard]] bool is_guest() const;
 
   [[nodiscard]] const std::optional<std::string>& cuda_wheels() const { return cuda_wheels_; }
 
-  // From any thread. Kills the children, and the work then ends at its next stop_if_interrupted().
+  // Any thread may call this. It kills the children, and the work ends at its next stop_if_interrupted().
   void interrupt();
   void stop_if_interrupted() const {
     if (is_interrupted_) throw Interrupted();
@@ -50,7 +50,7 @@ class Call {
   void add_input(FileId file);
   [[nodiscard]] bool has_input(FileId file) const;
 
-  // What a pipe held, as a file in memory.
+  // Keeps a pipe's contents as a file in memory, so that they can be read again.
   void keep_pipe(const std::filesystem::path& path, Descriptor copy);
   [[nodiscard]] std::optional<int> kept_pipe(const std::filesystem::path& path) const;
 
@@ -63,8 +63,8 @@ class Call {
   std::map<std::filesystem::path, Descriptor> pipes_;
 };
 
-// While one lives, this thread works for that call. A guest's thread also has the C locale and IEEE arithmetic,
-// whatever the host has chosen: PyTorch can flush denormals, and a locale can have a decimal comma.
+// While it lives, this thread works for the call. A guest's thread also gets the C locale and IEEE arithmetic, whatever
+// the host has chosen: PyTorch can flush denormals, and a locale can have a decimal comma.
 class CallScope {
  public:
   explicit CallScope(Call& call);

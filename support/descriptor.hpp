@@ -29,7 +29,7 @@ class Descriptor {
   int descriptor_;
 };
 
-// False, with errno set, if not all of it could be written.
+// Returns false, with errno set, if not all of it could be written.
 inline bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());

@@ -101,7 +101,7 @@ void write_file(const fs::path& path, std::string_view contents) {
     return;
   }
   const fs::path target = resolved(path);
-  // Named after its target, since ranks on several hosts may share a folder and a thread's number.
+  // The draft is named after its target, because ranks on several hosts may share a folder and a thread id.
   constexpr std::size_t longest_name = 200;
   const std::string name = target.filename().string().substr(0, longest_name);
   std::string draft = target.parent_path() / concat(".", name, ".", syscall(SYS_gettid), kDraftEnding);

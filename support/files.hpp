@@ -13,21 +13,21 @@ constexpr std::int64_t kLargestTextFile = std::int64_t{2} << 30;
 // "-" is standard input. Errors name the cause but not the path, which the caller adds once.
 std::string read_bytes(const std::filesystem::path& path, std::int64_t limit = kLargestTextFile);
 
-// The same from a descriptor, until it ends.
+// Reads from a descriptor until it ends.
 std::string read_to_end(int descriptor, std::int64_t expected_size = 0, std::int64_t limit = kLargestTextFile);
 
-// A file as UTF-8.
+// Reads a text file as UTF-8, whatever its encoding.
 std::string read_text(const std::filesystem::path& path);
 
-// A path that gives the same bytes however often it is opened. A pipe is kept in memory, where read_bytes() finds it
-// under its old path too. Not while other threads read files.
+// Returns a path that gives the same bytes however often it is opened. A pipe is kept in memory, where read_bytes()
+// finds it under its old path too. Do not call this while other threads read files.
 std::filesystem::path rereadable(const std::filesystem::path& path);
 
-// Of the hidden file in which write_file() works. One is left only by a process that dies without
-// cleaning up.
+// write_file() works in a hidden file with this ending. One is left behind only if the process dies without cleaning
+// up.
 constexpr std::string_view kDraftEnding = ".warpbound-draft";
 
-// Whole or not at all: the old contents survive any failure.
+// The write is atomic: the old contents survive any failure.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
 // Fails now if write_file would, so that long work is not lost to a mistyped folder.
@@ -35,7 +35,7 @@ void check_writable(const std::filesystem::path& path);
 
 void write_standard_output(std::string_view contents);
 
-// The text of the last failed system call.
+// Returns the message for errno.
 std::string system_error_text();
 
 class TemporaryFolder {

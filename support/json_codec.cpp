@@ -6,7 +6,7 @@
 namespace warpbound {
 namespace {
 
-// The letters that normal_key() may change.
+// Marks the characters that normal_key() may change.
 constexpr auto kRespelledLetters = [] {
   std::array<bool, 256> letters{};
   for (const unsigned char letter : std::string_view("ABCDEFGHIJKLMNOPQRSTUVWXYZ- \t\r\n")) letters[letter] = true;

@@ -52,7 +52,7 @@ template <class Value>
 Json encode(const Value& value);
 
 struct Encoder {
-  // Not a Json yet, whose objects search all their keys for each new one, and copy their values whenever they grow.
+  // This is not a Json object, which would search all its keys for each new one, and copy its values as it grows.
   std::vector<std::pair<std::string, Json>> members;
 
   template <class Value>
@@ -64,7 +64,7 @@ struct Encoder {
     (*this)(key, value);
   }
 
-  // For long lists of which few are set.
+  // Leaves out an unset value instead of writing null. It is for long lists of which few are set.
   template <class Value>
   void if_set(const std::string& key, const std::optional<Value>& value) {
     if (value) (*this)(key, value);
@@ -75,7 +75,7 @@ struct Encoder {
     if (value != usual) (*this)(key, value);
   }
 
-  // One key for both. The object is written where there is one.
+  // Writes the object under the key if there is one, and else the text.
   template <class Value>
   void text_or_object(const std::string& key, const std::optional<std::string>& text,
                       const std::optional<Value>& detail) {
@@ -111,23 +111,23 @@ Json encode(const Value& value) {
 // Files that people write are checked for typos. Files that a later release wrote may have more keys.
 enum class UnknownKeys { refuse, ignore };
 
-// The members of an object by their normal keys, each to be taken once. It is fastest when asked in their own order.
+// Hands out an object's members by their normalised keys, each once. It is fastest when they are taken in order.
 class JsonMembers {
  public:
   JsonMembers(const Json& object, UnknownKeys unknown);
 
-  // Null when the key is absent or its value is null.
+  // Returns null when the key is absent or its value is null.
   const Json* take(std::string_view key);
   void refuse_unread() const;
 
  private:
   struct Member {
     std::string_view key;
-    const Json* value;  // null once it is taken
+    const Json* value;  // This is null once the member is taken.
   };
   std::vector<Member> members_;
   std::size_t next_ = 0;
-  std::unique_ptr<std::set<std::string>> respelled_keys_;  // only where a key is not normal
+  std::unique_ptr<std::set<std::string>> respelled_keys_;  // This exists only if some key had to be normalised.
   std::vector<std::string> known_;
   UnknownKeys unknown_;
 };
@@ -165,7 +165,7 @@ class Decoder {
     blaming(*json, key, [&] { json->is_object() ? decode(*json, object, unknown_) : decode(*json, text, unknown_); });
   }
 
-  // Null when the key is absent or its value is null.
+  // Returns null when the key is absent or its value is null.
   const Json* take(std::string_view key) { return members_.take(key); }
   void finish() const { members_.refuse_unread(); }
 

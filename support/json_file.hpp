@@ -8,7 +8,7 @@
 
 namespace warpbound {
 
-// What `read` makes of the file's document. Errors name the file, and the line where one is to blame.
+// Parses the file and returns what `read` makes of it. Errors name the file, and the line if one is to blame.
 template <class Read>
 auto read_json_file(const std::filesystem::path& path, Read read) {
   std::invoke_result_t<Read, const Json&> result;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kDeepestNesting = 64;
 
-// One pass for what the parser does not do: blank out trailing commas, and refuse deep nesting and repeated keys.
+// Does in one pass what the parser does not: it blanks out trailing commas, and refuses deep nesting and repeated keys.
 class Precheck {
  public:
   explicit Precheck(std::string& text) : text_(text) {}
@@ -97,7 +97,7 @@ class Precheck {
 // copies all its values, however deep, whenever it grows. This one gives up at whatever Precheck has to look at.
 class Builder {
  public:
-  // Flattened, or the library makes a call for every letter.
+  // Without the attribute, the library makes a call for every character.
   [[gnu::flatten]] bool read(const std::string& text) {
     return Json::sax_parse(text, this, Json::input_format_t::json, true, true);
   }
@@ -156,14 +156,14 @@ class Builder {
     return add(std::move(container));
   }
 
-  // Of all the containers that are open.
+  // These hold the contents of all the containers that are still open.
   std::vector<Json> values_;
   std::vector<std::string> keys_;
   std::vector<std::ptrdiff_t> starts_;
   std::vector<std::size_t> hashes_;
 };
 
-// Adds to `count` the values of `tree` that begin before `value`. False if that is no part of the tree.
+// Adds to `count` the values of `tree` that begin before `value`. Returns false if `value` is not in the tree.
 bool count_up_to(const Json& tree, const Json* value, std::size_t& count) {
   if (&tree == value) return true;
   ++count;

@@ -37,7 +37,7 @@ auto blaming(const Json& value, Work&& work) {
   }
 }
 
-// The same, with "where: " before the message.
+// Does the same, and puts "where: " before the message.
 template <class Work>
 auto blaming(const Json& value, std::string_view where, Work&& work) {
   try {
@@ -54,14 +54,14 @@ void read_json(std::string text, const std::function<void(const Json&)>& read);
 // The keys must differ.
 Json object_of(std::vector<std::pair<std::string, Json>> members);
 
-// The parser's message without its own error number.
+// Returns the parser's message without its error number.
 std::string json_error_text(const std::exception& error);
 
-// Indented, with lists of plain values on one line. Bytes that are not UTF-8 are replaced.
+// Writes indented JSON, with each list of numbers on one line. Bytes that are not UTF-8 are replaced.
 void append_json(std::string& text, const Json& value, int depth = 0);
 std::string json_text(const Json& value);
 
-// A number or a boolean as it would be typed, or a string's contents.
+// Returns a number or a boolean as it would be typed, or a string's contents.
 std::string scalar_text(const Json& value);
 
 // "Dynamic-Shared" gives "dynamic_shared".

@@ -9,8 +9,8 @@
 
 namespace warpbound {
 
-// What --kernel means where it is a pattern: a Perl-compatible regular expression, which covers ECMAScript's and
-// POSIX's extended ones, or the name of a kernel as its source or a report spells it. Safe for several threads.
+// Matches kernels against --kernel. The pattern is a Perl-compatible regular expression, which covers ECMAScript's and
+// POSIX's extended ones, or a kernel's name as its source or a report spells it. Threads may share a filter.
 class KernelFilter {
  public:
   // Throws an InputError for a pattern that is neither.

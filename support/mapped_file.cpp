@@ -29,7 +29,7 @@ MappedFile::~MappedFile() {
 
 void MappedFile::release_before(std::string_view part) const {
   if (mapped_.empty()) return;
-  // Each release interrupts the other threads, so there is one per stretch of the file.
+  // Each release interrupts the other threads, so pages are released in large stretches.
   constexpr std::uint64_t stretch = 4 << 20;
   const std::uint64_t begin = part.data() - mapped_.data();
   const std::uint64_t end = (begin + part.size()) / stretch * stretch;

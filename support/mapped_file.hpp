@@ -17,8 +17,7 @@ class MappedFile {
 
   [[nodiscard]] std::string_view bytes() const { return mapped_.empty() ? piped_ : mapped_; }
 
-  // For a reader that goes from front to back: takes the pages up to this part out of the process's memory. They can
-  // still be read.
+  // Frees the pages before this part, for a reader that goes from front to back. They can still be read again.
   void release_before(std::string_view part) const;
 
  private:

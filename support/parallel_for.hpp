@@ -12,7 +12,7 @@
 
 namespace warpbound {
 
-// For work in memory, more cost memory and gain little.
+// For work that is bound by memory, more threads than this cost memory and gain little.
 constexpr std::size_t kUsualMostThreads = 8;
 
 // Calls work(index) for every index below `count`, on all cores. Each thread has a copy of `work`, and so of its

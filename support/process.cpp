@@ -75,11 +75,11 @@ void become(const std::filesystem::path& program, const Spawn& request, const st
 
 struct Started {
   pid_t child = -1;
-  int cause = 0;  // errno, if the program is not running
+  int cause = 0;  // This is errno if the program could not be started.
 };
 
-// Not fork, which copies the page tables of a host that may hold hundreds of gigabytes, and runs its fork handlers.
-// Not posix_spawn, which cannot tie a tool's life to ours.
+// This uses vfork. fork would copy the page tables of a host that may hold hundreds of gigabytes, and run its fork
+// handlers. posix_spawn cannot make a tool die with us.
 [[gnu::noinline]] Started start(const std::filesystem::path& program, const Spawn& request,
                                 const std::vector<char*>& words, const std::vector<char*>& environment) {
   // No handler may run in the child while it shares this memory.
@@ -101,7 +101,7 @@ struct Started {
   return {child, cause};
 }
 
-// Empty where the host ignores SIGCHLD, or has reaped the child itself.
+// The result is unset where the host ignores SIGCHLD, or has reaped the child itself.
 std::optional<int> reap(pid_t child) {
   siginfo_t ended{};
   while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR) {

@@ -16,19 +16,19 @@ std::optional<std::filesystem::path> find_program(const std::string& name,
 
 std::filesystem::path own_program();
 
-// What a child is to this process. All but the user's program are killed when this process is cut short.
+// The role of a child. All but the user's program are killed when this process is cut short.
 enum class ChildRole {
   worker,
-  tool,            // has a process group of its own, by which its children are found too
-  signal_monitor,  // starts with the termination signals blocked
+  tool,            // It has its own process group, so that its children are killed with it.
+  signal_monitor,  // It starts with the termination signals blocked.
   users_program
 };
 
 struct Spawn {
-  std::vector<std::string> words;                // the program, looked up on PATH, and its arguments
-  std::vector<std::pair<int, int>> descriptors;  // ours, and the number that it gets there
-  std::vector<std::string> environment;          // NAME=VALUE, replacing ours
-  std::filesystem::path folder;                  // empty: ours
+  std::vector<std::string> words;                // The program, which is looked up on PATH, and its arguments.
+  std::vector<std::pair<int, int>> descriptors;  // Each of our descriptors, with the number that it gets in the child.
+  std::vector<std::string> environment;          // Each NAME=VALUE replaces our variable of that name.
+  std::filesystem::path folder;                  // The working directory; ours if this is empty.
   ChildRole role = ChildRole::worker;
 };
 
@@ -37,15 +37,15 @@ pid_t spawn(const Spawn& request);
 // Returns the status as waitpid gives it.
 int wait_for(pid_t child);
 
-// "exited with status 3", "was killed by signal 11 (Segmentation fault)"
+// Returns "exited with status 3" or "was killed by signal 11 (Segmentation fault)".
 std::string ending_text(int wait_status);
 
 struct Finished {
   bool succeeded = false;
-  std::string output;  // standard output and error together
+  std::string output;  // Standard output and standard error together.
 };
 
-// As a tool, with no standard input.
+// Runs the program to its end as a ChildRole::tool, with no standard input.
 Finished run_program(Spawn request);
 
 }  // namespace warpbound

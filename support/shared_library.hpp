@@ -5,8 +5,8 @@
 #include <vector>
 
 #define WARPBOUND_SPELLED(name) #name
-// The function of that name from a library, typed as its header declares it. Looked up once, on first use, and after
-// the header's macros have turned the name into the versioned one.
+// Gives the library's function of that name, typed as its header declares it. The lookup happens on first use, with the
+// versioned name that the header's macros make.
 #define WARPBOUND_LOADED(library, function)                                                   \
   ([] {                                                                                       \
     static auto* const loaded_function =                                                      \
@@ -24,8 +24,8 @@ class SharedLibrary {
   // Loads the first of `names` that is found, or throws a MachineError that ends in `cure`.
   SharedLibrary(const std::vector<std::string>& names, Search search, const std::string& cure);
 
-  // For a library beside this one that it opens by its bare name, which fails outside the loader's path unless it is
-  // already loaded.
+  // Preloads a library from the same folder. This one opens it by its bare name, which fails outside the loader's path
+  // unless it is already loaded.
   void load_companion(const std::string& name) const;
 
   [[nodiscard]] void* find(const char* symbol) const;

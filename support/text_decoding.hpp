@@ -4,7 +4,7 @@
 
 namespace warpbound {
 
-// UTF-8 without a byte order mark, from UTF-8, UTF-16 or UTF-32. Bytes that are meant as UTF-8 stay as they are.
+// Turns UTF-8, UTF-16 or UTF-32 into UTF-8 without a byte order mark. Invalid UTF-8 is passed on unchanged.
 std::string decode_text(std::string bytes);
 
 }  // namespace warpbound

@@ -7,10 +7,10 @@
 
 namespace warpbound {
 
-// Where a CUDA Toolkit may be, most specific first.
+// Lists the folders where a CUDA Toolkit may be, the most specific first.
 std::vector<std::filesystem::path> toolkit_roots();
 
-// On PATH, or else in one of those toolkits.
+// Looks on PATH, and then in those toolkits.
 std::optional<std::filesystem::path> find_toolkit_program(const std::string& name);
 
 }  // namespace warpbound

@@ -27,7 +27,8 @@ namespace {
 using Path = std::filesystem::path;
 using GivenDevice = const std::optional<DeviceProfile>&;
 
-// A file under examination, which is read only as far as the questions need. What cannot be read looks empty.
+// A file whose kind is being recognised. It is read only as far as the checks need, and looks empty if it is
+// unreadable.
 class CandidateFile {
  public:
   explicit CandidateFile(const Path& path)
@@ -89,8 +90,8 @@ Report read_tables(const Path& path, GivenDevice device) {
   return from_text(import_traces(read_profiler_tables(read_text(path)), device));
 }
 
-// The first row that takes a file has it. Signs that are sure come first: a log may quote source code, a source or a
-// launch file may quote a log, and a program's output before a table may be anything.
+// The first row that recognises a file decides. The surest signs come first, because a log may quote source code, a
+// source or a launch file may quote a log, and a program's output before a table may be anything.
 const std::vector<Reader>& readers() {
   using enum InputKind;
   static const std::vector<Reader> table{

@@ -12,28 +12,28 @@ namespace warpbound {
 // The one place where a file's kind is recognised.
 enum class InputKind {
   folder,
-  binary,     // a cubin, a fatbin, an object, a library or an executable
-  container,  // any other format with fatbins in it, such as a DLL
+  binary,     // A cubin, a fatbin, an object, a library or an executable.
+  container,  // Any other format with fatbins in it, such as a DLL.
   ptx,
   source,
   log,
   launches,
-  recording,  // of another profiler
-  report,     // saved by any command
-  unknown,    // which includes a file that cannot be opened: reading it says why
+  recording,  // Another profiler's output.
+  report,     // A report that any command saved.
+  unknown,    // This includes a file that cannot be opened; reading it then says why.
 };
 
 struct Input {
   std::filesystem::path path;  // "-" is standard input
   InputKind kind = InputKind::unknown;
-  // Of recordings and reports. `device` stands in where the file does not say enough about its GPU.
+  // Recordings and reports have a reader. It uses `device` where the file does not say enough about its GPU.
   Report (*read)(const std::filesystem::path& path, const std::optional<DeviceProfile>& device) = nullptr;
 
-  // Whether kernels can be launched from it.
+  // Says whether kernels can be launched from it.
   [[nodiscard]] bool holds_code() const {
     return kind == InputKind::binary || kind == InputKind::ptx || kind == InputKind::source;
   }
-  // Whether it is for `analyze` rather than for `inspect`.
+  // Says whether it is for `analyze` rather than for `inspect`.
   [[nodiscard]] bool holds_launches() const {
     return kind == InputKind::launches || kind == InputKind::recording || kind == InputKind::report;
   }
@@ -43,10 +43,10 @@ struct Input {
 Input recognise(const std::filesystem::path& path);
 std::vector<Input> recognise_all(const std::vector<std::string>& paths);
 
-// The same as comparing with a known kind, but quick for files that are plainly something else.
+// Equals recognise(path).kind == kind, but is quick for files that are plainly something else.
 bool is_of_kind(const std::filesystem::path& path, InputKind kind);
 
-// Says why a file is no input to `analyze`.
+// Throws an InputError that says why `analyze` cannot read the file.
 [[noreturn]] void refuse_as_run(const std::filesystem::path& path);
 
 }  // namespace warpbound

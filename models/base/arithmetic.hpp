@@ -19,7 +19,7 @@ constexpr std::int64_t volume(const Dim3& size) { return size[0] * size[1] * siz
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t unit) { return (value + unit - 1) / unit; }
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) { return divide_up(value, unit) * unit; }
 
-// Linear interpolation between the ranks. `values` must not be empty.
+// Interpolates linearly between the nearest ranks. `values` must not be empty.
 inline double quantile(std::vector<double> values, double fraction) {
   std::sort(values.begin(), values.end());
   const double rank = fraction * static_cast<double>(values.size() - 1);
@@ -27,7 +27,7 @@ inline double quantile(std::vector<double> values, double fraction) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], rank - std::floor(rank));
 }
 
-// Where `is_past` turns from false to true between the bounds.
+// Finds where `is_past` turns from false to true between the bounds.
 template <class Predicate>
 double bisect(double low, double high, int steps, Predicate&& is_past) {
   for (int step = 0; step < steps; ++step) {

@@ -16,7 +16,7 @@
 namespace warpbound {
 namespace {
 
-// Where the bracket that ends the text was opened. Within parentheses, < and > may be operators.
+// Finds the partner of the bracket that ends the text. Within parentheses, < and > may be operators.
 std::size_t opening_of(std::string_view text) {
   const bool is_angle = text.ends_with('>');
   int round = 0, angles = 0;
@@ -32,7 +32,7 @@ bool is_safe_to_demangle(std::string_view symbol) {
   constexpr double most_growth = 500;  // The kernels of NVIDIA's libraries stay below a tenth of this.
   const auto length = static_cast<double>(symbol.size());
   if (const auto size = expanded_size(symbol)) return *size <= most_growth * length;
-  // Whatever the grammar, a reference to an earlier part at most doubles the work, and a pack has no more items than
+  // This cruder bound needs no grammar: a back-reference at most doubles the work, and a pack has no more items than
   // the symbol has bytes.
   double growth = 1;
   for (; symbol.size() > 1; symbol.remove_prefix(1)) {
@@ -42,7 +42,7 @@ bool is_safe_to_demangle(std::string_view symbol) {
   return growth <= most_growth;
 }
 
-// The identifiers that end a qualified name, in order, each once.
+// Returns the last identifier of each qualified name, in order and without repeats.
 std::vector<std::string> unqualified_words(std::string_view text) {
   std::vector<std::string> words;
   std::set<std::string_view> seen;
@@ -67,7 +67,7 @@ bool tells_instances_apart(const std::string& word) {
          !contains(plumbing, " " + word + " ");
 }
 
-// The name's last word, and as many of its telling arguments as fit.
+// Returns the unqualified name, with as many of its distinguishing template arguments as fit.
 std::string with_telling_arguments(std::string_view name, std::size_t width) {
   const std::size_t open = std::min(name.size(), name.find('<'));
   const std::vector<std::string> head = unqualified_words(name.substr(0, open));
@@ -104,7 +104,8 @@ std::string without_return_type(std::string_view demangled) {
   std::string name = without_anonymous_namespaces(demangled);
   for (const std::string_view plain : {"__global__ ", "void "})
     name.erase(0, name.starts_with(plain) ? plain.size() : 0);
-  // Any other is void in disguise, as in "enable_if<B, void>::type k<T>(T*)", which only a template can have.
+  // A kernel's other return types are aliases of void, as in "enable_if<B, void>::type k<T>(T*)". Only a template's
+  // demangled name has one.
   std::string_view head = name;
   for (const char bracket : {')', '>'}) head = head.substr(0, head.ends_with(bracket) ? opening_of(head) : head.size());
   if (head.size() == name.size()) head = head.substr(0, head.find('<', head.find("::type ")));

@@ -7,16 +7,16 @@ namespace warpbound {
 
 bool in_identifier(char letter);
 
-// The name itself where it is not a mangled one, or would grow beyond any real kernel's.
+// Returns the name unchanged if it is not mangled, or if it would grow far beyond any real kernel's.
 std::string demangle(const std::string& name);
 
-// Also within its arguments.
+// Removes them from the template arguments and parameters too.
 std::string without_anonymous_namespaces(std::string_view name);
 
-// Likewise: "enable_if<true, void>::type scale<float>(float*)" gives "scale<float>(float*)".
+// "enable_if<true, void>::type scale<float>(float*)" gives "scale<float>(float*)". Anonymous namespaces go too.
 std::string without_return_type(std::string_view demangled);
 
-// Without return type and parameters: "void ns::scale<float>(float*, int)" gives "ns::scale<float>".
+// Removes the return type and parameters: "void ns::scale<float>(float*, int)" gives "ns::scale<float>".
 std::string function_name(std::string_view demangled);
 
 // "ns::scale<float>" gives "ns::scale".
@@ -28,7 +28,7 @@ std::string_view without_namespaces(std::string_view name);
 // "void ns::each<4, ns::Add<float>, int>(int)" gives "each<Add, float>".
 std::string telling_name(std::string_view demangled);
 
-// What a person needs to recognise a kernel, in at most `width` bytes: namespaces and plumbing arguments go first.
+// Shortens a name to `width` bytes so that it stays recognisable. Namespaces and boilerplate arguments go first.
 std::string short_name(std::string_view demangled, std::size_t width);
 
 }  // namespace warpbound

@@ -25,7 +25,7 @@ struct ImpossibleLaunch : Error {
   explicit ImpossibleLaunch(const std::string& message) : Error(Failure::rejected, message) {}
 };
 
-// The caller's mistake: a flag, a file, or a kernel that faults.
+// The caller made a mistake: a bad flag or file, or a kernel that faults.
 struct InputError : Error {
   explicit InputError(const std::string& message) : Error(Failure::bad_input, message) {}
 };

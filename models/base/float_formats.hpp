@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-// Binary floating-point formats of any width, by way of double.
+// Converts between double and binary floating-point formats of any width.
 namespace warpbound {
 
 struct FloatFormat {
-  int bits;  // more than its fields need for tf32, which lies at the top of its word
+  int bits;  // For tf32 this is more than the fields need, and they lie at the top of the word.
   int exponent_bits;
   int fraction_bits;
   bool operator==(const FloatFormat&) const = default;
@@ -14,10 +14,10 @@ struct FloatFormat {
 
 enum class Rounding : std::uint8_t { nearest, zero, down, up, away };
 
-// Bits above the format's width mean nothing.
+// Bits above the format's width are ignored.
 double float_value(std::uint64_t bits, FloatFormat format);
 
-// With `finite`, what is too large becomes the largest number instead of an infinity.
+// With `finite`, a value that is too large becomes the largest number instead of an infinity.
 std::uint64_t float_bits(double value, FloatFormat format, Rounding rounding = Rounding::nearest, bool finite = false);
 
 double rounded_to_integer(double value, Rounding rounding);

@@ -40,7 +40,7 @@ std::string plain_number_of(std::string_view literal) {
   return is_whole ? concat(value) : std::string(literal);
 }
 
-// On 64-bit Linux.
+// These are the aliases' meanings on 64-bit Linux.
 const std::map<std::string_view, std::string_view>& type_aliases() {
   static const std::map<std::string_view, std::string_view> aliases{{"size_t", "unsigned long"},
                                                                     {"ptrdiff_t", "long"},
@@ -117,7 +117,7 @@ class Speller {
   }
 
   Tokens spelled_;
-  std::vector<int> owed_consts_;  // by depth: those that stood before their type
+  std::vector<int> owed_consts_;  // The depth of each const that stood before its type, and is to be written after it.
   int depth_ = 0;
 };
 
@@ -138,7 +138,7 @@ std::string without_any_namespace(std::string_view plain) {
   return text;
 }
 
-// Whether `wanted` is `name`, or lacks only its last arguments, or is cut short by an ellipsis.
+// Says whether `wanted` equals `name`, lacks only its last arguments, or is cut short by an ellipsis.
 bool begins_name(std::string_view name, std::string_view wanted) {
   if (wanted.ends_with("...>")) wanted.remove_suffix(1);
   if (wanted.ends_with("...")) return wanted.size() > 3 && name.starts_with(wanted.substr(0, wanted.size() - 3));
@@ -146,7 +146,7 @@ bool begins_name(std::string_view name, std::string_view wanted) {
          (wanted.ends_with('>') && name.starts_with(concat(wanted.substr(0, wanted.size() - 1), ",")));
 }
 
-// A key adds "@sm_90" to a name, a gate's label " (sm_90)", and any label the words that tell it from others.
+// Removes the suffixes that reports add to a name: "@sm_90" in a key, " (sm_90)" in a gate, and "[half]" in a label.
 std::string_view without_additions(std::string_view name) {
   name = name.substr(0, std::min(name.rfind("@sm_"), name.rfind(" (sm_")));
   return name.substr(0, name.ends_with(']') ? name.rfind(" [") : name.size());

@@ -8,8 +8,8 @@
 
 namespace warpbound {
 
-// One spelling for what sources, demanglers and profilers spell differently: spaces, the place of const, aliases such
-// as size_t, and a value's type, as in 256, 256ul, (unsigned long)256 and nvprof's unsigned long=256.
+// Normalises what sources, demanglers and profilers spell differently: spaces, the place of const, aliases such as
+// size_t, and a value's type, as in 256, 256ul, (unsigned long)256 and nvprof's unsigned long=256.
 std::string plain_spelling(std::string_view name);
 
 //   whole        the signature, or the name with all its namespaces and template arguments
@@ -26,10 +26,10 @@ class WantedName {
  public:
   explicit WantedName(std::string_view typed);
 
-  // Unset where it means another kernel.
+  // Says how closely the name fits a kernel. The result is unset if it means another kernel.
   [[nodiscard]] std::optional<NameMatch> match(std::string_view symbol, std::string_view demangled) const;
 
-  // Without namespaces, arguments and parameters.
+  // Returns the name without namespaces, template arguments and parameters.
   [[nodiscard]] const std::string& bare() const { return bare_; }
 
  private:

@@ -48,7 +48,7 @@ constexpr std::array<Enum, count_of<Enum>()> all_of() {
   return values;
 }
 
-// The place of `name` among `names`, in any letter case. Throws an InputError that lists them.
+// Returns the index of `name` among `names`, in any letter case, or throws an InputError that lists them.
 std::size_t choose(std::string_view name, const std::vector<std::string>& names, std::string_view what);
 
 template <NamedEnum Enum>
@@ -65,8 +65,8 @@ struct EnumMap {
   constexpr const Value& operator[](Enum key) const { return values[static_cast<std::size_t>(key)]; }
 };
 
-// A table that names each enumerator beside its value, so that their order means nothing. As a constant, it does not
-// compile unless it has each exactly once.
+// Builds a table that names each enumerator beside its value, so that their order does not matter. As a constant, it
+// compiles only if it has each enumerator exactly once.
 template <NamedEnum Enum, class Value>
 constexpr EnumMap<Enum, Value> enum_table(std::initializer_list<std::pair<Enum, Value>> rows) {
   EnumMap<Enum, Value> table;
@@ -81,7 +81,7 @@ constexpr EnumMap<Enum, Value> enum_table(std::initializer_list<std::pair<Enum, 
   return table;
 }
 
-// Each enumerator's place in `order`, for sorting and comparing. It must hold them all.
+// Gives each enumerator its position in `order`, for sorting and comparing. `order` must hold them all.
 template <NamedEnum Enum>
 constexpr EnumMap<Enum, int> enum_ranks(std::initializer_list<Enum> order) {
   EnumMap<Enum, int> ranks;

@@ -15,7 +15,7 @@ bool has_serial_tag(std::string_view name) {
   return tag != std::string_view::npos && name.find_first_of("0123456789", tag) == tag + kAbiTag.size() + 1;
 }
 
-// Before it had a tag, the serial number followed the name after a dollar sign, escaped as $24 or _24.
+// Older versions of Numba put the serial number after the name and a dollar sign, escaped as $24 or _24.
 void erase_serial_number(std::string& name, std::string_view mark) {
   const std::size_t end = std::min(name.size(), name.find_first_of("[("));
   const std::size_t at = name.rfind(mark, end);

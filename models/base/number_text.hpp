@@ -6,7 +6,7 @@
 
 #include "models/base/arithmetic.hpp"
 
-// Numbers as they stand in a sentence: three significant digits and a unit.
+// These write numbers for sentences, with three significant digits and a unit.
 namespace warpbound {
 
 std::string number_text(double value);  // 0.125, 44.1, 1,120

@@ -6,11 +6,12 @@
 
 namespace warpbound {
 
-// A wait that shrinks as the waves grow longer, and has no bound as they shorten to `endless_at_us`.
+// A queueing delay as a function of the period, which is the time of one wave of warps. The delay falls as the period
+// grows, and has no bound as the period falls to `endless_at_us`.
 struct Queue {
-  static constexpr double kLeastRoom = 1e-9;  // of the period
+  static constexpr double kLeastRoom = 1e-9;  // As a share of the period, this keeps the divisor above 0.
 
-  double weight = 0;  // in square microseconds
+  double weight = 0;  // The unit is square microseconds.
   double endless_at_us = 0;
 
   [[nodiscard]] double wait_us(double period_us) const {
@@ -18,16 +19,17 @@ struct Queue {
   }
 };
 
-// Mean value analysis (Schweitzer): one of `customers` waits for the others at a unit that all keep busy for so long.
+// Schweitzer's mean value analysis gives the wait of one of `customers` at a unit that together they keep busy for
+// `busy_us`.
 inline Queue queue_at(double busy_us, double customers, double randomness) {
   if (customers <= 1) return {};
   const double own_us = busy_us / customers;
   return {randomness * own_us * (busy_us - own_us), busy_us - own_us};
 }
 
-// The period that equals `unqueued_us` and the waits at that period together, or else `floor_us`, which must be above 0
-// and no less than where any queue is endless. Each round replaces the queues by one with the same wait and slope that
-// is endless where the first of them is, and solves that exactly. Newton's method would crawl near a full unit.
+// Solves period = `unqueued_us` + the queues' waits at that period, and returns at least `floor_us`. That must be above
+// 0, and no less than any queue's `endless_at_us`. Each round replaces the queues with a single one that has the same
+// wait, slope and largest pole, and solves for that exactly. Newton's method would converge slowly near saturation.
 inline double balanced_period_us(double unqueued_us, std::span<const Queue> queues, double floor_us) {
   constexpr int most_rounds = 40;  // It takes three or four.
   constexpr double near_enough = 1e-6;
@@ -42,7 +44,7 @@ inline double balanced_period_us(double unqueued_us, std::span<const Queue> queu
       wait_us += queue.weight * inverse;
       slope += queue.weight * inverse * inverse;
     }
-    // room = rest + weight / room
+    // This solves room = rest + weight / room.
     const double weight = slope * room_us * room_us;
     const double rest_us = unqueued_us + wait_us - slope * room_us - endless_at_us;
     const double before_us = room_us;

@@ -13,10 +13,10 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
-// At most `width` bytes, with an ellipsis that stands between UTF-8 characters.
+// Cuts the text to `width` bytes with an ellipsis, and never within a UTF-8 character.
 std::string shortened(std::string_view text, std::size_t width);
 
-// The end of a message about a misspelt word: the nearest choice, or all of them when none is near.
+// Returns the end of a message about a misspelt word: the nearest choice, or all of them when none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
 
 inline void append_part(std::string& text, std::string_view part) { text += part; }

@@ -8,7 +8,8 @@
 namespace warpbound {
 namespace {
 
-// A part of a symbol. What a template's parameter stands for depends on where the part is printed.
+// The size of a part of a symbol. Template parameters are counted apart, because their size depends on where the part
+// is printed.
 struct Extent {
   double bytes = 1;
   double parameters = 0;
@@ -25,7 +26,7 @@ struct Extent {
   }
 };
 
-// Each method is named after the rule of the grammar that it reads, and numbers the parts that can be referred to.
+// Each method is named after the rule of the grammar that it reads, and records the substitution candidates.
 class SymbolMeasurer {
  public:
   SymbolMeasurer(std::string_view symbol, bool lists_scopes) : symbol_(symbol), lists_scopes_(lists_scopes) {}
@@ -74,7 +75,7 @@ class SymbolMeasurer {
   }
   bool take(std::string_view text) { return rest_.starts_with(text) && skip(text.size()); }
   bool take_any(std::string_view letters) { return at_any(letters) && skip(1); }
-  // One of the two-letter codes in a list that has a space after each.
+  // Takes one of the two-letter codes in `codes`, where a space follows each.
   bool take_code(std::string_view codes) {
     return rest_.size() > 1 && contains(codes, concat(rest_.substr(0, 2), " ")) && skip(2);
   }
@@ -343,7 +344,7 @@ class SymbolMeasurer {
   std::string_view rest_;
   bool lists_scopes_;
   std::vector<Extent> numbered_;
-  Extent largest_argument_;  // of the last list
+  Extent largest_argument_;  // This is of the last list of template arguments.
   double longest_pack_ = 1;
   double longest_name_ = 1;
   int depth_ = 0;
@@ -356,7 +357,7 @@ class SymbolMeasurer {
 
 std::optional<double> expanded_size(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return std::nullopt;
-  // In the order in which the demangler tries them.
+  // The two spellings are tried in the demangler's order.
   for (const bool lists_scopes : {true, false}) {
     if (const auto size = SymbolMeasurer(symbol.substr(2), lists_scopes).measure()) return size;
   }

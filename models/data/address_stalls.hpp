@@ -7,14 +7,14 @@
 
 namespace warpbound {
 
-// What PC sampling saw at one instruction.
+// The samples that PC sampling took at one instruction.
 struct AddressStalls {
-  std::string function;                   // its symbol
-  std::uint64_t offset = 0;               // in bytes from the function's start
-  std::map<std::string, double> samples;  // by stall reason
+  std::string function;                   // The mangled name.
+  std::uint64_t offset = 0;               // In bytes from the function's start.
+  std::map<std::string, double> samples;  // The count for each stall reason.
 };
 
-// Where warps stalled, by the checksum of the cubin.
+// The sampled instructions of each cubin, which is keyed by its checksum.
 using StallsByCubin = std::map<std::uint64_t, std::vector<AddressStalls>>;
 
 }  // namespace warpbound

@@ -15,7 +15,7 @@ struct Row {
   int capability, warps, blocks, block_registers_k, shared_kib, barriers, cluster, fp32_lanes, fp64_lanes;
 };
 
-// Sizes as in the CUDA programming guide; where it and cuda_occupancy.h differ, the header's.
+// The sizes are those of the CUDA programming guide, or of cuda_occupancy.h where the two differ.
 // clang-format off
 const std::initializer_list<Row> kRows{
     // sm  warps blocks regs/block shared barriers cluster fp32 fp64
@@ -75,7 +75,7 @@ Architecture architecture_of(const Row& row) {
           .fp64_lanes = row.fp64_lanes};
 }
 
-// "Compute_9.0a" becomes "90a". Empty for anything that is not a compute capability.
+// "Compute_9.0a" gives "90a". Anything that is not a compute capability gives "".
 std::string capability_digits(std::string_view spelling) {
   std::string text = lowercase(trim(spelling));
   for (const std::string_view prefix : {"compute_", "sm_", "sm"}) {
@@ -114,7 +114,7 @@ const Architecture* find_architecture(std::string_view spelling) {
     }
     return nullptr;
   };
-  // The model asks dozens of times for each kernel, and by this spelling.
+  // This is the fast path: the model looks up this spelling dozens of times for each kernel.
   if (const Architecture* arch = named(spelling)) return arch;
   const int number = compute_capability(spelling);
   return named(concat("sm_", number != 0 ? number : capability_of_gpu(spelling).value_or(0)));
@@ -141,7 +141,7 @@ std::int64_t carveout_holding(const Architecture& arch, std::int64_t bytes) {
 }
 
 int carveout_percent_for(const Architecture& arch, std::int64_t carveout_bytes) {
-  // Rounded down, because the driver rounds the percentage up to the next size.
+  // This rounds down, because the driver rounds the percentage up to the next size.
   return static_cast<int>(std::min<std::int64_t>(100, carveout_bytes * 100 / arch.shared_bytes_per_sm));
 }
 

@@ -12,8 +12,8 @@ namespace warpbound {
 struct Waves {
   double count = 0;
   std::int64_t blocks_per_wave = 0;
-  std::int64_t tail_blocks = 0;  // in the last wave, when that is not full
-  double efficiency = 0;         // the share of the waves' places that hold a block
+  std::int64_t tail_blocks = 0;  // The blocks in the last wave, when that is not full.
+  double efficiency = 0;         // The share of all the waves' block slots that are filled.
 };
 
 struct Occupancy {
@@ -23,13 +23,13 @@ struct Occupancy {
   std::optional<double> achieved;
   std::vector<Resource> limiters;
   BlockLimits limits;
-  std::optional<int> assumed_block_size;  // the best one, where the launch's is not known
+  std::optional<int> assumed_block_size;  // The best block size is assumed where the launch's is not known.
   std::optional<Allocation> allocation;
   std::optional<Waves> waves;
-  std::optional<std::int64_t> active_clusters;  // the driver's count, or else an upper bound
+  std::optional<std::int64_t> active_clusters;  // The driver's count, or else an upper bound.
   std::vector<Cliff> cliffs;
   std::vector<int> best_block_sizes;
-  std::vector<std::string> problems;  // why it cannot launch
+  std::vector<std::string> problems;  // The reasons why the kernel cannot launch.
   std::vector<std::string> notes;
   std::vector<Curve> curves;
 };
@@ -41,7 +41,7 @@ struct LittlesLaw {
   std::optional<double> ideal_bytes_per_sm;
   std::optional<double> bytes_needed_per_sm;
   std::optional<double> warps_needed_per_sm;
-  std::optional<double> bytes_needed_per_thread;  // at this occupancy
+  std::optional<double> bytes_needed_per_thread;  // This assumes the present occupancy.
 };
 
 WARPBOUND_NAMED_ENUM(Verdict, unknown, bandwidth, compute, latency)
@@ -58,7 +58,7 @@ constexpr Basis basis_of(CounterSource source) {
   return bases[source];
 }
 
-// Whether it says how busy each unit was.
+// Says whether this basis tells how busy each unit was.
 constexpr bool has_counters(Basis basis) {
   return basis == Basis::counters || basis == Basis::sampling || basis == Basis::simulation;
 }
@@ -79,18 +79,19 @@ struct Bottleneck {
   Basis basis = Basis::description;
   std::optional<Confidence> confidence;
   std::vector<std::string> evidence;
-  std::optional<std::map<std::string, double>> shares;  // of the time, by the name of the limiter that it follows
+  // Each limiter's share of the kernel's time, keyed by the limiter's name.
+  std::optional<std::map<std::string, double>> shares;
 
-  // 0 where it has none, or there are no shares.
+  // Returns 0 where the limiter has no share, or the shares are not known.
   [[nodiscard]] double share_of(Limiter followed) const {
     return shares && shares->contains(name_of(followed)) ? shares->at(name_of(followed)) : 0;
   }
 };
 
-// Each unit's share of its ceiling; unset where it is not known.
+// Each unit's throughput as a share of its ceiling. It is unset where it is not known.
 using Utilization = EnumMap<Unit, std::optional<double>>;
 
-// `estimated`: from the tensor pipe's busy cycles, as if its operands were dense and of 16 bits.
+// `estimated` FLOPs come from the tensor pipe's busy cycles, and assume dense 16-bit operands.
 WARPBOUND_NAMED_ENUM(FlopsBasis, counted, declared, estimated)
 
 struct Roofline {
@@ -111,7 +112,8 @@ struct WhatIf {
   };
   struct OnDevice {
     std::string device;
-    std::optional<double> time_us;  // null where it cannot launch or lacks a unit
+    // Unset where the kernel cannot launch there, or that GPU lacks a unit that it needs.
+    std::optional<double> time_us;
     ProfileSource source = ProfileSource::custom;
   };
   struct OnFewerSms {
@@ -132,8 +134,8 @@ struct SourceLine {
   std::optional<std::string> source;
 };
 
-// The changes to a kernel, the doubts about a benchmark, and the changes to a program. `other` stands for an id in a
-// report from a later release.
+// The ids come in three groups: changes to a kernel, doubts about a benchmark, and changes to a program. `other` stands
+// for an unknown id in a report from a later release.
 WARPBOUND_NAMED_ENUM(FindingId, other, small_grid, tail_wave, block_launch, block_size, bytes_in_flight, misaligned,
                      uncoalesced, bank_conflicts, local_memory, cache_thrashing, divergence, barriers, fp64, exact_math,
                      atomics, warp_atomics, occupancy, debug_build, above_peak, non_finite_output, untouched_output,
@@ -145,24 +147,24 @@ struct Finding {
   Severity severity = Severity::info;
   std::string message;
   std::optional<double> speedup;
-  std::optional<std::string> location;  // file:line, from PC sampling or a simulation
-  std::optional<SourceLine> blamed;     // by a simulation
-  bool changes_results = false;         // whether making the change alters what the kernel computes
+  std::optional<std::string> location;  // This is file:line, from PC sampling or a simulation.
+  std::optional<SourceLine> blamed;     // The line that a simulation found to be the cause.
+  bool changes_results = false;         // True if the change alters what the kernel computes.
 };
 
 // Everything that the models conclude from one Observation. Its sentences are those of models/wording/.
 struct Assessment {
   Bottleneck bottleneck;
-  std::optional<double> headroom;   // the most that hiding all latency could gain, without doing less work
-  std::optional<std::string> stop;  // set where little is left to gain, to say why
+  std::optional<double> headroom;   // The speed-up if all latency were hidden and the work stayed the same.
+  std::optional<std::string> stop;  // Where little is left to gain, this says why.
   std::vector<Finding> findings;
-  std::vector<std::string> disbelieved;  // the figures that cannot be true, a sentence each
+  std::vector<std::string> disbelieved;  // One sentence for each input figure that cannot be true.
   Occupancy occupancy;
   Utilization utilization;
   Roofline roofline;
   LittlesLaw littles_law;
   std::optional<double> predicted_time_us;
-  // For each of the observation's experiments; empty where the model predicts nothing.
+  // The predicted time of each of the observation's experiments. It is empty where the model predicts nothing.
   std::vector<std::optional<double>> predicted_experiments_us;
   WhatIf what_if;
 };

@@ -14,7 +14,7 @@ namespace warpbound {
 namespace {
 
 constexpr std::string_view kCatalogue =
-#include "catalogue.inc"  // made from devices/catalogue.csv
+#include "catalogue.inc"  // CMake makes this from devices/catalogue.csv.
     ;
 
 WARPBOUND_NAMED_ENUM(Column, name, display_name, other_words, sm, sms, clock_mhz, memory_mhz, memory_gib, dram_gb_per_s,
@@ -53,7 +53,7 @@ DeviceProfile data_sheet_of(const CatalogueRow& row) {
   return profile;
 }
 
-// "A6000 Hopper" names no card that exists, so a generation's name is allowed to its own products alone.
+// A generation's name may appear only in the names of its own products, so that "A6000 Hopper" finds nothing.
 std::string_view generation_words(int capability) {
   return capability < 75    ? "volta"
          : capability < 80  ? "turing"
@@ -63,7 +63,7 @@ std::string_view generation_words(int capability) {
                             : "blackwell";
 }
 
-// Squashed, with what people say in place of the maker's words.
+// Squashes a name, and replaces common words with NVIDIA's own: "mobile" becomes "laptop".
 std::string in_makers_words(std::string_view name) {
   std::string text = replace_all(replace_all(squashed(name), "mobile", "laptop"), "dgxspark", "gb10");
   for (const std::string_view model : {"2000ada", "4000ada", "5000ada", "6000ada"})
@@ -83,7 +83,7 @@ Product product_of(const CatalogueRow& row) {
       concat(replace_all(profile.display_name, "-", " "), " ", row.text(Column::other_words), " ", size, "gb ", size,
              "g nvidia tesla tensor core gpu graphics founders edition fe oc gddr6 gddr6x gddr7 ",
              generation_words(compute_capability(profile.arch)));
-  // Only where a product comes in both forms does the word tell them apart.
+  // "PCIe" may be said of any product that has no SXM form.
   if (!contains(lowercase(others), "sxm")) others += " pcie";
   for (const std::string_view word : split(others, ' ')) {
     if (!word.empty()) product.other_words.push_back(squashed(word));

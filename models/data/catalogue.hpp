@@ -12,21 +12,22 @@ namespace warpbound {
 // A row of devices/catalogue.csv: one GPU as its data sheet has it.
 struct Product {
   DeviceProfile profile;
-  bool is_compared = false;  // whether every report predicts its kernels' times on it
-  // A name is this product's if it is made of all the first words and any of the second, in any order.
+  bool is_compared = false;  // True if every report predicts its kernels' times on this GPU.
+  // A name means this product if it has all of `telling_words`, in any order, and otherwise only `other_words`.
   std::vector<std::string> telling_words;
   std::vector<std::string> other_words;
 };
 
 const std::vector<Product>& catalogue();
 
-// By its name here, the driver's or a shop's. Null for a name with any word that does not fit, such as "Laptop".
+// Takes the catalogue's name, the driver's or a shop's. Returns null if any word does not fit, such as "Laptop".
 const Product* find_product(std::string_view name);
 
-// The products that a driver, or a profiler, may mean by this name: "Orin" is any of several. All, for no name.
+// Returns the products that a driver or a profiler may mean by this name: "Orin" is any of several. A GPU without a
+// name may be any product.
 std::vector<const Product*> products_like(const DeviceAttributes& gpu);
 
-// Lowercase letters and digits alone.
+// Keeps only the letters, in lower case, and the digits.
 std::string squashed(std::string_view name);
 
 }  // namespace warpbound

@@ -2,30 +2,30 @@
 
 namespace warpbound {
 
-// The same on every chip since Volta: results for each cycle of an SM.
+// An SM gives this many results in a cycle, on every chip since Volta.
 constexpr double kIntegerLanes = 64;
 constexpr double kSpecialLanes = 16;
 
-// How fast an architecture's parts are, where Architecture says how much they hold. docs/gpus.md has the sources.
+// The speeds of an architecture's units; Architecture has their capacities. docs/gpus.md gives the sources.
 struct ChipTraits {
   int capability;
-  int l1_kib;  // with the shared memory
-  // Of a dependent load, in cycles.
+  int l1_kib;  // This includes the shared memory.
+  // These are the cycles that a dependent load takes.
   double l1_latency, l2_latency, dram_latency;
-  // L2's rate on one GPU, from which those of its siblings are scaled.
+  // L2's bandwidth on one reference GPU. Other GPUs of the architecture are scaled from it.
   struct {
     double gb_per_s, sms, mib, clock_mhz;
   } l2;
-  int fp16_lanes;  // each takes a pair
+  int fp16_lanes;  // Each lane works on a pair of values.
   int load_store_lanes;
-  int tensor_operations;     // on dense 16-bit operands, for each cycle of an SM
-  double warp_matrix_share;  // of that, what mma.sync reaches
+  int tensor_operations;     // Per SM and cycle, on dense 16-bit operands.
+  double warp_matrix_share;  // The share of that rate that mma.sync reaches.
   bool has_fp16_pipe;        // Otherwise the FMA pipe does that work.
   bool has_tensor_memory;
   bool is_integrated;
 };
 
-// Those of the nearest earlier architecture, for one that the table lacks; Volta's for any before it.
+// An architecture that the table lacks gets the nearest earlier one's traits, and one before Volta gets Volta's.
 const ChipTraits& traits_of(int capability);
 
 }  // namespace warpbound

@@ -32,7 +32,7 @@ WARPBOUND_NAMED_ENUM(Counter,
     tensor_int8_ops, fp32_fma_pairs, fp32_add_pairs, fp32_mul_pairs, memory_busy)
 // clang-format on
 
-// Counted over a whole launch, shared out from samples of a running program, or worked out with no GPU.
+// Counters are counted over a whole launch, apportioned from samples of a running program, or simulated.
 WARPBOUND_NAMED_ENUM(CounterSource, counted, sampled, simulated)
 
 struct Counters : EnumMap<Counter, std::optional<double>> {
@@ -45,7 +45,7 @@ struct Counters : EnumMap<Counter, std::optional<double>> {
     return std::none_of(values.begin(), values.end(), [](const auto& value) { return value.has_value(); });
   }
 
-  // Of those that were collected; unset when none was.
+  // Adds up those that were collected. The result is unset when none was.
   [[nodiscard]] std::optional<double> sum(std::initializer_list<Counter> counters) const {
     std::optional<double> total;
     for (const Counter counter : counters) {
@@ -70,13 +70,13 @@ struct Counters : EnumMap<Counter, std::optional<double>> {
   }
 };
 
-// What one counted launch gave.
+// The results of counting one launch.
 struct Readings {
   Counters counters;
-  std::map<std::string, double> extra;  // metrics that the user asked for by name
+  std::map<std::string, double> extra;  // The metrics that the user asked for by name.
 };
 
-// In one walk over the names, since Clang limits the steps of a constant expression.
+// The table is built in one pass over the names, because Clang limits the steps of a constant expression.
 inline constexpr auto kStallCounters = [] {
   EnumMap<Counter, bool> marks;
   std::string_view rest = spelling_of(Counter{});
@@ -90,10 +90,10 @@ inline constexpr auto kStallCounters = [] {
 
 constexpr bool is_stall(Counter counter) { return kStallCounters[counter]; }
 
-// Whether it is the fraction of a launch for which a part was busy.
+// Says whether the counter is the fraction of a launch for which a unit was busy.
 inline bool is_share(Counter counter) { return name_of(counter).ends_with("_busy"); }
 
-// "memory" for Counter::stall_memory.
+// Returns "memory" for Counter::stall_memory.
 inline std::string stall_name(Counter stall) { return name_of(stall).substr(std::string_view("stall_").size()); }
 
 }  // namespace warpbound

@@ -16,12 +16,12 @@ WARPBOUND_NAMED_ENUM(ProfileSource, custom, measured, data_sheet, attributes)
 
 struct MemoryLevel {
   std::optional<std::int64_t> bytes;
-  std::optional<double> peak_gb_per_s;  // theoretical; the other rates are what probes reached
+  std::optional<double> peak_gb_per_s;  // This rate is theoretical; the others are what the probes reached.
   std::optional<double> read_gb_per_s;
   std::optional<double> write_gb_per_s;
-  std::optional<double> copy_gb_per_s;  // bytes read plus bytes written
+  std::optional<double> copy_gb_per_s;  // This counts both the bytes read and the bytes written.
   std::optional<double> random_gb_per_s;
-  std::optional<double> latency_cycles;  // idle
+  std::optional<double> latency_cycles;  // This is measured with no other traffic.
   std::optional<double> far_latency_cycles;
   std::optional<double> loaded_latency_cycles;
   // At a share u of the ceiling, latency is idle latency x (1 + read_queueing x u / (1 - u) + copy_queueing x u). The
@@ -30,7 +30,7 @@ struct MemoryLevel {
   std::optional<double> copy_queueing;
 };
 
-// Billions of operations per second, a multiply-add counting as two.
+// Rates are in billions of operations per second, and a multiply-add counts as two.
 struct PipeRates {
   std::optional<double> peak_gops;
   std::optional<double> measured_gops;
@@ -46,12 +46,12 @@ struct HostTransfers {
 
 // What is known of one GPU. It holds no guesses: ceilings.hpp fills the gaps for the model.
 struct DeviceProfile {
-  std::string name;          // for --device: h100
-  std::string display_name;  // NVIDIA H100 80GB HBM3
+  std::string name;          // The name for --device, such as h100.
+  std::string display_name;  // For example, NVIDIA H100 80GB HBM3.
   ProfileSource source = ProfileSource::custom;
   std::optional<std::string> description;
   std::string arch;
-  std::optional<Architecture> architecture;  // replaces the table's
+  std::optional<Architecture> architecture;  // If set, this replaces the built-in limits of `arch`.
   int sm_count = 0;
   double sm_clock_mhz = 0;
   std::optional<double> memory_clock_mhz;
@@ -60,7 +60,8 @@ struct DeviceProfile {
   MemoryLevel l1;
   MemoryLevel shared;
   EnumMap<Pipe, PipeRates> pipes;
-  std::optional<double> tensor_fp32_overlap;  // 0: their times add; 1: the longer hides the shorter
+  // At 0, the times of tensor and FP32 work add up; at 1, the longer hides the shorter.
+  std::optional<double> tensor_fp32_overlap;
   std::optional<double> atomics_per_us;
   std::optional<double> block_starts_per_us;
   HostTransfers host;
@@ -72,7 +73,7 @@ struct DeviceProfile {
 
 struct NotPositive : InputError {
   explicit NotPositive(const std::string& figure) : InputError("'" + figure + "' must be more than 0"), key(figure) {}
-  std::string key;  // "dram.latency_cycles"
+  std::string key;  // For example, "dram.latency_cycles".
 };
 
 // Throws an InputError that names the first figure which the model cannot work with.
@@ -91,20 +92,21 @@ struct DeviceAttributes {
   std::optional<std::int64_t> memory_bytes;
   std::optional<int> driver_version;
   bool integrated = false;  // It shares the processor's memory, and its memory clock and bus width mislead.
-  std::optional<double> dram_peak_gb_per_s;        // at the clock that it ran at, where a profiler says
-  std::optional<double> running_memory_clock_mhz;  // where a profiler sampled it
+  std::optional<double> dram_peak_gb_per_s;  // Set where a profiler gives the peak at the clock that the memory ran at.
+  std::optional<double> running_memory_clock_mhz;  // Set where a profiler sampled it.
 };
 
-// With the catalogue's name and tensor rate, and an integrated GPU's bandwidth, where it has the product.
+// Builds a profile from the attributes. If the catalogue has the product, it supplies the name, the tensor rate and an
+// integrated GPU's bandwidth.
 DeviceProfile profile_from(const DeviceAttributes& attributes);
 
-// Of the FP32 and FP64 pipes, from the SMs and their clock.
+// Sets the peaks of the FP32 and FP64 pipes from the number of SMs and their clock.
 void set_arithmetic_peaks(DeviceProfile& profile);
 
-// Whether its tensor cores take twice as long where they sum in FP32, as a GeForce's do.
+// Says whether the tensor cores run at half rate when they accumulate in FP32, as a GeForce's do.
 bool sums_at_half_rate(const DeviceProfile& profile);
 
-// Whether the profile is of this very product, and not of a sibling with other memory or fewer SMs.
+// Says whether the profile is of exactly this product, and not of a variant with other memory or fewer SMs.
 bool describes(const DeviceProfile& profile, const DeviceAttributes& attributes);
 
 }  // namespace warpbound

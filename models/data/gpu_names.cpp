@@ -12,7 +12,7 @@ namespace {
 
 const std::map<std::string, int>& known_models() {
   static const std::map<std::string, int> table = [] {
-    // A family has one architecture, so these need not be told from their variants.
+    // All variants of a family have the same architecture, so only families are listed.
     const std::map<int, std::string_view> by_capability{
         {50, "gtx750 m10"},
         {52, "gtx950 gtx960 gtx970 gtx980 m40 m60"},
@@ -34,7 +34,7 @@ const std::map<std::string, int>& known_models() {
         {120, "rtx5050 rtx5060 rtx5070 rtx5080 rtx5090 rtxpro"},
         {121, "gb10 dgxspark"}};
     std::map<std::string, int> by_name{
-#include "profiled_gpus.inc"  // made from devices/
+#include "profiled_gpus.inc"  // CMake makes this from the profiles in devices/.
     };
     for (const auto& [capability, names] : by_capability) {
       for (const std::string_view name : split(names, ' ')) by_name.emplace(name, capability);
@@ -59,7 +59,7 @@ std::vector<std::string> words_of(std::string_view text) {
 }  // namespace
 
 std::string gpu_model(std::string_view product_name) {
-  constexpr std::size_t most_words = 3;  // "RTX 6000 Ada"
+  constexpr std::size_t most_words = 3;  // As in "RTX 6000 Ada".
   const std::vector<std::string> words = words_of(product_name);
   for (std::size_t first = 0; first < words.size(); ++first) {
     std::string run;

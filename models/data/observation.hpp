@@ -11,12 +11,12 @@
 
 namespace warpbound {
 
-// Why facts are missing.
+// These explain why facts are missing from an observation.
 struct Caveats {
-  std::vector<std::string> notes;            // what the source wants said, such as why it has no counters
-  std::optional<std::string> error;          // why the launch did not run
-  std::optional<std::string> unread;         // why its record is only partly read, which no gate passes
-  std::optional<std::string> not_simulated;  // why a launch that was to be simulated has no simulation
+  std::vector<std::string> notes;            // Remarks for the user, such as why there are no counters.
+  std::optional<std::string> error;          // Why the launch did not run.
+  std::optional<std::string> unread;         // Why the record was only partly read. No gate passes such a kernel.
+  std::optional<std::string> not_simulated;  // Why a simulation was asked for and not made.
 };
 
 // Plain data about one kernel launch, from any source. Every member is optional, and named as in JSON. A function that

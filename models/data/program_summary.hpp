@@ -18,7 +18,7 @@ WARPBOUND_NAMED_ENUM(CopyDirection, to_device, to_host, on_device)
 //   migration  those that the driver moved, as after a page fault
 WARPBOUND_NAMED_ENUM(CopyKind, plain, pinned, managed, prefetch, migration)
 
-// The extra metric of a traced kernel during whose launches the GPU served page faults or managed memory migrated.
+// This extra metric is the time for which page faults or migrations of managed memory overlapped a kernel's launches.
 constexpr std::string_view kMigrationTime = "migration_us";
 
 // All of a program's copies of one kind.
@@ -28,15 +28,15 @@ struct Transfers {
   std::int64_t count = 0;
   double bytes = 0;
   double time_us = 0;
-  double overlapped_us = 0;  // while a kernel ran on the same GPU
+  double overlapped_us = 0;  // The part of the time during which a kernel ran on the same GPU.
   CopyKind kind = CopyKind::plain;
 };
 
 // What profiling cost a process, as far as the profiler can see it.
 struct Overhead {
-  double run_us = 0;   // from its first launch to its end
-  double held_us = 0;  // of that, for which the profiler kept it waiting or slowed its launches
-  double exit_us = 0;  // afterwards, to finish the report
+  double run_us = 0;   // From the first launch to the end of the process.
+  double held_us = 0;  // The part of that for which the profiler blocked the process or slowed its launches.
+  double exit_us = 0;  // The time that it then took to finish the report.
 };
 
 // What an idle GPU was waiting for.
@@ -59,7 +59,7 @@ struct Gaps {
 
 using GapsByKind = EnumMap<GapKind, Gaps>;
 
-// The gaps that recur with every step of a program, as start-up and other long waits need not.
+// Adds up the gaps that recur in every step of a program. Warm-up and long waits may happen only once.
 constexpr double launch_gaps_us(const GapsByKind& gaps) {
   double time_us = 0;
   for (const GapKind kind : all_of<GapKind>())
@@ -70,19 +70,19 @@ constexpr double launch_gaps_us(const GapsByKind& gaps) {
 // Where one profiled process's GPU time went.
 struct ProgramSummary {
   std::optional<int> process;
-  bool complete = true;  // false if the process ended before all its records were written
+  bool complete = true;  // False if the process ended before all its records were written.
   std::int64_t launch_count = 0;
   double kernel_time_us = 0;
-  std::optional<double> span_us;       // from the first GPU work to the last, summed over GPUs
-  std::optional<double> idle_time_us;  // within the span, with no kernel or copy running
+  std::optional<double> span_us;       // From the first GPU work to the last, summed over GPUs.
+  std::optional<double> idle_time_us;  // The part of the span with no kernel or copy running.
   std::int64_t tiny_launch_count = 0;
   std::vector<Transfers> transfers;
-  EnumMap<Verdict, double> time_shares;  // of the kernel time
-  double counted_share = 0;              // of the kernel time, with a verdict from counters
-  std::vector<Finding> findings;         // their speed-ups are of the whole program's GPU time
-  std::vector<Scope> scopes;             // of all kernels, most time first
+  EnumMap<Verdict, double> time_shares;  // Each verdict's share of the kernel time.
+  double counted_share = 0;              // The share of the kernel time whose verdicts rest on counters.
+  std::vector<Finding> findings;         // Their speed-ups apply to the whole program's GPU time.
+  std::vector<Scope> scopes;             // Summed over all kernels, and sorted by time, the most first.
   std::optional<Overhead> overhead;
-  std::optional<GapsByKind> gaps;  // they add up to the idle time
+  std::optional<GapsByKind> gaps;  // These add up to the idle time.
 };
 
 }  // namespace warpbound

@@ -10,18 +10,18 @@
 
 namespace warpbound {
 
-// How much of a kernel's source a report holds and shows. Generated code may be all one line.
+// These limit the source that a report quotes. Generated code may be all one line.
 constexpr std::size_t kMostQuotedLines = 30;
 constexpr std::size_t kQuotedWidth = 200;
 
 // The outcome of comparing a sweep's points.
 struct SweepSummary {
-  std::optional<int> best;      // the fastest correct point, as an index into the report's kernels
-  std::optional<double> noise;  // the points' median spread
-  std::vector<int> ties;        // points that are within the noise of the best
+  std::optional<int> best;      // The fastest correct point, as an index into the report's kernels.
+  std::optional<double> noise;  // The median of the points' spreads.
+  std::vector<int> ties;        // The points that are within the noise of the best.
 };
 
-// What an input may lack without showing it: a folder a whole file, and a log or an export any kernel.
+// An input may be incomplete with no sign of it: a folder may lack a whole file, and a log or an export any kernel.
 WARPBOUND_NAMED_ENUM(Omissions, none, files, kernels)
 
 // One invocation that contributed kernels.
@@ -33,27 +33,27 @@ struct Run {
   std::optional<SweepSummary> sweep;
   std::optional<ProgramSummary> program;
   std::vector<std::string> notes;
-  std::vector<std::string> unread;    // what of its input could not be read, which no gate passes
-  std::vector<std::string> gpus;      // as its input names them, whether or not they have a profile
-  std::optional<std::int64_t> calls;  // of a function that was measured; counts and totals are those of one
+  std::vector<std::string> unread;    // The parts of the input that could not be read. No gate passes such a run.
+  std::vector<std::string> gpus;      // The GPUs as the input names them, whether or not they have a profile.
+  std::optional<std::int64_t> calls;  // How often a measured function was called. Counts and totals are per call.
   Omissions may_omit = Omissions::none;
-  bool concurrent = false;  // whether its input shows that all its processes ran at the same time
+  bool concurrent = false;  // True if the input shows that all its processes ran at the same time.
 };
 
 struct KernelReport {
-  std::string key;  // the same for the same kernel and launch in every build
+  std::string key;  // The key of a kernel and launch is the same in every build.
   std::optional<int> device;
   int run = 0;
   Observation observation;
   Assessment assessment;
 
-  // What sweeps and gates go by: the measured time, or a simulation's predicted one.
+  // Returns the time that sweeps and gates compare: the measured one, or a simulation's prediction.
   [[nodiscard]] std::optional<double> compared_time_us() const {
     return observation.simulation ? assessment.predicted_time_us : observation.time_us;
   }
 };
 
-// What every command produces and every writer takes.
+// Every command produces a Report, and every writer takes one.
 struct Report {
   std::vector<DeviceProfile> devices;
   std::vector<Run> runs;
@@ -67,7 +67,7 @@ struct Report {
 
   [[nodiscard]] std::vector<std::vector<const KernelReport*>> kernels_by_run() const;
 
-  // Adds an observation of the last run.
+  // Adds an observation to the last run.
   void add(Observation observation, std::optional<int> device);
 };
 

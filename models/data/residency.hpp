@@ -18,10 +18,10 @@ struct Allocation {
   std::int64_t reserved_shared_bytes = 0;
   std::int64_t rounding_shared_bytes = 0;
   std::int64_t total_shared_bytes = 0;
-  std::int64_t shared_bytes_per_sm = 0;  // the carveout that the blocks share
+  std::int64_t shared_bytes_per_sm = 0;  // The carveout that the blocks share.
 };
 
-// The blocks per SM that each resource alone would allow. Unset: it sets no limit.
+// The blocks per SM that each resource alone would allow. A resource that sets no limit is unset.
 using BlockLimits = EnumMap<Resource, std::optional<int>>;
 
 WARPBOUND_NAMED_ENUM(Direction, gain, loss)
@@ -30,8 +30,8 @@ WARPBOUND_NAMED_ENUM(Direction, gain, loss)
 struct Cliff {
   Resource resource = Resource::registers;
   Direction direction = Direction::gain;
-  std::int64_t value = 0;   // registers per thread, shared bytes per block or barriers at the cliff
-  std::int64_t change = 0;  // from the present amount
+  std::int64_t value = 0;   // The registers per thread, shared bytes per block or barriers at the cliff.
+  std::int64_t change = 0;  // The difference from the present amount.
   int blocks_per_sm = 0;
   std::string message;
 };

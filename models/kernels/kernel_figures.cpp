@@ -61,7 +61,7 @@ std::vector<std::string> telling_traits(const KernelReport& kernel) {
   std::vector<std::string> traits;
   if (launch.grid) traits.push_back("grid " + size_label(*launch.grid));
   if (launch.block) traits.push_back("block " + size_label(*launch.block));
-  // A launch of a source is chosen by these words before it is compiled.
+  // These words select a source's launches before it is compiled, when its resources are not yet known.
   if (kernel.observation.origin) return traits;
   if (const auto registers = kernel.observation.resources.registers) traits.push_back(plural(*registers, "register"));
   if (const auto bytes = shared_bytes_of(kernel)) traits.push_back(bytes_text(*bytes) + " shared");

@@ -9,30 +9,30 @@
 // The figures that gates, diffs and dashboards judge a kernel by. Each is unset where it is not known.
 namespace warpbound {
 
-// Static and dynamic, per block.
+// Returns a block's static and dynamic shared memory together.
 std::optional<double> shared_bytes_of(const KernelReport& kernel);
 
-// Spill stores per thread, with its callees'. Spills go to the stack, so a kernel without one has none.
+// Returns a thread's spill stores, its callees' included. Spills go to the stack, so a kernel without one has none.
 std::optional<double> spill_bytes_of(const KernelReport& kernel);
 
-// False where the calculator lacked the registers, and so gave only an upper bound.
+// Returns false where the calculator lacked the registers, and so gave only an upper bound.
 bool knows_occupancy(const KernelReport& kernel);
 
-// Of a binary, which marks them but does not hold their bytes.
+// A binary marks its spill instructions, but does not give their bytes.
 std::optional<double> spill_instructions_of(const KernelReport& kernel);
 
 std::optional<double> block_size_of(const KernelReport& kernel);
 
-// Of one launch; 0 where its shape is not known.
+// Returns the threads of one launch, or 0 where its shape is not known.
 double threads_of(const Observation& observation);
 
-// The busiest memory level's or pipe's share of its ceiling. It needs a measurement.
+// Returns the utilization of the busiest memory level or pipe. It needs a measurement.
 std::optional<double> share_of_peak_of(const KernelReport& kernel);
 
-// What may tell a launch from others of its name: "grid 64", "block 256", "32 registers", "4 KiB shared".
+// Lists what may tell launches of one name apart: "grid 64", "block 256", "32 registers", "4 KiB shared".
 std::vector<std::string> telling_traits(const KernelReport& kernel);
 
-// Why it cannot launch, or why its launch failed.
+// Says why the kernel cannot launch, or why its launch failed.
 std::optional<std::string> launch_failure_of(const KernelReport& kernel);
 
 }  // namespace warpbound

@@ -27,7 +27,7 @@ bool is_hash(std::string_view text) {
          std::all_of(text.begin(), text.end(), [](unsigned char letter) { return std::isxdigit(letter) != 0; });
 }
 
-// The number at `at`, which then points behind it; 0 where there is none.
+// Reads the number at `at`, and moves `at` past it. Returns 0 where there is none.
 std::size_t take_number(std::string_view text, std::size_t& at) {
   std::size_t number = 0;
   at = std::min(at, text.size());

@@ -4,8 +4,7 @@
 
 namespace warpbound {
 
-// Gives every kernel its key and its name's marks. Those that share a name are numbered by file, then in the order of
-// the input.
+// Sets every kernel's key and `name_marks`. Kernels that share a name are numbered by file, then in the input's order.
 void assign_keys(Report& report);
 
 // Gives the next free number to each key that an earlier kernel has, and renews the marks.

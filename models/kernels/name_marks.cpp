@@ -10,7 +10,7 @@
 namespace warpbound {
 namespace {
 
-// A mark stands beside a name that fills its column already.
+// Marks are kept short, because they follow a name that already fills its column.
 constexpr std::size_t kLongestWord = 24;
 constexpr std::size_t kLongestParameters = 40;
 
@@ -36,7 +36,7 @@ std::vector<std::string_view> words_of(std::string_view name) {
   return words;
 }
 
-// Each gets its word at the first place where they differ; those that still agree then get more.
+// Gives each name its word at the first position where the names differ. Names that still agree then get more words.
 void find_telling_words(std::vector<Spelling*> all) {
   std::vector<std::pair<std::vector<Spelling*>, std::size_t>> waiting{{std::move(all), 0}};
   while (!waiting.empty()) {
@@ -54,7 +54,7 @@ void find_telling_words(std::vector<Spelling*> all) {
   }
 }
 
-// By text, what tells it from the others.
+// Maps each text to the words that tell it from the others.
 template <class Value>
 std::map<std::string_view, std::string> telling_words(const std::map<std::string, Value>& by_text) {
   std::vector<Spelling> spellings;
@@ -70,7 +70,7 @@ std::map<std::string_view, std::string> telling_words(const std::map<std::string
   return words;
 }
 
-using Overloads = std::map<std::string, std::vector<NameMarks*>>;  // by their parameters
+using Overloads = std::map<std::string, std::vector<NameMarks*>>;  // The key is the parameter list.
 
 void mark_overloads(const Overloads& overloads) {
   if (overloads.size() < 2) return;

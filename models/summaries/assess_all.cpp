@@ -9,7 +9,7 @@ namespace warpbound {
 
 namespace {
 
-// A profiled command, or PyTorch's trace.
+// A run is Python's if its profiled command names Python, or if it is an imported trace, which PyTorch mostly writes.
 bool runs_python(const Run& run) {
   const std::string input = run.input.value_or("");
   return run.program && (run.command != "profile" || contains(input, "python") || contains(input, ".py"));

@@ -19,7 +19,7 @@ struct ShapeInRun {
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   std::optional<std::int64_t> dynamic_shared_bytes;
-  int repeat = 0;  // a process with several GPUs has a shape once for each
+  int repeat = 0;  // A process with several GPUs has each shape once for each GPU.
 
   auto operator<=>(const ShapeInRun&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
@@ -34,7 +34,8 @@ void add_by_shape(KernelsByShape& kernels, const LaunchShape& launch, int kernel
   while (!kernels.emplace(shape, kernel).second) ++shape.repeat;
 }
 
-// Those that most runs have, filled up from the run with the most shapes, so that every run's fit.
+// Returns the shapes that most runs have. More are added from the run with the most shapes, so that every run's kernels
+// find a group.
 std::set<ShapeInRun> usual_shapes(const std::map<int, KernelsByShape>& by_run) {
   std::map<ShapeInRun, std::size_t> uses;
   const KernelsByShape* richest = &by_run.begin()->second;

@@ -6,9 +6,9 @@
 
 namespace warpbound {
 
-// Groups the kernels of these runs that do the same work in each: indices into the report's kernels, at most one of a
-// run in a group. They are the same code, in the same shape where most runs have that shape, or else in the nearest
-// one, since ranks split their data unevenly.
+// Groups the kernels that do the same work in these runs. A group holds indices into the report's kernels, at most one
+// from each run. Its members have the same code, and the same shape where most runs have that shape. Otherwise the
+// nearest shape counts, because ranks split their data unevenly.
 std::vector<std::vector<int>> equal_kernels(const Report& report, const std::vector<int>& runs);
 
 }  // namespace warpbound

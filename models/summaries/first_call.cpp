@@ -8,7 +8,7 @@
 namespace warpbound {
 namespace {
 
-// Cold caches make a first launch up to this much slower: DRAM's latency over L2's, and the filling of L2.
+// Cold caches can slow a first launch by this much. The factor is DRAM's latency over L2's, and the time fills L2.
 constexpr double kColdFactor = 2.5;
 constexpr double kColdStartUs = 30;
 
@@ -27,7 +27,7 @@ std::vector<Timing> timings_like(const Observation& kernel, const Report& report
 
 void note_other_work_in_first_call(const Report& first_call, Report& measured) {
   for (KernelReport& kernel : measured.kernels) {
-    // The fastest, since an autotuner tries slow variants in the first call.
+    // The fastest launch counts, because an autotuner tries slow variants in the first call.
     std::optional<double> first_us;
     for (const Timing& timing : timings_like(kernel.observation, first_call)) {
       const double mean_us = *timing.total_us / static_cast<double>(*timing.launch_count);

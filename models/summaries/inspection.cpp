@@ -7,14 +7,14 @@
 namespace warpbound {
 namespace {
 
-// What a compiler or an author can usually give up without harm: half of a step of registers, or a padding row.
+// A kernel can usually give up this much without harm: half an allocation unit of registers, or a row of padding.
 constexpr double kFewRegisters = 4;
 constexpr double kFewSharedBytes = 512;
 
 constexpr auto kGravestFirst =
     enum_ranks({Concern::cannot_launch, Concern::spills, Concern::near_cliff, Concern::none});
 
-// 1 at the limit of "a few".
+// Scales a cliff's distance so that 1 is the most that still counts as a small change.
 double effort_of(const Cliff& cliff) {
   const auto change = static_cast<double>(std::abs(cliff.change));
   if (cliff.resource == Resource::barriers) return change;
@@ -28,7 +28,7 @@ std::int64_t count_in(const Observation& observation, std::string_view metric, d
   return static_cast<std::int64_t>(least);
 }
 
-// Lower is worse.
+// Returns a sort key, in which lower is worse.
 std::array<double, 3> rank_of(const KernelReport& kernel, KernelOrder order) {
   const Observation& observation = kernel.observation;
   const Resources& resources = observation.resources;

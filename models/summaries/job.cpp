@@ -19,7 +19,7 @@ Spread spread_of(std::vector<TimeInRun> times) {
 std::vector<TimeInRun> outliers_of(std::vector<TimeInRun> times) {
   // GPUs of one model differ by a few percent in their clocks alone.
   constexpr double least_excess = 0.05;
-  // Four standard deviations, in median deviations: chance alone takes one rank in 30,000 that far.
+  // Six median absolute deviations are four standard deviations, which chance alone exceeds for one rank in 30,000.
   constexpr double least_deviations = 6;
   const double median_us = spread_of(times).median_us;
   std::vector<TimeInRun> deviations = times;

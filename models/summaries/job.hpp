@@ -9,7 +9,7 @@ namespace warpbound {
 // How a time differs between ranks. Runs are indices into the full report's.
 struct Spread {
   double least_us = 0;
-  double median_us = 0;  // of an even number, the lower one: always a time that a rank had
+  double median_us = 0;  // Of two middle times this is the lower, so that it is always a real rank's.
   double most_us = 0;
   int least_run = 0;
   int most_run = 0;
@@ -21,11 +21,11 @@ struct RankTimes {
   std::optional<std::string> host;
   std::optional<int> process;
   double kernel_time_us = 0;
-  double collective_us = 0;  // of that, in kernels that wait for the other ranks
+  double collective_us = 0;  // The part of that in kernels that wait for the other ranks.
   std::optional<double> idle_time_us;
   bool complete = true;
 
-  // The others wait for a slow rank inside their collectives, so that all have the same kernel time.
+  // Ranks wait for a slow one inside their collectives, so only the time outside those shows which is slow.
   [[nodiscard]] double own_work_us() const { return kernel_time_us - collective_us; }
 };
 
@@ -33,30 +33,31 @@ struct RankTimes {
 struct Straggler {
   int run = 0;
   double excess_us = 0;
-  std::optional<int> kernel;  // of the joined report: the one that loses most, if that is much of the excess
+  std::optional<int> kernel;  // The joined report's kernel that adds most to the excess, if it adds much.
   double kernel_excess_us = 0;
 };
 
-// One kernel over the ranks that launch it.
+// One kernel's figures across the ranks that launch it.
 struct KernelAcrossRanks {
-  int kernel = 0;            // an index into the joined report's kernels
-  std::vector<int> members;  // indices into the full report's kernels, one for each of those ranks
-  int typical_run = 0;       // whose record the joined report holds
-  Spread total;              // of a rank's time in it
-  int other_verdicts = 0;    // the ranks whose verdict is known, and another
+  int kernel = 0;            // An index into the joined report's kernels.
+  std::vector<int> members;  // Indices into the full report's kernels, one for each rank.
+  int typical_run = 0;       // The run whose record the joined report holds.
+  Spread total;              // The spread of the ranks' total times in this kernel.
+  int other_verdicts = 0;    // How many ranks have a known verdict that differs.
 };
 
 // The processes of one program, taken together.
 struct ParallelJob {
-  int run = 0;  // the one that stands for them in the joined report
+  int run = 0;  // The run that stands for all ranks in the joined report.
   std::vector<RankTimes> ranks;
   Spread kernel_time;
   Spread own_work;
   std::optional<Spread> collectives;
   std::optional<Spread> idle_time;
-  std::vector<Straggler> stragglers;       // the slowest first
-  std::vector<KernelAcrossRanks> kernels;  // most time first
-  // Whether ranks, collectives or a common timeline show that they worked together. If not, none is a straggler.
+  std::vector<Straggler> stragglers;       // The slowest comes first.
+  std::vector<KernelAcrossRanks> kernels;  // The one with the most time comes first.
+  // True if ranks, collectives or a common timeline show that the processes worked together. Otherwise none of them is
+  // called a straggler.
   bool is_one_job = true;
 
   // `full_run` must be one of the job's.
@@ -73,7 +74,7 @@ struct TimeInRun {
 // `times` must not be empty.
 Spread spread_of(std::vector<TimeInRun> times);
 
-// The runs whose time stands out above the others', the longest first.
+// Returns the runs whose times stand out above the others', the longest first.
 std::vector<TimeInRun> outliers_of(std::vector<TimeInRun> times);
 
 }  // namespace warpbound

@@ -23,7 +23,7 @@ double total_time_of(const Report& report, const std::vector<int>& kernels) {
   return time_us;
 }
 
-// Two profiles of different programs are no job.
+// Profiles of different programs share few kernels, and must not be joined.
 bool mostly_shared(const Report& report, const std::vector<std::vector<int>>& groups) {
   double shared_us = 0;
   double single_us = 0;
@@ -32,7 +32,7 @@ bool mostly_shared(const Report& report, const std::vector<std::vector<int>>& gr
   return shared_us > 0 && shared_us >= single_us;
 }
 
-// Whether every run spends most of its time in kernels that most of the others have too.
+// Says whether every run spends most of its time in kernels that most of the others have too.
 bool all_alike(const Report& report, const std::vector<int>& runs, const std::vector<std::vector<int>>& groups) {
   std::map<int, double> surplus_us;
   for (const std::vector<int>& group : groups) {
@@ -45,10 +45,10 @@ bool all_alike(const Report& report, const std::vector<int>& runs, const std::ve
 
 enum class RunRelation { none, alike, one_job };
 
-// Runs of one program may as well be of other days or sizes, where a slow one holds nobody up.
+// Runs of one program need not be one job. They may be from different days or sizes, where a slow one delays no other.
 RunRelation relation_of(const Report& report, const std::vector<int>& runs,
                         const std::vector<std::vector<int>>& groups) {
-  // More processes than this are no one's notes, and would not fit a screen apart.
+  // Nobody compares more runs than this by hand, and they would not fit a screen one by one.
   constexpr std::size_t most_shown_apart = 8;
   if (!mostly_shared(report, groups)) return RunRelation::none;
   std::multiset<int> ranks;
@@ -73,7 +73,7 @@ RunRelation relation_of(const Report& report, const std::vector<int>& runs,
   return first.command == "profile" || runs.size() > most_shown_apart ? RunRelation::alike : RunRelation::none;
 }
 
-// Unknown only if no rank has another: often only some of them may read counters.
+// The result is unknown only if every rank's verdict is, because often only some ranks may read counters.
 Verdict commonest_verdict(const std::vector<const KernelReport*>& kernels) {
   EnumMap<Verdict, int> uses;
   for (const KernelReport* kernel : kernels) ++uses[kernel->assessment.bottleneck.verdict];
@@ -239,7 +239,7 @@ class RankJoiner {
 
   const Report& full_;
   JoinedRanks joined_;
-  std::map<int, int> devices_;  // from the full report's to the joined one's
+  std::map<int, int> devices_;  // Maps the full report's device indices to the joined one's.
 };
 
 std::optional<int> number_of_process(const Run& run) {

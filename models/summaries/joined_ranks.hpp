@@ -15,13 +15,13 @@ struct JoinedRanks {
   // comparison, whose indices are into the full report.
   Report report;
   ParallelJob job;
-  std::vector<int> kernel_of;  // for each kernel of the full report, the one that stands for it
+  std::vector<int> kernel_of;  // For each kernel of the full report, the index of the one that stands for it.
 };
 
-// Empty unless the report has several processes that mostly run the same kernels, and may be of one job.
+// The result is unset unless the report has several processes that mostly run the same kernels, and may be one job.
 std::optional<JoinedRanks> join_ranks(const Report& full);
 
-// Only the runs of these ranks, without gate or comparison. Processes that have no rank go by their process id.
+// Keeps only the runs of these ranks, and drops the gate and comparison. A process without a rank goes by its id.
 Report only_ranks(Report report, const std::vector<int>& ranks);
 
 }  // namespace warpbound

@@ -75,7 +75,8 @@ void add_gap_savings(const GapsByKind& gaps, std::vector<Saving>& savings) {
                      nodes.time_us});
 }
 
-// What the speed-ups are of. Long waits, such as a program's start-up, would hide every gain.
+// Returns the time against which speed-ups are stated. It leaves out long waits, such as start-up, which would hide
+// every gain.
 double working_time_us(const ProgramSummary& program) {
   double work_us = program.kernel_time_us;
   for (const Transfers& copies : program.transfers)

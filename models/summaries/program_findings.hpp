@@ -4,7 +4,7 @@
 
 namespace warpbound {
 
-// For each profiled run of an assessed report: the time under each verdict, and the changes worth most to the whole.
+// Gives each profiled run of an assessed report its time under each verdict, and the changes that would gain most.
 void summarize_programs(Report& report);
 
 }  // namespace warpbound

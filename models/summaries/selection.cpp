@@ -34,7 +34,7 @@ Places places_where(const std::vector<KernelReport>& kernels, Test test) {
   return places;
 }
 
-// Whether some table prints the kernel so, with or without a sweep point's values.
+// Says whether a table prints the kernel under this name, with or without a sweep point's values.
 bool is_labelled(const Observation& observation, std::string_view name) {
   constexpr std::size_t telling_start = 8;  // Every label starts with a part of the name.
   if (!contains(stable_name(observation), name.substr(0, std::min(telling_start, name.find_first_of("<( .")))))
@@ -64,7 +64,7 @@ Places places_by_name(const std::string& name, const std::vector<KernelReport>& 
   return both.empty() ? loose : both;
 }
 
-// A table tells namesakes apart as "name #3" or "name (grid 64)". Unset where the name has no such ending.
+// A table tells kernels of one name apart as "name #3" or "name (grid 64)". The result is unset without such an ending.
 std::optional<Places> places_by_variant(const std::string& name, const std::vector<KernelReport>& kernels) {
   const bool is_numbered = name.find_last_not_of("0123456789") == name.rfind('#') && !name.ends_with('#');
   const std::size_t mark = is_numbered ? name.rfind('#') : name.ends_with(')') ? name.rfind(" (") : std::string::npos;

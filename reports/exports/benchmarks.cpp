@@ -6,7 +6,7 @@
 namespace warpbound {
 namespace {
 
-constexpr std::size_t kMostBencherName = 1024;  // It refuses a report with a longer one.
+constexpr std::size_t kMostBencherName = 1024;  // Bencher refuses a report with a longer name.
 
 std::string action_benchmark_report(const Report& report, Better better) {
   Json entries = Json::array();

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kMostBriefBytes = 2000;
 
-// How much of each list, and of each text, is kept.
+// Limits the length of each list and each text.
 struct BriefLimits {
   std::size_t kernels, items, text_bytes;
 };
@@ -142,7 +142,7 @@ class BriefWriter {
   BriefLimits limits_;
 };
 
-// A sweep's best point, else whatever failed, then the kernels that take the most time.
+// Puts a sweep's best point first, or else whatever failed, and then the kernels that take the most time.
 std::vector<const KernelReport*> by_importance(const Report& report) {
   std::vector<const KernelReport*> kernels;
   kernels.reserve(report.kernels.size());

@@ -35,12 +35,12 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
 std::string clean_text(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) return printable(text);
   std::string valid = Json::parse(json_text(text));  // The JSON writer replaces what is not UTF-8.
-  // XML forbids these two.
+  // XML forbids these two code points.
   for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) valid = replace_all(valid, forbidden, "\uFFFD");
   return printable(valid);
 }
 
-// FNV-1a, since std::hash may differ between builds.
+// This is FNV-1a, because std::hash may differ between builds.
 std::string fingerprint(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;

@@ -16,7 +16,7 @@ constexpr std::size_t kMostTestName = 255;
 
 struct TestCase {
   std::string group;
-  std::string name;  // a kernel's key: GitLab drops cases with equal names
+  std::string name;  // This is the kernel's key, because GitLab drops cases with equal names.
   std::optional<double> time_us;
   std::vector<std::string> failures;
   std::vector<std::string> remarks;
@@ -31,7 +31,7 @@ std::vector<TestCase> cases_of(const Report& report) {
   }
   const Comparison comparison = report.comparison.value_or(Comparison{});
   const std::size_t whole_program = cases.size();
-  // Whether or not it fails, so that its history has no holes.
+  // The program gets a test case even when it passes, so that the case's history has no holes.
   const bool compares_programs =
       report.comparison &&
       std::any_of(report.runs.begin(), report.runs.end(), [](const Run& run) { return run.program.has_value(); });

@@ -6,7 +6,7 @@
 
 namespace warpbound {
 
-// The spread between ranks, the stragglers and the kernels that differ most.
+// Writes the spread between ranks, the stragglers and the kernels that differ most.
 std::string markdown_job(const JoinedRanks& joined, bool verbose);
 
 }  // namespace warpbound

@@ -10,10 +10,10 @@ namespace warpbound {
 
 using Cells = std::vector<std::string>;
 
-// Cut to its share of a comment on GitHub, unless verbose. Empty without rows.
+// Unless verbose, the table is cut to its share of a comment on GitHub. Without rows, the result is empty.
 std::string markdown_table(std::string_view heading, const std::vector<Cells>& rows, bool verbose);
 
-// A section for each profiled program.
+// Writes a section for each profiled program.
 std::string markdown_programs(const Report& report, bool verbose);
 
 }  // namespace warpbound

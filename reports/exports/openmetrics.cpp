@@ -6,7 +6,7 @@
 namespace warpbound {
 namespace {
 
-// Only gauges, which the Prometheus text format reads too: one file serves both.
+// All metrics are gauges, which the Prometheus text format reads too, so one file serves both.
 void add_gauge(std::string& text, const std::string& name, std::string_view help,
                const std::vector<std::string>& samples) {
   if (samples.empty()) return;

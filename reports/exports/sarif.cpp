@@ -28,13 +28,13 @@ struct Result {
   std::string_view level;
   const KernelReport* kernel = nullptr;
   std::string message;
-  std::optional<std::string> place;  // file:line
+  std::optional<std::string> place;  // This is file:line.
   std::optional<std::string> exemption;
   std::optional<std::string> program_part;
-  std::optional<std::string> source;  // the text of `place`
+  std::optional<std::string> source;  // The source text of that line.
 };
 
-// A gate's results are what it found; without one, the kernels' findings.
+// The results are a gate's violations or, without a gate, the kernels' findings.
 std::vector<Result> results_of(const Report& report) {
   constexpr auto levels = enum_table<Severity, std::string_view>(
       {{Severity::info, "note"}, {Severity::warning, "warning"}, {Severity::error, "error"}});
@@ -85,7 +85,7 @@ Json location_of(const Report& report, const Result& result) {
   const KernelReport* kernel = result.kernel;
   std::optional<std::string> file = kernel != nullptr ? kernel->observation.origin : std::nullopt;
   if (!file && !report.runs.empty()) file = report.runs.at(kernel != nullptr ? kernel->run : 0).input;
-  if (file && file->ends_with(')')) file = file->substr(0, file->rfind('('));  // archive.a(member.o)
+  if (file && file->ends_with(')')) file = file->substr(0, file->rfind('('));  // As in archive.a(member.o).
   int line = 1;
   if (const std::size_t colon = result.place.value_or("").rfind(':'); colon != std::string::npos) {
     file = result.place->substr(0, colon);
@@ -115,7 +115,7 @@ Json notification(std::string_view level, const std::string& text) {
   return {{"level", level}, {"message", {{"text", text}}}};
 }
 
-// Code scanning ignores `suppressions`, and would open an alert for each. So they are no results.
+// Code scanning ignores `suppressions`, and would open an alert for each. So exempt results become notifications.
 Json take_exempt(std::vector<Result>& results) {
   Json notifications = Json::array();
   std::int64_t unlisted = 0;

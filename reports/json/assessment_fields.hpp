@@ -111,7 +111,7 @@ void fields(auto& field, SourceLine& value) {
 }
 
 void fields(auto& field, Finding& value) {
-  // Ids are an open set, so the format has them as text, and one that is not known is no error.
+  // Later releases may add ids, so the format has them as text, and an unknown one is not an error.
   std::string id = name_of(value.id);
   field("id", id);
   if (id != name_of(value.id)) {

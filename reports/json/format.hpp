@@ -20,7 +20,7 @@ Report read_report(const Json& document);
 // Takes a profile, or a report with one device, as `calibrate -o` writes it.
 DeviceProfile read_profile(const Json& document);
 
-// The JSON Schema of reports.
+// Returns the JSON Schema of reports.
 std::string report_schema();
 
 }  // namespace warpbound

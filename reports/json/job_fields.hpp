@@ -31,7 +31,7 @@ void fields(auto& field, Straggler& value) {
   WARPBOUND_FIELD(kernel_excess_us);
 }
 
-// Without its members, which are as many as the full report's kernels.
+// `members` is left out, because it is as long as the full report's list of kernels.
 void fields(auto& field, KernelAcrossRanks& value) {
   WARPBOUND_FIELD(kernel);
   WARPBOUND_FIELD(typical_run);

@@ -31,18 +31,18 @@ void validate(const Report& report, const KernelReport& kernel) {
   if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
 }
 
-// Far beyond any measurement, and yet so near that the model's sums and products cannot overflow.
+// The bounds lie far beyond any measurement, but keep the model's sums and products from overflowing.
 double bounded(double size) { return size == 0 ? 0 : std::clamp(size, 1e-24, 1e24); }
 std::int64_t bounded(std::int64_t size) { return std::min<std::int64_t>(size, 1'000'000'000'000'000'000); }
 int bounded(int size) { return std::min(size, 1 << 24); }
 
-// Version 1 opened files with any figures, so those that mean nothing are moved into range rather than refused.
-// Returns the keys of those that were.
+// Stored files with any figures must still open, so absurd figures are clamped rather than refused. Returns the keys of
+// those that were clamped.
 template <class Value>
 std::set<std::string> bring_into_range(Value& value) {
   std::set<std::string> keys;
   for_numbers_in(value, [&]<class Number>(std::string_view key, Number& number) {
-    if (key == "extra_metrics" || key == "rank" || key == "process") return;  // Only passed on.
+    if (key == "extra_metrics" || key == "rank" || key == "process") return;  // The model does not compute with these.
     const Number least = key == "change" ? -bounded(std::numeric_limits<Number>::max()) : 0;
     const Number kept = number < 0 ? std::max(number, least) : bounded(number);
     if (std::exchange(number, kept) != kept) keys.emplace(key);

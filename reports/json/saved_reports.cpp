@@ -90,7 +90,7 @@ Report merge_reports(std::vector<Report> parts) {
       add_comparison(all.comparison ? *all.comparison : all.comparison.emplace(), *part.comparison, first_kernel,
                      first_run);
     }
-    part = {};  // so that a large job is not held twice
+    part = {};  // This frees the part, so that a large job is not held twice.
   }
   make_keys_unique(all);
   return all;

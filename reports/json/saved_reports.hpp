@@ -7,10 +7,10 @@
 
 namespace warpbound {
 
-// As it was written: nothing is assessed again.
+// Loads the report as it was written: nothing is assessed again.
 Report load_report(const std::filesystem::path& path);
 
-// One report with every run and kernel of the parts, in order. Equal devices become one, and keys stay unique.
+// Joins every run and kernel of the parts, in order. Equal devices become one, and keys stay unique.
 Report merge_reports(std::vector<Report> parts);
 
 }  // namespace warpbound

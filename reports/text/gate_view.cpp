@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMostRanksShownApart = 4;
 
-// To follow a row's message. A kernel's name does not tell its rank.
+// Returns the ranks to append to a row's message, since a kernel's name does not tell its rank.
 std::string other_ranks_text(int ranks, std::optional<int> kernel, const Report& report,
                              const std::optional<JoinedRanks>& joined) {
   if (ranks == 1) return "";
@@ -92,7 +92,7 @@ void write_comparison(Page& page, const Report& report, const std::optional<Join
   page.table(times, "lll");
   page.gap();
   page.table(kernels, "lll");
-  if (report.gate) return;  // It rules on each of these.
+  if (report.gate) return;  // The gate has already ruled on each of these notes.
   page.gap();
   for (const std::string& note : report.comparison->notes) page.paragraph(note);
 }

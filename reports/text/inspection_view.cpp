@@ -69,7 +69,7 @@ std::string file_of(const KernelReport& kernel) {
   return origin.substr(origin.rfind('/') + 1);
 }
 
-// Each distinct sentence once, after the kernels that it is about.
+// Writes each distinct sentence once, after the names of the kernels that it is about.
 void write_remarks(Page& page, const Kernels& kernels) {
   constexpr std::size_t most_named = 3;
   std::vector<std::string> order;
@@ -188,7 +188,7 @@ void write_architectures(Page& page, const Kernels& kernels) {
   page.table({"arch", "kernels", "median occupancy", "cannot launch", "spill", "near a cliff"}, rows, "lrrrrr");
 }
 
-// The worst of each concern, each name once: its other architectures would crowd out the rest.
+// Picks the worst kernels of each concern. A name appears once, or its other architectures would crowd out the rest.
 Kernels most_worth_a_look(const Kernels& kernels) {
   EnumMap<Concern, Kernels> by_concern;
   for (const KernelReport* kernel : kernels) by_concern[gravest_concern(*kernel)].push_back(kernel);

@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-// What fits one screen together.
+// Together, these limits keep a job's summary to one screen.
 constexpr std::size_t kJobNameWidth = 36;
 constexpr std::size_t kJobKernels = 8;
 constexpr std::size_t kJobDetails = 3;

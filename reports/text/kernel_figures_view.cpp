@@ -95,7 +95,7 @@ void add_launch_rows(std::vector<Row>& rows, const KernelReport& kernel, bool ve
   }
   const Resources& resources = observation.resources;
   if (resources.registers) {
-    // A description that leaves it out has none; a recording that does so has not said.
+    // A description that leaves out shared memory means 0, but in a recording it is unknown.
     const bool knows_shared =
         resources.static_shared_bytes || observation.launch.dynamic_shared_bytes || !observation.timing.launch_count;
     const auto shared = resources.static_shared_bytes.value_or(0) + observation.launch.dynamic_shared_bytes.value_or(0);

@@ -87,7 +87,7 @@ void Page::paragraph(std::string_view text, const Span& lead) {
 void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size());
   for (const Row& row : rows) {
-    // A row's last cell may run on, as a message does that stands for several columns.
+    // The last cell of a short row may run on, as a message does that spans several columns.
     const std::size_t aligned = row.size() < widths.size() && !row.empty() ? row.size() - 1 : row.size();
     for (std::size_t column = 0; column < aligned; ++column) {
       widths.at(column) = std::max(widths.at(column), width_of(printable(row[column].text)));

@@ -32,14 +32,14 @@ class Page {
   explicit Page(bool colour) : colour_(colour) {}
 
   void line(const Row& spans);
-  // One blank line, however often it is called.
+  // Adds one blank line, however often it is called.
   void gap();
-  // Wrapped at word boundaries and indented, the first line after `lead`.
+  // Wraps the text between words and indents it. Its first line follows `lead`.
   void paragraph(std::string_view text, const Span& lead = "");
   // `alignment` has an l or an r for each column.
   void table(const std::vector<Row>& rows, std::string_view alignment);
   void table(Row header, std::vector<Row> rows, std::string_view alignment);
-  // A small column chart of a curve whose y runs from 0 to `top`, with a mark under the column nearest to `marked_x`.
+  // Draws a small column chart of a curve whose y runs from 0 to `top`, and marks the column nearest to `marked_x`.
   void chart(const std::string& title, const Curve& curve, double top, double marked_x, const std::string& first_label,
              const std::string& last_label);
 

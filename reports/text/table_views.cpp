@@ -20,7 +20,7 @@ Span first_finding(const Assessment& assessment) {
   return {label, finding.severity == Severity::error ? Ink::red : Ink::dim};
 }
 
-// What several kernels' sources had to say, each sentence once.
+// Writes the notes of several kernels, each sentence once.
 void write_common_notes(Page& page, const std::vector<const KernelReport*>& kernels) {
   constexpr std::size_t most_notes = 5;
   std::set<std::string> said;

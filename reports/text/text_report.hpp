@@ -8,7 +8,7 @@ namespace warpbound {
 
 std::string text_report(const Report& report, const WriterOptions& options);
 
-// The views that it is made of.
+// The text report is made of these views.
 void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* device, bool verbose);
 void write_kernel_figures(Page& page, const KernelReport& kernel, bool verbose);
 void write_occupancy(Page& page, const KernelReport& kernel, const DeviceProfile* device);
@@ -22,7 +22,7 @@ void write_job(Page& page, const JoinedRanks& joined, bool verbose);
 void write_gate(Page& page, const Report& report, const std::optional<JoinedRanks>& joined, bool verbose);
 void write_comparison(Page& page, const Report& report, const std::optional<JoinedRanks>& joined);
 
-// "latency-bound: too few loads in flight", in the verdict's colour.
+// Returns a phrase such as "latency-bound: too few loads in flight", in the verdict's colour.
 Span verdict_span(const KernelReport& kernel);
 
 }  // namespace warpbound

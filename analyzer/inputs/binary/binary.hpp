@@ -4,16 +4,16 @@
 
 namespace warpbound {
 
-// Archives within archives. Real ones have none.
+// This limits the nesting of archives. Real ones have none.
 constexpr int kDeepestArchive = 8;
 
-// Whether it begins like a cubin, a fatbin, an object, a library or an executable.
+// Says whether the bytes begin like a cubin, a fatbin, an object, a library or an executable.
 bool is_binary(std::string_view bytes);
 
 // Finds the cubins without inflating them. Bytes of an unknown format are searched for fatbins.
 DeviceCode find_device_code(ByteView file);
 
-// For a binary without kernels: "it holds only PTX, ...".
+// Explains why a binary has no kernels: "it holds only PTX, ...".
 std::string why_no_kernel(const DeviceCode& code);
 
 }  // namespace warpbound

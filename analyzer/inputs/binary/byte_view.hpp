@@ -26,7 +26,7 @@ class ByteView {
     return value;
   }
 
-  // Up to the next zero byte.
+  // Returns the text up to the next zero byte.
   [[nodiscard]] std::string_view text_at(std::uint64_t offset, std::string_view what) const {
     const std::string_view rest = bytes_.substr(slice(offset, 1, what).origin_ - origin_);
     return rest.substr(0, rest.find('\0'));
@@ -37,7 +37,7 @@ class ByteView {
   [[nodiscard]] std::uint64_t origin() const { return origin_; }
 
  private:
-  // Out of line, which keeps a read down to one comparison and a load.
+  // This is out of line, which keeps a read down to one comparison and a load.
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::uint64_t offset, std::uint64_t size,
                                                      std::string_view what) const {
     throw InputError(concat("truncated or corrupt: ", what, " at byte ", origin_ + offset, " needs ", size,
@@ -45,7 +45,7 @@ class ByteView {
   }
 
   std::string_view bytes_;
-  std::uint64_t origin_;  // where the view begins in the file, for messages
+  std::uint64_t origin_;  // The view's offset in the file, for messages.
 };
 
 }  // namespace warpbound

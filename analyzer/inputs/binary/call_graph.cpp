@@ -4,7 +4,7 @@
 
 namespace warpbound {
 
-// The section is lists of pairs, each under a pair of 0 and the list's kind.
+// The section holds lists of pairs. Each list starts with a pair of 0 and the list's kind.
 CallGraph::CallGraph(ElfFile& elf) {
   struct Pair {
     std::uint32_t function;

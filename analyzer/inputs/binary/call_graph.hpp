@@ -14,9 +14,9 @@ class CallGraph {
  public:
   explicit CallGraph(ElfFile& elf);
 
-  // True also where the cubin does not say.
+  // This is also true where the cubin has no call graph.
   [[nodiscard]] bool may_call(std::uint64_t symbol) const { return !is_known_ || callees_.contains(symbol); }
-  // The functions that it calls or takes the address of, itself or through others, each once.
+  // Returns each function that this one calls or takes the address of, directly or through others.
   [[nodiscard]] std::vector<std::uint32_t> reached_from(std::uint64_t symbol) const;
 
  private:

@@ -16,7 +16,7 @@ constexpr std::uint32_t kUnknownAmount = 0xffffffff;
 
 enum Attribute {
   kMaxThreads = 0x05,
-  kArchSpecific = 0x09,  // in .nv.compat
+  kArchSpecific = 0x09,  // This one is in .nv.compat.
   kRequiredThreads = 0x10,
   kOwnFrame = 0x11,
   kTotalStack = 0x12,
@@ -58,7 +58,7 @@ Dim3 dimensions(ByteView payload) {
   return {axis(0), axis(1), axis(2)};
 }
 
-// An annotation is a kind and an instruction's offset. Other kinds than a spill have other lengths.
+// A spill's annotation is its kind and an instruction's offset. Other kinds have other lengths, and end the count.
 int count_spills(ByteView annotations) {
   constexpr std::uint32_t spill = 1;
   std::uint64_t count = 0;
@@ -77,7 +77,7 @@ void read_kernel_attributes(ElfFile& elf, const Section* section, CompiledKernel
     if (id == kAnnotations) kernel.spill_instructions += count_spills(payload);
     if (id == kParameter || id == kLargeParameter) {
       const std::size_t ordinal = word(payload, 1) & 0xffff;
-      // Every parameter has an attribute like this one.
+      // Every parameter has an attribute of this size, which bounds their number.
       if (ordinal * payload.size() > section->header.sh_size)
         throw InputError(concat("corrupt: the parameter at byte ", payload.origin(), " has the number ", ordinal));
       if (ordinal >= kernel.parameter_bytes.size()) kernel.parameter_bytes.resize(ordinal + 1);
@@ -189,7 +189,7 @@ std::unordered_set<std::string_view> debug_functions(ElfFile& elf) {
   return names;
 }
 
-// A kernel answers for the functions that it calls: for their spills, and for their being debug builds.
+// Charges each kernel with the spills of the functions that it calls, and marks it if any of them is a debug build.
 void add_callees(ElfFile& elf, ByteView table, ByteView names, const KernelSymbols& symbols, const SectionsByName& own,
                  Cubin& cubin) {
   const CallGraph graph(elf);
@@ -215,7 +215,7 @@ void add_callees(ElfFile& elf, ByteView table, ByteView names, const KernelSymbo
   }
 }
 
-// Null where the index is too large for a symbol, and stands in a table of its own.
+// Returns null where the section's index is too large for a symbol, and is kept in a separate table.
 const Section* code_of(const ElfFile& elf, const Elf64_Sym& symbol) {
   return symbol.st_shndx == SHN_XINDEX ? nullptr : &elf.at(symbol.st_shndx);
 }

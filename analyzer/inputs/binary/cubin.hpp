@@ -15,10 +15,10 @@ struct CompiledKernel {
   std::optional<Dim3> required_block;
   std::optional<Dim3> cluster;
   int spill_instructions = 0;         // A cubin marks them, but does not hold their bytes.
-  std::vector<std::string> notes;     // the assembler's warnings
-  bool calls_functions = false;       // Known only in unlinked code, whose figures leave them out.
-  std::optional<std::string> unread;  // why its figures may be wrong or too low
-  std::optional<std::string> error;   // with which the assembler refused it
+  std::vector<std::string> notes;     // The assembler's warnings.
+  bool calls_functions = false;       // This is set only in unlinked code, whose figures leave out callees.
+  std::optional<std::string> unread;  // Why the figures may be wrong or too low.
+  std::optional<std::string> error;   // The error with which the assembler refused the kernel.
 };
 
 struct Cubin {

@@ -8,7 +8,7 @@
 
 namespace warpbound {
 
-// The sections of a 64-bit little-endian ELF file, be it a host's or a cubin.
+// Reads the sections of a 64-bit little-endian ELF file, which may be a host's or a cubin.
 class ElfFile {
  public:
   struct Section {
@@ -24,7 +24,7 @@ class ElfFile {
   [[nodiscard]] const Section& at(std::uint64_t index) const;
   [[nodiscard]] const Section* find(std::string_view name) const;
 
-  // These two count what they hand out, and refuse a file whose tables point at the same bytes over and over.
+  // These two count the bytes that they return, and refuse a file whose tables point at the same bytes over and over.
   ByteView contents(const Section& section);
   std::string_view name_at(ByteView names, std::uint64_t offset);
 

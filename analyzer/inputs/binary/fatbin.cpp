@@ -3,7 +3,7 @@
 namespace warpbound {
 namespace {
 
-// The magic number, version 1 and a header of 16 bytes.
+// A container starts with the magic number, version 1 and a header size of 16.
 constexpr std::string_view kContainerStart{"\x50\xED\x55\xBA\x01\x00\x10\x00", 8};
 constexpr std::uint64_t kContainerHeaderBytes = 16;
 

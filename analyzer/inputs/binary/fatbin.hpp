@@ -6,13 +6,13 @@ namespace warpbound {
 
 bool is_fatbin(std::string_view bytes);
 
-// Bytes that hold only containers and the zeros between them: a .fatbin file or a .nv_fatbin section.
+// Reads bytes that hold only containers and the zeros between them: a .fatbin file or a .nv_fatbin section.
 void read_fatbins(ByteView bytes, DeviceCode& code);
 
-// Containers among other data.
+// Reads the containers that lie among other data.
 void search_for_fatbins(ByteView bytes, DeviceCode& code);
 
-// Whether search_for_fatbins() would find one.
+// Says whether search_for_fatbins() would find one.
 bool holds_fatbin(std::string_view bytes);
 
 }  // namespace warpbound

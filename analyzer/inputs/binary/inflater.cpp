@@ -22,7 +22,7 @@ Inflater::~Inflater() {
 void Inflater::make_room(std::size_t size) {
   constexpr std::size_t least = 32 * kHugePageBytes;
   if (size < capacity_) return;
-  // Under ulimit they count all the same.
+  // Under ulimit, untouched pages count too, so no spare room is mapped.
   const std::size_t capacity = has_limit(RLIMIT_AS) || has_limit(RLIMIT_DATA) ? size + 1 : std::max(least, 2 * size);
   void* mapped = mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();

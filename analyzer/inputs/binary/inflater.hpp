@@ -19,7 +19,7 @@ class Inflater {
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
 
-  // Valid until the next call.
+  // The result is valid until the next call.
   ByteView inflate(const CubinImage& image);
 
  private:

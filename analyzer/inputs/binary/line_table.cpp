@@ -10,10 +10,10 @@
 namespace warpbound {
 namespace {
 
-// Far beyond the compiler's limit on nested templates. It bounds the work of one look-up.
+// This bounds the work of one look-up, and is far beyond the compiler's limit on nested templates.
 constexpr int kDeepestInlining = 4096;
 
-// Those of DWARF's opcodes that move an address, a file or a line.
+// These are the DWARF opcodes that change the address, the file or the line.
 enum class LineOpcode : std::uint8_t {
   extended = 0,
   copy = 1,
@@ -27,7 +27,8 @@ enum class LineOpcode : std::uint8_t {
 enum class ExtendedLineOpcode : std::uint8_t {
   end_sequence = 1,
   set_address = 2,
-  // NVIDIA's own. The rows that follow were inlined at the row of this number in the sequence, or at none for 0.
+  // This is NVIDIA's extension. Its operand numbers the row of the sequence at which the following rows were inlined,
+  // or is 0 if they were not.
   inlined_call = 0x90,
 };
 
@@ -56,7 +57,8 @@ class DwarfCursor {
   }
 
   std::uint64_t number() { return leb128(false); }
-  std::uint64_t signed_number() { return leb128(true); }  // in two's complement, so that sums wrap and never overflow
+  // The result is in two's complement, so that sums wrap instead of overflowing.
+  std::uint64_t signed_number() { return leb128(true); }
 
   [[noreturn]] void refuse(std::string_view fault) const {
     throw InputError(concat("corrupt: the line table ", fault, " at byte ", position()));
@@ -95,7 +97,7 @@ class LineTable::Reader {
     read_relocations(".rela.debug_line", sizeof(Elf64_Rela), units.origin());
     for (DwarfCursor rest(units); !rest.at_end();) {
       DwarfCursor unit(rest.take(rest.fixed<std::uint32_t>()));
-      if (unit.at_end()) continue;  // padding
+      if (unit.at_end()) continue;  // An empty unit is padding.
       read_header(unit);
       while (!unit.at_end()) run_opcode(unit);
     }
@@ -104,7 +106,7 @@ class LineTable::Reader {
  private:
   struct Relocation {
     Place symbol;
-    std::optional<std::uint64_t> addend;  // or else it stands in the table
+    std::optional<std::uint64_t> addend;  // Without one, the addend is stored in the line table itself.
   };
   struct Header {
     std::uint8_t address_step = 0;
@@ -116,7 +118,7 @@ class LineTable::Reader {
   };
   struct Sequence {
     std::size_t first_row = 0;
-    Place place;  // in no section until a relocation names one, as for code that the linker dropped
+    Place place;  // It has no section until a relocation names one. Code that the linker dropped never gets one.
     std::optional<Place> last_rows_place;
     std::uint64_t file = 1;
     std::uint64_t line = 1;
@@ -159,7 +161,7 @@ class LineTable::Reader {
       throw InputError(concat("the line table is in DWARF ", version, ", and only versions 2 to 4 can be read"));
     DwarfCursor fields(unit.take(unit.fixed<std::uint32_t>()));
     header_.address_step = fields.fixed<std::uint8_t>();
-    fields.take(version == 4 ? 2 : 1);  // operations per instruction, and whether rows are statements
+    fields.take(version == 4 ? 2 : 1);  // Skips the operations per instruction, and whether rows are statements.
     header_.line_base = fields.fixed<std::int8_t>();
     header_.line_range = fields.fixed<std::uint8_t>();
     header_.first_special_opcode = fields.fixed<std::uint8_t>();
@@ -176,8 +178,8 @@ class LineTable::Reader {
     for (auto name = fields.text(); !name.empty(); name = fields.text()) {
       const std::uint64_t folder = fields.number();
       if (folder >= folders.size()) fields.refuse("names a folder that it lacks");
-      fields.number();  // its time
-      fields.number();  // its size
+      fields.number();  // Skips the file's time.
+      fields.number();  // Skips the file's size.
       table_.files_.push_back({folders[folder], name});
     }
   }
@@ -253,7 +255,8 @@ class LineTable::Reader {
   ElfFile elf_;
   LineTable& table_;
   std::vector<Place> symbols_;
-  std::unordered_map<std::uint64_t, Relocation> relocations_;  // by the byte of the file that they change
+  // The key is the offset in the file that a relocation changes.
+  std::unordered_map<std::uint64_t, Relocation> relocations_;
   Header header_;
   Sequence sequence_;
 };

@@ -11,17 +11,17 @@ namespace warpbound {
 struct SourceFrame {
   std::string_view folder;
   std::string_view file;
-  int line = 0;  // 0 where the compiler names none
+  int line = 0;  // 0 where the compiler names no line.
 
   [[nodiscard]] std::string path() const;
 };
 
-// Which source lines a cubin's instructions come from. It points into the cubin, which must outlive it and its frames.
+// Maps a cubin's instructions to source lines. It points into the cubin, which must outlive it and its frames.
 class LineTable {
  public:
   explicit LineTable(ByteView cubin);
 
-  // The instruction's own line, then each call through which it was inlined. Empty where the cubin does not say.
+  // Returns the instruction's own line, then each call through which it was inlined; nothing if the cubin does not say.
   [[nodiscard]] std::vector<SourceFrame> frames_at(std::string_view function, std::uint64_t offset) const;
 
   [[nodiscard]] std::vector<std::string_view> functions() const;
@@ -29,7 +29,7 @@ class LineTable {
  private:
   class Reader;
 
-  // Every section of code starts at address 0.
+  // An address needs its section, because every section of code starts at 0.
   struct Place {
     std::uint32_t section = 0;
     std::uint64_t address = 0;
@@ -45,8 +45,8 @@ class LineTable {
   struct Row {
     std::size_t file;
     int line;
-    int depth;           // of inlining
-    std::size_t caller;  // an earlier row, unless the depth is 0
+    int depth;           // The depth of inlining.
+    std::size_t caller;  // The index of an earlier row, unless the depth is 0.
   };
   struct Range {
     Place begin;
@@ -57,7 +57,7 @@ class LineTable {
   std::unordered_map<std::string_view, Place> functions_;
   std::vector<File> files_;
   std::vector<Row> rows_;
-  std::vector<Range> ranges_;  // by their beginnings
+  std::vector<Range> ranges_;  // Sorted by `begin`.
 };
 
 }  // namespace warpbound

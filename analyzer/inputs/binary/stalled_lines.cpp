@@ -17,20 +17,20 @@ namespace {
 
 constexpr std::int64_t kLargestSourceFile = std::int64_t{16} << 20;
 
-// Narrow on purpose: users have folders called cuda/include and include/cuda too.
+// The patterns are narrow, because users have folders called cuda/include and include/cuda too.
 constexpr std::array kLibraryPaths{
-    // The toolkit: by its layout, by its place, and by its headers' names, which is all that NVRTC may give.
+    // The toolkit is known by its layout, its location and its headers' names, which are all that NVRTC may give.
     "*/targets/*-linux/include/*", "*/bin/../include/*", "*/bin/..//include/*", "/usr/local/cuda*/include/*",
     "/opt/cuda*/include/*", "/opt/nvidia/*/include/*", "*/include/crt/*", "*/include/cooperative_groups/*",
     "*/cuda_fp[0-9]*.h*", "*/cuda_bf16.h*", "*/sm_[0-9][0-9]_*.hpp", "*/device_atomic_functions.hpp", "*/__nv_*",
-    // The system and installed packages.
+    // These are the system's headers and installed packages.
     "/usr/include/*", "/usr/local/include/*", "/usr/lib/*", "*/include/c++/*", "*/site-packages/*", "*/dist-packages/*",
-    // Libraries of which projects keep a copy.
+    // Projects often keep their own copies of these libraries.
     "*/include/cccl/*", "*/include/cub/*", "*/cub/cub/*", "*/cub/agent/*", "*/cub/block/*", "*/cub/thread/*",
     "*/cub/warp/*", "*/include/thrust/*", "*/thrust/thrust/*", "*/libcudacxx/include/*", "*/include/cuda/std/*",
     "*/include/cuda/__*", "*/include/cutlass/*", "*/include/cute/*", "*/triton/language/*"};
 
-// The innermost frame in the user's code, or else the outermost. `is_library` remembers the files seen so far.
+// Picks the innermost frame in the user's code, or else the outermost frame. `is_library` caches the files seen so far.
 const SourceFrame* frame_to_charge(const std::vector<SourceFrame>& frames, std::map<std::string, bool>& is_library) {
   const SourceFrame* outermost = nullptr;
   for (const SourceFrame& frame : frames) {

@@ -8,15 +8,15 @@
 
 namespace warpbound {
 
-// Whether it is a header of the toolkit, the system or an installed package, and so no code of the user's.
+// Says whether the file belongs to the toolkit, the system or an installed package, rather than to the user.
 bool is_library_path(const std::string& path);
 
-// The samples by source line, largest share first; empty where the cubin has no line information. Code that was inlined
-// from the toolkit, the system or an installed package is charged to the user's line that called it.
+// Sums the samples by source line, the largest share first. The result is empty if the cubin has no line table. Code
+// that was inlined from a library is charged to the user's line that called it.
 std::vector<LineStalls> stalled_lines(const std::vector<AddressStalls>& addresses, std::string_view cubin);
 
-// Gives the first lines their text, where the file is on this machine. A report is passed on, so it gets no more lines,
-// and no more of each, than its page lists.
+// Adds the text of the first lines, where the file is on this machine. Reports get shared, so one holds no more source
+// than its HTML page shows.
 void add_source_text(std::vector<LineStalls>& lines);
 
 }  // namespace warpbound

@@ -12,14 +12,14 @@ namespace warpbound {
 // How Triton launches a kernel. Its cache has NAME.json beside each NAME.cubin.
 struct TritonLaunch {
   LaunchShape shape;
-  std::map<std::string, std::string> parameters;  // what tells an autotuner's kernels of one name apart
-  std::vector<std::int64_t> scratch_bytes;        // for each block, of each hidden last argument
+  std::map<std::string, std::string> parameters;  // These tell apart an autotuner's kernels of one name.
+  std::vector<std::int64_t> scratch_bytes;        // The bytes per block of each hidden last argument.
 };
 
-// Unset for JSON that is not Triton's.
+// The result is unset for JSON that is not Triton's.
 std::optional<TritonLaunch> read_triton_metadata(std::string text);
 
-// For a cubin or PTX file of the cache. Unset where there is no such metadata.
+// Reads the metadata beside a cubin or PTX file of Triton's cache. The result is unset where there is none.
 std::optional<TritonLaunch> triton_launch_beside(std::filesystem::path code);
 
 }  // namespace warpbound

@@ -6,13 +6,13 @@
 
 #include "analyzer/inputs/binary/device_code.hpp"
 
-// Kernels that a file holds only as PTX or LTO code, and which therefore have no registers yet.
+// These find kernels that a file holds only as PTX or LTO code, and which therefore have no registers yet.
 namespace warpbound {
 
-// Unset where it defines no kernel.
+// The result is unset if the PTX defines no kernel.
 std::optional<std::string> first_ptx_kernel(std::string_view ptx);
 
-// What the file holds of such code, in words; unset where it holds none.
+// Describes such code for the user. The result is unset if the file holds none.
 std::optional<std::string> unassembled_code_in(const DeviceCode& code);
 
 }  // namespace warpbound

@@ -23,7 +23,7 @@ std::optional<double> memory_clock_of(const DeviceAttributes& gpu) {
   return gpu.memory_clock_mhz ? gpu.memory_clock_mhz : gpu.running_memory_clock_mhz;
 }
 
-// How far the memory that the file shows is from the profile's, as a logarithm. Unset where it shows none.
+// Returns the log ratio between the file's memory speed and the profile's, or nothing if the file shows none.
 std::optional<double> memory_gap(const DeviceProfile& profile, const DeviceAttributes& gpu) {
   const auto clock_mhz = memory_clock_of(gpu);
   if (gpu.dram_peak_gb_per_s > 0.0 && profile.dram.peak_gb_per_s)
@@ -32,7 +32,7 @@ std::optional<double> memory_gap(const DeviceProfile& profile, const DeviceAttri
   return std::nullopt;
 }
 
-// Of these, the one whose memory is the file's. Null where the file allows several that differ.
+// Picks the product whose memory is the file's. Returns null if the file allows several that differ.
 const DeviceProfile* only_fit(std::vector<const Product*> products, const DeviceAttributes& gpu) {
   const auto gap = [&](const Product* product) { return memory_gap(product->profile, gpu).value_or(0); };
   std::erase_if(products, [&](const Product* product) { return gap(product) > kSameMemory; });
@@ -45,7 +45,7 @@ const DeviceProfile* only_fit(std::vector<const Product*> products, const Device
   return find_builtin_profile(products.front()->profile.name);
 }
 
-// Null where the file does not settle which product it is.
+// Returns null if the file does not settle which product it is.
 const DeviceProfile* identified(const DeviceAttributes& gpu) {
   const std::vector<const Product*> products = products_like(gpu);
   if (!gpu.display_name.empty() && products.size() == 1) return find_builtin_profile(products.front()->profile.name);
@@ -60,7 +60,7 @@ void scale_rates(MemoryLevel& level, double factor) {
   }
 }
 
-// The profile at the clocks and sizes that the file states.
+// Adjusts the profile to the clocks and sizes that the file states.
 DeviceProfile as_recorded(DeviceProfile profile, const DeviceAttributes& gpu) {
   const bool is_published = profile.source == ProfileSource::data_sheet || profile.source == ProfileSource::attributes;
   if (is_published && gpu.sm_clock_mhz > 0) {
@@ -87,7 +87,7 @@ DeviceProfile as_recorded(DeviceProfile profile, const DeviceAttributes& gpu) {
   return profile;
 }
 
-// What the file says that `given` cannot be.
+// Describes the recorded GPU, if it cannot be `given`.
 std::optional<std::string> contradiction(const DeviceProfile& given, const DeviceAttributes& gpu) {
   if (gpu.capability != 0 && gpu.capability != compute_capability(given.arch)) return concat("sm_", gpu.capability);
   if (gpu.sm_count != 0 && gpu.sm_count != given.sm_count) return concat("a GPU with ", plural(gpu.sm_count, "SM"));
@@ -97,7 +97,7 @@ std::optional<std::string> contradiction(const DeviceProfile& given, const Devic
   if (own == nullptr || !given.dram.peak_gb_per_s || is_near(*own->dram.peak_gb_per_s, *given.dram.peak_gb_per_s))
     return std::nullopt;
   if (!gpu.display_name.empty()) return gpu.display_name;
-  // Without a name, a slower memory may be the same GPU held back; only a clear gap to a sibling's settles it.
+  // Without a name, a slower memory may be the same GPU throttled. Only a large gap shows that it is another variant.
   constexpr double clearly = 0.12;
   return gpu.sm_count != 0 && memory_gap(given, gpu) > clearly
              ? std::optional(concat("a GPU with the memory of the ", own->name))
@@ -112,7 +112,7 @@ const DeviceProfile* variant_meant(const DeviceProfile& given, const DeviceAttri
   std::vector<const Product*> products = products_like(gpu);
   std::erase_if(products,
                 [&](const Product* product) { return gpu_model(product->profile.display_name) != given.name; });
-  // Slices share their GPU's clocks.
+  // MIG slices have their GPU's clocks, so only a name or an SM count could identify one.
   if (gpu.sm_count == 0 && gpu.display_name.empty())
     std::erase_if(products, [](const Product* product) { return contains(product->profile.display_name, "MIG"); });
   const bool is_named = !gpu.display_name.empty() && products.size() == 1;
@@ -121,7 +121,8 @@ const DeviceProfile* variant_meant(const DeviceProfile& given, const DeviceAttri
   return variant != builtin ? variant : nullptr;
 }
 
-// A sampled clock reads low in a short launch, and never high. The nearest comes first.
+// A sampled clock reads low in a short launch, and never high. This lists the products just above it, the nearest
+// first.
 std::vector<std::string> just_above_sampled_clock(const DeviceAttributes& gpu) {
   constexpr double lowest_reading = 0.85;
   if (gpu.memory_clock_mhz || !gpu.running_memory_clock_mhz) return {};
@@ -138,7 +139,7 @@ std::vector<std::string> just_above_sampled_clock(const DeviceAttributes& gpu) {
   return names;
 }
 
-// Siblings with the same SMs and memory clock differ only in their bus, which not every file gives.
+// Variants with the same SMs and memory clock differ only in their bus width, which not every file gives.
 std::optional<DeviceProfile> likeliest(const DeviceAttributes& gpu, std::vector<std::string>& notes) {
   std::vector<std::string> names;
   for (const Product* product : products_like(gpu)) {

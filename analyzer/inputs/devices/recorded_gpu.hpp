@@ -8,12 +8,12 @@
 
 namespace warpbound {
 
-// The profile of a GPU that another tool's file describes. What the file says outranks the catalogue, and `given`
-// (--device), which is refused with an InputError where it contradicts the file. Unset where too little is known.
+// Finds the profile of the GPU that another tool's file describes. The file takes precedence over the catalogue and
+// over `given` (--device), which is refused if it contradicts the file. The result is unset if too little is known.
 std::optional<DeviceProfile> recorded_profile(const DeviceAttributes& gpu, const std::optional<DeviceProfile>& given,
                                               std::vector<std::string>& notes);
 
-// Throws if `given` cannot be the GPU that a file describes so.
+// Throws if `given` cannot be the GPU that has these attributes.
 void refuse_contradiction(const DeviceAttributes& gpu, const DeviceProfile& given);
 
 }  // namespace warpbound

@@ -8,7 +8,7 @@
 namespace warpbound {
 namespace {
 
-// The words that follow a program's name, up to the next command and without those for the host's tools.
+// Returns the words after a program's name, up to the next command. Flags for the host's tools are left out.
 std::string arguments_after(const RegexMatch& program, std::string_view words) {
   if (!program) return "";
   words.remove_prefix(program.stop());
@@ -20,7 +20,7 @@ std::string arguments_after(const RegexMatch& program, std::string_view words) {
 
 std::optional<CompileCommand> compile_command_in(std::string_view line) {
   if (!contains(line, "nvcc") && !contains(line, "ptxas")) return std::nullopt;
-  // With no quotes and one space on each side of every word.
+  // The patterns below rely on there being no quotes, and one space on each side of every word.
   const std::string words = regex_replace<" {2,}">(concat(" ", regex_replace<R"(["'])">(line, ""), " "), " ");
   const std::string nvcc = arguments_after(regex_search<R"( (?!-)(?:[^ =]*[/\\>])?nvcc(?:\.exe)?(?= ))">(words), words);
   if (regex_matches<R"(\.cu | --?x[= ]cu )">(nvcc)) {

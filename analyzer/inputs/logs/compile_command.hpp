@@ -5,13 +5,13 @@
 
 namespace warpbound {
 
-// What a command that a build tool echoed says of the records that follow it.
+// The flags of an echoed command that affect the records after it.
 struct CompileCommand {
-  bool debug = false;        // -G without -dopt=on
-  bool relocatable = false;  // -rdc
+  bool debug = false;        // It has -G without -dopt=on.
+  bool relocatable = false;  // It has -rdc.
 };
 
-// Unset where the line does not run nvcc on a source or ptxas on PTX.
+// The result is unset unless the line runs nvcc on a source or ptxas on PTX.
 std::optional<CompileCommand> compile_command_in(std::string_view line);
 
 }  // namespace warpbound

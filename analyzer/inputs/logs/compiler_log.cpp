@@ -12,7 +12,7 @@
 namespace warpbound {
 namespace {
 
-// More compilers than this do not write into one stream at once; older records were cut off.
+// No build has more compilers writing into one stream at once, so older open records must have been cut off.
 constexpr std::size_t kMostOpenRecords = 256;
 constexpr std::string_view kInterleaved =
     "Its lines alternate with another compiler's, so their figures may be swapped: build with make -O or with Ninja.";
@@ -57,32 +57,34 @@ class LogReader {
   struct OpenRecord {
     std::size_t record = 0;
     std::string packed_name;
-    std::int64_t since = 0;  // a count of closed records
+    std::int64_t since = 0;  // How many records had been closed when this one opened.
     int largest_callee_frame = 0;
-    std::optional<LoggedFunction> stand_in;  // whose frame is taken for the kernel's, until that comes
+    // A function whose frame is used as the kernel's until the kernel's own appears.
+    std::optional<LoggedFunction> stand_in;
   };
   struct Function {
     std::string name;
-    bool overtaken = false;  // by another's frame, which may have been its own
+    bool overtaken = false;  // Another function's frame came first, and may really have been this one's.
     std::optional<std::size_t> overtaker;
     LoggedFigures frame;
   };
   struct Caller {
     std::size_t record = 0;
-    std::int64_t callee_bytes = 0;  // what its total stack has room for
+    std::int64_t callee_bytes = 0;  // The stack that is left for callees after its own frame.
   };
   struct Stream {
     std::int64_t file = 0;
-    std::vector<OpenRecord> open;      // they wait for their "Used" line; the last one gets it
-    std::vector<Function> described;   // they wait for their frame's line
-    std::optional<Function> headless;  // the last that was no open record's: a callee, or an excerpt's kernel
-    std::vector<std::pair<std::int64_t, std::size_t>> undoubted;  // closed records, each after the count before it
-    std::optional<Caller> caller;                                 // the last kernel, whose callees follow it
-    std::optional<LoggedFunction> callee;                         // until the next line shows whose it is
+    std::vector<OpenRecord> open;      // These wait for their "Used" line, which goes to the last one.
+    std::vector<Function> described;   // These wait for their frame's line.
+    std::optional<Function> headless;  // The last function with no open record: a callee, or an excerpt's kernel.
+    // Closed records that are not yet known to be interleaved, each paired with its number in the order of closing.
+    std::vector<std::pair<std::int64_t, std::size_t>> undoubted;
+    std::optional<Caller> caller;          // The last kernel, whose callees follow it.
+    std::optional<LoggedFunction> callee;  // It is held until the next line shows whose callee it is.
     std::string linked_name;
     bool debug_command = false;
     bool has_record_since_command = false;
-    bool warned_of_debug = false;  // before the next file's first line
+    bool warned_of_debug = false;  // The warning comes before the first line of the file that it is about.
     bool debug_file = false;
   };
 
@@ -217,7 +219,8 @@ class LogReader {
     OpenRecord& open = stream.open.back();
     callee.caller = open.record;
     if (Resources& waiting = records_.kernel(open.record).resources; !waiting.stack_bytes) {
-      // A kernel's own frame comes first, though a page may have spoilt its name. Its true one replaces this.
+      // A kernel's own frame comes first, though a web page may have garbled its name. A frame under its exact name
+      // replaces this one.
       set_frame(waiting, function.frame);
       open.stand_in = std::move(callee);
     } else {
@@ -226,8 +229,8 @@ class LogReader {
     }
   }
 
-  // Only a function that is compiled by itself has a time of its own; it is then no callee of the last kernel. One
-  // that has a "Used" line is an excerpt's kernel.
+  // A function with its own compile time was compiled by itself, so it is not the last kernel's callee. One with a
+  // "Used" line is a kernel whose entry the excerpt lacks.
   void settle_callee(Stream& stream, LogLine::Kind next) {
     std::optional<LoggedFunction> callee = std::exchange(stream.callee, std::nullopt);
     if (!callee) return;
@@ -264,7 +267,7 @@ class LogReader {
     resources.barriers = figures.barriers;
     if (figures.ending == LoggedFigures::Ending::whole || figures.reaches_shared())
       resources.static_shared_bytes = figures.shared_bytes.value_or(0);
-    // People move these into the line.
+    // People who edit a log sometimes move the spills into this line.
     if (figures.spill_store_bytes) resources.spill_store_bytes = figures.spill_store_bytes;
     if (figures.spill_load_bytes) resources.spill_load_bytes = figures.spill_load_bytes;
     resources.debug_build = stream.debug_command || stream.debug_file;
@@ -278,7 +281,7 @@ class LogReader {
     doubt_overlaps(stream, closed);
   }
 
-  // Of records that were open together, any may have got another's "Used" line.
+  // When records were open together, any of them may have got another's "Used" line.
   void doubt_overlaps(Stream& stream, const OpenRecord& closed) {
     auto& earlier = stream.undoubted;
     while (!earlier.empty() && earlier.back().first >= closed.since) {

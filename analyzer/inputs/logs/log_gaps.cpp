@@ -13,7 +13,7 @@ bool has_any(std::string_view line, std::initializer_list<std::string_view> sign
   return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(line, sign); });
 }
 
-// As in "k.cuh(12): error" and "main.cpp:12:3: fatal error".
+// Recognises a compiler's error, such as "k.cuh(12): error" or "main.cpp:12:3: fatal error".
 bool is_diagnosed_error(std::string_view line) {
   const RegexMatch error = regex_search<": (fatal |catastrophic )?error">(line);
   return error && regex_matches<R"(\.(cuh?|h|hpp|cpp|cc?|inl)[(:])">(line.substr(0, error.start()));

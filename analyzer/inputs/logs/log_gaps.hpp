@@ -4,7 +4,7 @@
 
 namespace warpbound {
 
-// Both are for a line that is neither the assembler's nor the linker's, without spaces around it.
+// Both take a trimmed line that is neither the assembler's nor the linker's.
 bool tells_of_failure(std::string_view line);
 bool tells_of_omission(std::string_view line);
 

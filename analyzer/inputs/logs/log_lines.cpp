@@ -15,9 +15,9 @@
 namespace warpbound {
 namespace {
 
-// Enough for a name of 16 KB at 80 columns. Each piece has the message read again.
+// This is enough for a name of 16 KB wrapped at 80 columns. It is bounded because each piece reparses the message.
 constexpr int kMostPieces = 200;
-// What stands before a message is compared with every later line.
+// A message's prefix is compared with every later line, so its length is bounded.
 constexpr std::size_t kLongestPrefix = 512;
 
 bool is_symbol(std::string_view text) { return regex_matches<R"(^[\w$]*+$)">(text); }
@@ -26,7 +26,7 @@ bool holds_figures(std::string_view line) {
   return regex_matches<"bytes (smem|spill|cmem)|cumulative stack|Compiling entry|Function properties for">(line);
 }
 
-// The first letters of "ptxas info :" and its like, with which a log that was cut may end.
+// Recognises the first letters of "ptxas info :" and its like, with which a truncated log may end.
 bool begins_a_message(std::string_view text) {
   const std::string packed = without_spaces(text);
   for (const std::string_view tool : {"ptxas", "nvlink"}) {
@@ -123,7 +123,7 @@ class LineJoiner {
     visit_({.number = number_, .message = std::move(why), .kind = kind});
   }
 
-  // A frame's line that is wrapped within its first words.
+  // Starts a frame whose line is wrapped within its first words.
   bool begin_frame(std::string_view body) {
     if (held_->kind != Kind::properties || held_->from_linker || !body.starts_with(' ')) return false;
     const std::string packed = without_spaces(body);
@@ -134,7 +134,7 @@ class LineJoiner {
     return true;
   }
 
-  // Nothing marks a name's end, but the entry before it has spelled it.
+  // Nothing marks the end of a wrapped name, so it is compared with the name in the entry before it.
   [[nodiscard]] bool continues_name(std::string_view body) const {
     const std::string packed = without_spaces(held_->message);
     const std::string name = packed.substr(packed.find("for") + 3);
@@ -148,7 +148,7 @@ class LineJoiner {
     const std::string packed = without_spaces(held_->message);
     const std::string piece = without_spaces(body);
     if (held_->kind == Kind::frame || held_->kind == Kind::usage) {
-      if (piece == ",") return false;  // It parts the lines of a notebook.
+      if (piece == ",") return false;  // In a notebook's JSON, a comma separates the lines.
       const LoggedFigures figures = read_figures(packed + piece);
       return figures.ending != LoggedFigures::Ending::garbled && !figures.has_other_text;
     }
@@ -162,7 +162,7 @@ class LineJoiner {
     if (pieces_ == kMostPieces || !is_continued_by(body)) return false;
     ++pieces_;
     std::string& message = held_->message;
-    // Only a demangled name has spaces, and they matter only to the eye.
+    // Only a demangled name has spaces, and they affect only how it looks.
     const bool had_space = ends_in_space_ || body.starts_with(' ') || message.ends_with(',');
     if (had_space && (contains(message, "(") || contains(message, "<") || message.ends_with("void"))) message += ' ';
     message += trim(body);
@@ -172,14 +172,14 @@ class LineJoiner {
   }
 
   const std::function<void(const LogLine&)>& visit_;
-  std::optional<LogLine> held_;  // until it is known that the next line does not continue it
+  std::optional<LogLine> held_;  // It is held until the next line turns out not to continue it.
   bool ends_in_space_ = false;
   int pieces_ = 0;
   std::int64_t number_ = 0;
   std::string project_;
   std::string job_;
-  std::string prefix_;      // of the last line that named its tool
-  std::string last_entry_;  // without spaces
+  std::string prefix_;      // The prefix of the last line that named its tool.
+  std::string last_entry_;  // The last entry's name, without spaces.
   Kind last_kind_ = Kind::other;
 };
 

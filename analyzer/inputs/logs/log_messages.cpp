@@ -24,7 +24,7 @@ constexpr std::array<std::pair<std::string_view, Kind>, 5> kOpenings{{{kEntryWor
                                                                       {"used", Kind::usage},
                                                                       {"Compiletime", Kind::compile_time}}};
 
-// What follows the message's first words, however they are spaced.
+// Returns what follows the message's first words, however they are spaced.
 std::string_view after_words(std::string_view message, std::string_view words) {
   std::size_t at = 0;
   for (std::size_t left = words.size(); left > 0 && at < message.size(); ++at)
@@ -32,7 +32,7 @@ std::string_view after_words(std::string_view message, std::string_view words) {
   return trim(message.substr(at));
 }
 
-// Up to the last quote, since a demangled name may have quotes of its own.
+// The name runs to the last quote, because a demangled name may have quotes of its own.
 std::string_view in_quotes(std::string_view text) {
   const std::size_t open = text.find('\'');
   if (open == kNowhere) return "";
@@ -40,10 +40,10 @@ std::string_view in_quotes(std::string_view text) {
   return trim(text.substr(0, text.rfind('\'')));
 }
 
-// Where the quote before an entry's architecture stands.
+// Finds the quote that opens an entry's architecture.
 std::size_t arch_quote(std::string_view message) { return message.rfind("'sm_"); }
 
-// Markup or what is left of a colour code may follow it.
+// Cuts off what follows a name, such as markup or the rest of a colour code.
 std::string_view bare_name(std::string_view text) {
   if (!text.starts_with("_Z") && contains(text, "("))
     return text.substr(0, std::max(text.rfind(')') + 1, text.find('(')));

@@ -14,9 +14,9 @@ struct LogLine {
   enum class Kind { entry, properties, frame, usage, new_file, compile_time, remark, other, gap, failure, command };
 
   std::int64_t number = 0;
-  std::string stream;  // a project, step or job, whose lines may alternate with those of others
+  std::string stream;  // The project, step or job, whose lines may alternate with those of others.
   bool from_linker = false;
-  std::string level = "info";  // or warning, error or fatal
+  std::string level = "info";  // This is info, warning, error or fatal.
   std::string message;
   Kind kind = Kind::other;
   bool unterminated = false;  // The log ends in it, with no line end.
@@ -30,24 +30,24 @@ struct MessageStart {
   std::string_view level = "info";
 };
 
-// The first one. A line holds several where its ends were lost.
+// Finds the first message in a line. A line holds several where line ends were lost.
 std::optional<MessageStart> find_message(std::string_view line);
 
-// One that names no tool. The driver's linker prints "info    : " alone, and people leave out even that.
+// Finds a message that names no tool. The driver's linker prints only "info    : ", and people leave out even that.
 std::optional<MessageStart> find_bare_message(std::string_view line);
 
-// Where the figures of a stack frame begin: the one message that does not name its tool.
+// Finds the figures of a stack frame, which ptxas prints without its name.
 std::optional<std::size_t> find_frame(std::string_view line);
 
 LogLine::Kind kind_of_message(const LogLine& line);
 
-// Whether more must follow, as where a line was wrapped or cut. `packed` is its message without spaces.
+// Says whether more must follow, as where a line was wrapped or cut. `packed` is its message without spaces.
 bool is_unfinished(const LogLine& line, std::string_view packed);
 
-// The function that an entry, a line of properties or a remark is about; empty where it names none.
+// Returns the function that an entry, a line of properties or a remark is about, or "" if it names none.
 std::string function_named_by(const LogLine& line);
 
-// The sm_90 of an entry; empty where it names none.
+// Returns an entry's architecture, such as sm_90, or "" if it names none.
 std::string arch_named_by(const LogLine& entry);
 
 bool warns_of_unbounded_stack(std::string_view packed);

@@ -92,7 +92,7 @@ std::vector<std::size_t> LogRecords::link(const std::string& name, const LoggedF
     if (figures.barriers) resources.barriers = figures.barriers;
     if (figures.total_stack_bytes) {
       resources.stack_bytes = figures.total_stack_bytes;
-      resources.unbounded_stack = false;  // It would have warned.
+      resources.unbounded_stack = false;  // The linker would have warned of an unbounded stack.
     }
     resources.from_linker = true;
     linked_.insert(record);

@@ -14,7 +14,7 @@
 
 namespace warpbound {
 
-// The records of a log as they fill, and all that finds its record by name: remarks and the linker's figures.
+// Collects a log's records, and attaches the remarks and the linker's figures, which refer to a record by name.
 class LogRecords {
  public:
   explicit LogRecords(std::string assumed_arch) : assumed_arch_(std::move(assumed_arch)) {}
@@ -29,11 +29,11 @@ class LogRecords {
   void add_failure(std::int64_t line, std::string_view words);
   void add_remark(const LogLine& line);
   void add_gap(const std::string& why);
-  // The first doubt stands.
+  // Marks a record as unreliable. Only the first reason is kept.
   void doubt(std::size_t record, std::string_view why);
   // Returns the records whose figures it replaced.
   std::vector<std::size_t> link(const std::string& name, const LoggedFigures& figures);
-  // For a log that ends among the linker's lines.
+  // This is for a log that ends among the linker's lines.
   void doubt_those_left_unlinked();
   CompilerLog finish();
 
@@ -44,7 +44,7 @@ class LogRecords {
 
   std::string assumed_arch_;
   CompilerLog log_;
-  std::vector<RecordPlace> places_;  // by record
+  std::vector<RecordPlace> places_;  // There is one for each record.
   std::vector<LoggedFunction> callees_;
   bool expects_linker_ = false;
   std::set<std::size_t> linked_;
@@ -52,7 +52,8 @@ class LogRecords {
   std::set<std::string> functions_;
   std::set<std::string> unbounded_;
   std::map<std::string, std::vector<std::size_t>> records_named_;
-  std::map<std::pair<std::string, std::string>, std::size_t> linked_so_far_;  // of records_named_, by name and arch
+  // For each name and architecture, how many of records_named_ the linker has reached.
+  std::map<std::pair<std::string, std::string>, std::size_t> linked_so_far_;
   std::map<std::string, std::vector<LogLine>> waiting_remarks_;
 };
 

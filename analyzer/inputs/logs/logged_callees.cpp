@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t kAnyRoom = std::numeric_limits<std::int64_t>::max();
 
-// What a kernel's stack holds beside its own frame.
+// Returns the part of a kernel's stack that is not its own frame.
 std::int64_t room_for_callees(const Resources& resources, const RecordPlace& place) {
   if (resources.unbounded_stack) return kAnyRoom;
   return std::max<std::int64_t>(0, resources.stack_bytes.value_or(0) - place.own_frame_bytes);
@@ -29,7 +29,7 @@ class SpillPool {
     versions.most_spills = std::max(versions.most_spills, function.spill_store_bytes);
   }
 
-  // Of those whose frames fit. Nothing may be added afterwards.
+  // Adds up the spills of the functions whose frames fit. Nothing may be added afterwards.
   std::int64_t spills_within(std::int64_t room) {
     if (sums_.empty()) {
       for (const auto& [name, versions] : by_name_) sums_[versions.least_frame] += versions.most_spills;
@@ -46,7 +46,8 @@ class SpillPool {
     std::int64_t most_spills = 0;
   };
   std::map<std::string_view, Versions> by_name_;
-  std::map<std::int64_t, std::int64_t> sums_;  // up to each size of frame
+  // For each size of frame, the spills of all functions with at most that size.
+  std::map<std::int64_t, std::int64_t> sums_;
 };
 
 }  // namespace
@@ -62,7 +63,7 @@ void add_callee_spills(const std::vector<LoggedFunction>& functions, const std::
   SpillPool all, in_files_of_their_own;
   std::map<std::int64_t, SpillPool> by_file;
   for (const LoggedFunction& function : functions) {
-    // Code that went through the linker has no copies.
+    // In linked code, a kernel has no private copies of its callees.
     if (function.caller && !records[*function.caller].kernel.resources.from_linker) {
       std::optional<std::int64_t>& bytes = records[*function.caller].kernel.resources.callee_spill_bytes;
       bytes = bytes.value_or(0) + function.spill_store_bytes;

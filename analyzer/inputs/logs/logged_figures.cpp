@@ -72,7 +72,7 @@ Ending take_item(std::string_view& rest, LoggedFigures& figures) {
     if (verb.starts_with(rest)) return Ending::unfinished;
     take_word(rest, verb);
   }
-  // Spills that went to shared memory are subtracted, which leaves no amount.
+  // ptxas subtracts spills that went to shared memory, so a figure may be negative. It is then left unknown.
   const bool is_negative = take_word(rest, "-");
   const std::string_view digits = take_run(rest, "0123456789+");
   if (digits.empty()) return rest.empty() ? Ending::unfinished : Ending::garbled;
@@ -108,7 +108,8 @@ Ending take_tail(std::string_view rest, LoggedFigures& figures) {
 
 LoggedFigures read_figures(std::string_view message) {
   std::string packed = without_spaces(message);
-  std::erase_if(packed, [](char letter) { return letter == '*' || letter == '`'; });  // Markdown's emphasis
+  // These are Markdown's marks of emphasis.
+  std::erase_if(packed, [](char letter) { return letter == '*' || letter == '`'; });
   std::string_view rest = packed;
   LoggedFigures figures;
   do {

@@ -18,12 +18,12 @@ struct LoggedFigures {
   std::optional<int> total_stack_bytes;
   std::optional<int> spill_store_bytes;
   std::optional<int> spill_load_bytes;
-  std::string target;  // the linker's, where it has several
+  std::string target;  // The linker names the architecture when it links for several.
   Ending ending = Ending::whole;
   bool has_other_text = false;
-  std::optional<std::string> absurd;  // an amount that no kernel can have
+  std::optional<std::string> absurd;  // The text of an amount that no kernel can have.
 
-  // Shared memory is the last of those that matter, and is left out where it is 0.
+  // Shared memory is the last figure that matters, and is not printed when it is 0. Constant memory follows it.
   [[nodiscard]] bool reaches_shared() const { return shared_bytes || constant_bytes; }
 };
 

@@ -21,7 +21,7 @@ std::string without_spaces(std::string_view text) {
   return packed;
 }
 
-// CI may put a timestamp before it, and a job's name and a tab before that.
+// CI may put a timestamp before the tag, and a job's name and a tab before that.
 std::optional<std::string_view> project_of(std::string_view line) {
   const std::string_view tag =
       regex_search<R"(^(?:[^>]*\t)?+[-\d:.,+/[\]TZ ]*?(?|(?<![\d:])([\d:]++)>|#(\d+)))">(line)[1];

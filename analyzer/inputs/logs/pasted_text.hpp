@@ -4,21 +4,21 @@
 #include <string>
 #include <string_view>
 
-// What terminals, build tools, CI and web pages do to a compiler's lines.
+// These undo what terminals, build tools, CI and web pages do to a compiler's lines.
 namespace warpbound {
 
-// As plain_line(), and a line end that was escaped or marked up becomes '\r'.
+// Works like plain_line(), and also turns an escaped or HTML line end into '\r'.
 std::string plain_log_line(std::string_view line);
 
 std::string without_spaces(std::string_view text);
 
-// MSBuild's "2>" or "2:5>", or Docker's "#12". It holds until another is named.
+// Finds MSBuild's "2>" or "2:5>", or Docker's "#12". Such a tag holds until another appears.
 std::optional<std::string_view> project_of(std::string_view line);
 
-// Docker Compose's "name |" or Jenkins' "[name]" within what stands before a message.
+// Finds Docker Compose's "name |" or Jenkins' "[name]" in the prefix of a message.
 std::optional<std::string_view> job_of(std::string_view prefix);
 
-// The line without a beginning like `prefix`, whose numbers may differ; all of it where it has none.
+// Removes a beginning like `prefix`, whose numbers may differ. A line without one is returned whole.
 std::string_view without_prefix(std::string_view line, std::string_view prefix);
 
 }  // namespace warpbound

@@ -19,7 +19,7 @@ Metric busy(Counter counter, std::vector<std::string> names, Tier tier = essenti
   return {counter, std::move(names), tier, kPercent};
 }
 
-// Of the one slice or SM that has the most to do.
+// Makes the metric of the busiest L2 slice or SM, rather than the average.
 Metric hottest(Counter counter, const std::string& name, Tier tier) {
   return {counter, {name + ".max.pct_of_peak_sustained_elapsed"}, tier, kPercent};
 }

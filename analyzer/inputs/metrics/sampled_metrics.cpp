@@ -8,7 +8,7 @@ namespace {
 
 using enum Counter;
 
-// `part` is the metric's part in the counter.
+// `part` is the metric's weight in the counter.
 SampledMetric share_of(Counter counter, std::string_view base, double part = 1) {
   return {counter, concat(base, ".avg.pct_of_peak_sustained_elapsed"), part / 100};
 }
@@ -81,7 +81,7 @@ std::vector<SampledMetric> sampled_metrics(std::string_view chip) {
       share_of(special_busy, sm + issued_to("xu"))};
   for (SampledMetric& pipe : is_triage ? triage_pipes(chip, tpc, sm) : plain_pipes(chip))
     metrics.push_back(std::move(pipe));
-  // What stands in for DRAM's counters there cannot be sampled.
+  // On an integrated GPU, the metrics that replace DRAM's cannot be sampled.
   if (is_integrated_chip(chip))
     std::erase_if(metrics, [](const SampledMetric& metric) { return metric.name.starts_with("dram__"); });
   // On Turing this would take a second pass.

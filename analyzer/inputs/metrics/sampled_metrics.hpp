@@ -15,10 +15,10 @@ struct SampledMetric {
   double scale = 1;
 };
 
-// What PM sampling can read in one pass on a chip ("GH100"), the most telling first. A chip may lack some.
+// Lists what PM sampling can read in one pass on a chip ("GH100"), the most useful first. A chip may lack some.
 std::vector<SampledMetric> sampled_metrics(std::string_view chip);
 
-// Otherwise the interval is counted in cycles.
+// Says whether the chip takes its sampling interval as a time. Other chips count it in cycles.
 bool has_timed_sampling(std::string_view chip);
 
 }  // namespace warpbound

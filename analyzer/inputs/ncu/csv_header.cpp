@@ -13,11 +13,11 @@ namespace warpbound {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
-// The most telling first.
+// The title with the most informative names comes first.
 constexpr std::array<std::string_view, 4> kKernelTitles{"kernel name", "demangled name", "mangled name",
                                                         "function name"};
 
-// The first field in lower case, and the separator after it.
+// Returns the first field in lower case, and the separator after it.
 std::pair<std::string, char> first_title(std::string_view line) {
   const RegexMatch field = regex_search<R"(^([^,;\t|]{0,199}+)([,;\t|]))">(line);
   if (!field) return {};
@@ -58,8 +58,8 @@ std::size_t NcuHeader::value_column() const { return has("metric value") ? colum
 bool NcuHeader::is_of_nsight_compute() const {
   if (has_metric_rows()) return has("metric unit") || kernel_column() != kAbsent;
   if (kernel_column() == kAbsent) return false;
-  const bool is_windows_summary = has("id") && has("duration") && (has("function name") || has("demangled name"));
-  return (has("id") && has("kernel name")) || is_windows_summary || std::ranges::any_of(names_, is_metric_name);
+  const bool is_gui_summary = has("id") && has("duration") && (has("function name") || has("demangled name"));
+  return (has("id") && has("kernel name")) || is_gui_summary || std::ranges::any_of(names_, is_metric_name);
 }
 
 void NcuHeader::take_units(const CsvRecord& record) {
@@ -70,7 +70,7 @@ void NcuHeader::take_units(const CsvRecord& record) {
 
 NcuLaunch NcuHeader::launch_in(const CsvRecord& record) const {
   const auto text = [&](std::string_view name) { return std::string(field(record, name)); };
-  const std::string_view process = field(record, "process");  // "[4100] python"
+  const std::string_view process = field(record, "process");  // For example, "[4100] python".
   const auto title = std::ranges::find_if(kKernelTitles, [&](auto name) { return !field(record, name).empty(); });
   return {.kernel = title == kKernelTitles.end() ? "" : text(*title),
           .device = text("device"),
@@ -86,7 +86,7 @@ std::optional<char> separator_of_header(std::string_view line) {
   constexpr std::size_t searched = 1024;
   const std::string start =
       concat(line.substr(0, searched), line.substr(line.size() - std::min(line.size(), searched)));
-  // Every row of an export is asked, so those that cannot be a header are not parsed.
+  // This runs on every row of an export, so rows that cannot be a header are rejected before parsing.
   const auto is_in_start = [&](std::string_view word) { return contains(start, word); };
   if (!is_in_start("ame") && !is_in_start("AME")) return std::nullopt;
   const std::string lower = replace_all(lowercase(start), "_", " ");
@@ -97,7 +97,7 @@ std::optional<char> separator_of_header(std::string_view line) {
     try {
       if (NcuHeader(take_csv_record(rest, separator)).is_of_nsight_compute()) return separator;
     } catch (const InputError&) {
-      continue;  // a stray quote, as it seems with this separator
+      continue;  // With this separator, the line seems to have a stray quote.
     }
   }
   return std::nullopt;

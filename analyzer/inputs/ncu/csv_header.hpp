@@ -12,7 +12,7 @@ namespace warpbound {
 
 using CsvRecord = std::vector<std::string>;
 
-// The titles of the columns in one of Nsight Compute's tables. Those of its window carry units: "Duration [us]".
+// The column titles of one of Nsight Compute's tables. Those from its GUI carry units: "Duration [us]".
 class NcuHeader {
  public:
   static constexpr std::size_t kAbsent = std::string::npos;
@@ -27,18 +27,19 @@ class NcuHeader {
   // Names are in lower case.
   [[nodiscard]] std::size_t column(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return column(name) != kAbsent; }
-  // Empty where the header or the record lacks it.
+  // Returns "" where the header or the record lacks the field.
   [[nodiscard]] std::string_view field(const CsvRecord& record, std::string_view name) const;
 
   [[nodiscard]] std::size_t kernel_column() const;
-  [[nodiscard]] std::size_t value_column() const;  // where each row is one metric
+  [[nodiscard]] std::size_t value_column() const;  // This is for tables in which each row is one metric.
   [[nodiscard]] bool has_metric_rows() const { return has("metric name") && value_column() != kAbsent; }
   [[nodiscard]] bool is_of_nsight_compute() const;
 
-  // The raw page's second row. A title between rows has no ID either, but nothing in the metrics' columns.
+  // Takes the units from the raw page's second row. A title between rows also lacks an ID, but its empty cells change
+  // nothing.
   void take_units(const CsvRecord& record);
 
-  // All but the metrics.
+  // Reads everything but the metrics.
   [[nodiscard]] NcuLaunch launch_in(const CsvRecord& record) const;
 
  private:
@@ -47,10 +48,10 @@ class NcuHeader {
   std::map<std::string, std::size_t, std::less<>> columns_;
 };
 
-// The separator, if the line is a table's header.
+// Returns the separator, if the line is a table's header.
 std::optional<char> separator_of_header(std::string_view line);
 
-// The separator, if the text begins with a table whose titles stand in its first column.
+// Returns the separator, if the text begins with a table whose titles are in its first column.
 std::optional<char> separator_of_transposed(std::string_view text);
 
 }  // namespace warpbound

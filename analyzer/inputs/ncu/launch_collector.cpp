@@ -15,7 +15,7 @@
 namespace warpbound {
 namespace {
 
-// Without what follows the total of several instances: "12 (3; 4; 5)", or "12 {3}" in the window.
+// Cuts off the instances that may follow a total: "12 (3; 4; 5)", or "12 {3}" in the GUI.
 std::string_view total_in(std::string_view value) {
   value = trim(value.substr(0, std::min(value.find('(', 1), value.find('{', 1))));
   return value.ends_with('%') ? trim(value.substr(0, value.size() - 1)) : value;
@@ -29,7 +29,7 @@ bool is_missing(std::string_view value) {
 
 bool tells_of_debug_build(std::string_view sentence) { return contains(sentence, "kernel was compiled in debug mode"); }
 
-// Empty where no metric that is wanted could have been respelled so.
+// Returns the wanted metric that the label is a respelling of, or "".
 std::string wanted_spelling(std::string_view label) {
   const std::vector<std::string> names = metrics_respelled_as(label);
   const auto found = std::ranges::find_if(names, is_wanted_metric);
@@ -100,10 +100,10 @@ void LaunchCollector::note_advice(std::size_t launch, std::string_view sentence)
   constexpr std::string_view words = " is the highest-utilized pipeline (";
   const std::size_t at = sentence.find(words);
   if (at == std::string_view::npos) return;
-  // The other pipes share their work, so one of them alone says less than the SM's own share.
+  // Only the tensor and FP64 pipes are taken. The others share their work, so one alone says less than the SM's total.
   const std::string_view pipe = sentence.substr(0, at), rest = sentence.substr(at + words.size());
   const bool is_tensor = pipe.ends_with("Tensor") || pipe.ends_with("Tensor (FP)");
-  // Its number has a point in every locale.
+  // The number in this sentence has a decimal point in every locale.
   const auto percent = plain_number(rest.substr(0, rest.find('%')));
   if ((!is_tensor && !pipe.ends_with("FP64")) || !(percent > 0.0) || percent > 100.0) return;
   const std::string metric = concat(is_tensor ? "sm__pipe_tensor_cycles_active" : "sm__pipe_fp64_cycles_active",

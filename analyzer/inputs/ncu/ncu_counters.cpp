@@ -21,7 +21,7 @@ constexpr std::string_view kStallsPerWarp = "smsp__warp_issue_stalled_";
 
 std::string_view base_name(std::string_view metric) { return metric.substr(0, metric.find('.')); }
 
-// What people collect in place of the metric table's own names.
+// A metric that people collect in place of the one that the metric table names.
 struct StandIn {
   Counter counter;
   std::string_view base;
@@ -76,7 +76,7 @@ std::set<std::string, std::less<>> wanted_bases() {
   return names;
 }
 
-// In percent of the whole launch, from whichever form the export has.
+// Returns the percentage of the peak over the whole launch, from whichever form the export has.
 std::optional<double> percent_of_peak(const NcuLaunch& launch, std::string_view base,
                                       std::optional<double> active_share) {
   if (base.empty()) return std::nullopt;
@@ -244,7 +244,7 @@ std::optional<double> sm_clock_hz(const NcuLaunch& launch) {
 std::optional<double> duration_ns(const NcuLaunch& launch) {
   const auto stated = launch.first_of({kDurationMetric, "gpu__time_duration.avg", "gpu__time_duration.max"});
   if (stated > 0.0) return stated;
-  // The window prints a short launch among long ones as 0.00 ms.
+  // The GUI prints a short launch among long ones as 0.00 ms.
   const auto elapsed = launch.first_of({"sm__cycles_elapsed.avg", "sm__cycles_elapsed.max", "gpc__cycles_elapsed.max"});
   return either(product(quotient(elapsed, sm_clock_hz(launch)), 1e9), stated);
 }

@@ -6,10 +6,10 @@
 #include "analyzer/inputs/ncu/ncu_launch.hpp"
 #include "models/data/counters.hpp"
 
-// From the metrics that an export happens to hold to the model's counters.
+// These turn whichever metrics an export holds into the model's counters.
 namespace warpbound {
 
-// Whether any part of the reader makes use of it.
+// Says whether any part of the reader uses the metric.
 bool is_wanted_metric(std::string_view metric);
 
 // What is known of the GPU, from the file or its profile.
@@ -28,7 +28,7 @@ std::optional<double> dram_bytes_per_second(const NcuLaunch& launch);
 std::optional<double> stated_dram_share(const NcuLaunch& launch);
 std::optional<double> achieved_occupancy(const NcuLaunch& launch, const GpuFacts& gpu);
 
-// The share of the busiest of L1, L2 and DRAM, where no counter tells which of them it is.
+// Returns the utilization of the busiest of L1, L2 and DRAM, if no counter tells which of them it is.
 std::optional<double> unexplained_memory_share(const NcuLaunch& launch, const Counters& counters);
 
 }  // namespace warpbound

@@ -16,7 +16,8 @@ namespace warpbound {
 namespace {
 
 constexpr std::size_t kAbsent = NcuHeader::kAbsent;
-constexpr std::string_view kJoinedByteOrderMark = "\xEF\xBB\xBF";  // within the file, where exports were joined
+// It appears within a file that was made by joining exports.
+constexpr std::string_view kJoinedByteOrderMark = "\xEF\xBB\xBF";
 
 std::string_view first_line(std::string_view text) { return take_text_line(text); }
 bool is_filled(const std::string& cell) { return !cell.empty(); }
@@ -218,7 +219,7 @@ class CsvReader {
     header_ = {};
   }
 
-  // The index of the first launch.
+  // Adds a launch for each column, and returns the index of the first.
   std::size_t add_columns(const NcuHeader& header, const std::vector<CsvRecord>& rows, std::size_t launches) {
     constexpr std::size_t describing_rows = 32;
     std::size_t next = 0;
@@ -232,12 +233,12 @@ class CsvReader {
   }
 
   std::string_view text_;
-  std::int64_t line_ = 1;  // of the last record
+  std::int64_t line_ = 1;  // The line of the last record.
   std::int64_t next_line_ = 1;
   char separator_ = ',';
   NcuHeader header_;
-  std::vector<const LaunchCollector::Quantity*> quantities_;  // of the columns, once the units are settled
-  std::set<std::pair<std::size_t, std::string>> timed_;       // launches, with the tables that gave their duration
+  std::vector<const LaunchCollector::Quantity*> quantities_;  // There is one for each column, once the units are known.
+  std::set<std::pair<std::size_t, std::string>> timed_;       // Each launch, with the table that gave its duration.
   std::map<std::string, std::size_t> launch_of_key_;
   std::string process_;
   std::string first_row_name_;

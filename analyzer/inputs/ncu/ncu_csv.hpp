@@ -5,8 +5,8 @@
 
 #include "analyzer/inputs/ncu/ncu_launch.hpp"
 
-// Nsight Compute's CSV, with a row for each metric of each launch (details, summaries), a row for each launch (the raw
-// page, the window) or a column for each launch (the window, transposed). Other output may lie around it.
+// These read Nsight Compute's CSV, among any other output. It has a row for each metric of each launch (details and
+// summaries), a row for each launch (the raw page and the GUI), or a column for each launch (the GUI, transposed).
 namespace warpbound {
 
 bool has_ncu_csv(std::string_view text);

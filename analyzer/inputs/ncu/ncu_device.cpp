@@ -31,7 +31,7 @@ std::optional<double> sm_count_of(const NcuLaunch& launch) {
   if (const auto stated = launch.first_of({"launch__sm_count", "device__attribute_multiprocessor_count"}))
     return stated;
   if (const auto by_waves = other_factor_of_wave(launch, stated_blocks_per_sm(launch, std::nullopt))) return *by_waves;
-  constexpr double precise_enough = 10;  // of a mean with two decimals
+  constexpr double precise_enough = 10;  // A smaller mean is too coarse at two decimals.
   const auto of_scheduler = launch.get("smsp__inst_executed.avg");
   return of_scheduler > precise_enough
              ? quotient(launch.get("smsp__inst_executed.sum"), *of_scheduler * kSchedulersPerSm)
@@ -42,9 +42,9 @@ std::optional<double> memory_clock_hz(const NcuLaunch& launch) {
   return launch.get("dram__cycles_elapsed.avg.per_second");
 }
 
-// At the clock that the memory ran at, which may be far below the nominal one.
+// This is the peak at the clock that the memory ran at, which may be far below the nominal one.
 std::optional<double> dram_peak_gb_per_s(const NcuLaunch& launch) {
-  constexpr double precise_enough = 0.01;  // of a percentage with two decimals
+  constexpr double precise_enough = 0.01;  // A smaller share is too coarse at two decimals of a percent.
   const auto share = stated_dram_share(launch);
   return share >= precise_enough ? product(dram_bytes_per_second(launch), 1e-9 / *share) : std::nullopt;
 }

@@ -7,11 +7,11 @@
 
 namespace warpbound {
 
-// What launches on one GPU state or imply of it. There must be at least one.
+// Gathers what the launches on one GPU state or imply about it. There must be at least one launch.
 DeviceAttributes gpu_of(const std::vector<const NcuLaunch*>& launches);
 
-// Earlier releases print no compute capability. This is the one of all the catalogue's GPUs that have these SMs,
-// limits and memory clock; 0 where they have several, or there is none.
+// Earlier releases print no compute capability. This infers it from the catalogue's GPUs that have these SMs, limits
+// and memory clock, and returns 0 if they disagree or there are none.
 int implied_capability(const DeviceAttributes& gpu, const NcuLaunch& launch);
 
 }  // namespace warpbound

@@ -23,7 +23,7 @@ namespace {
 struct ExportedGpu {
   std::vector<const NcuLaunch*> launches;
   DeviceAttributes attributes;
-  std::optional<int> profile;  // among the report's devices
+  std::optional<int> profile;  // An index into the report's devices.
 };
 
 // Joined exports may each have a device 0.
@@ -86,14 +86,14 @@ Report import_ncu_export(std::string_view text, const std::optional<DeviceProfil
     const DeviceProfile* profile = gpu.profile ? &report.devices[*gpu.profile] : nullptr;
     with_context(concat("launch ", report.kernels.size()),
                  [&] { report.add(observation_of(launch, gpu.attributes, profile), gpu.profile); });
-    launch = {};  // so that a large export is not held twice
+    launch = {};  // This frees the launch, so that a large export is not held twice.
   }
   return report;
 }
 
 Report import_ncu_report(const std::filesystem::path& path, const std::optional<DeviceProfile>& device) {
   Report report = import_ncu_export(raw_page_of(path, {"--csv", "--print-units", "base"}), device);
-  // Only the text warns of a debug build.
+  // Only the text output warns of a debug build; the CSV does not.
   std::set<std::string> debug_builds;
   for (const NcuLaunch& launch : read_ncu_text(raw_page_of(path, {"--metrics", "launch__grid_size"}))) {
     if (launch.is_debug_build) debug_builds.insert(launch.kernel);

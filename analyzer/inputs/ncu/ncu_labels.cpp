@@ -12,7 +12,7 @@ namespace {
 
 using Spellings = std::map<std::string, std::string, std::less<>>;
 
-// Each metric with its labels, the newest first.
+// Each row is a metric and its labels, the newest first.
 Spellings known_labels() {
   const auto elapsed = [](std::string_view base) { return concat(base, kShareOfElapsed); };
   const auto active = [](std::string_view base) { return concat(base, kShareOfActive); };

@@ -20,13 +20,13 @@ using MetricNumbers = std::unordered_map<std::string, std::size_t, MetricNameHas
 // One launch as Nsight Compute printed it, in whichever form. What the form leaves out is empty.
 struct NcuLaunch {
   std::string kernel;
-  std::string device;  // its index in the profiled process
+  std::string device;  // The GPU's index in the profiled process.
   std::string process;
   std::string capability;
   std::string block;
   std::string grid;
   std::string device_name;
-  std::string invocations;  // of a summary, whose metrics are their means
+  std::string invocations;  // A summary's number of launches, over which its metrics are means.
   bool is_cut_short = false;
   bool is_debug_build = false;
   std::shared_ptr<const MetricNumbers> numbers_of_metrics;
@@ -55,7 +55,7 @@ inline std::optional<double> product(std::optional<double> a, std::optional<doub
 }
 
 inline std::optional<double> quotient(std::optional<double> above, std::optional<double> below) {
-  constexpr double nothing = 1e-9;  // far below the last digit that is printed
+  constexpr double nothing = 1e-9;  // This is far below the last digit that is printed.
   return above && below > nothing ? std::optional(*above / *below) : std::nullopt;
 }
 

@@ -58,7 +58,7 @@ void add_notes(const NcuLaunch& launch, Observation& observation) {
     observation.notes.push_back(concat("Its figures are Nsight Compute's means over ", *observation.timing.launch_count,
                                        " launches, which mislead if the launches differ."));
   }
-  constexpr double telling = 0.6;  // where Nsight Compute itself stops suspecting latency
+  constexpr double telling = 0.6;  // Above this share, Nsight Compute itself stops suspecting latency.
   if (const auto share = unexplained_memory_share(launch, observation.counters); share > telling) {
     observation.notes.push_back(concat("One of L1, L2 and DRAM ran at ", percent_text(*share),
                                        " of its peak; --section SpeedOfLight tells which."));

@@ -12,7 +12,8 @@
 namespace warpbound {
 namespace {
 
-// "(64, 1, 1)", or the window's "  64,   1,   1". A total such as 1,048,576 has no spaces, and three digits in a group.
+// Reads "(64, 1, 1)", or the GUI's "  64,   1,   1". A total such as 1,048,576 differs in having no spaces, and three
+// digits in each group.
 std::optional<Dim3> dimensions_in(std::string text) {
   const bool is_bracketed = text.starts_with('(');
   text = replace_all(text.substr(0, text.find(')')).substr(is_bracketed ? 1 : 0), ";", ",");

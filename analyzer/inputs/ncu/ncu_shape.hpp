@@ -7,7 +7,7 @@
 #include "models/base/errors.hpp"
 #include "models/data/observation.hpp"
 
-// A launch's grid, block and residency, which each form of export states in its own way.
+// These read a launch's grid, block and residency, which each form of export states in its own way.
 namespace warpbound {
 
 template <class Integer>
@@ -17,18 +17,18 @@ std::optional<Integer> whole(std::optional<double> value) {
   return value ? std::optional(static_cast<Integer>(std::llround(*value))) : std::nullopt;
 }
 
-// A whole number from a heading or a column of text, grouped in any locale's way.
+// Reads a whole number whose digits are grouped in any locale's way.
 std::optional<double> count_in(std::string_view text);
 
 std::optional<Dim3> grid_of(const NcuLaunch& launch);
 std::optional<Dim3> block_of(const NcuLaunch& launch);
 BlockLimits limits_of(const NcuLaunch& launch);
 
-// From the limits or the theoretical occupancy.
+// Derives it from the block limits or the theoretical occupancy.
 std::optional<int> stated_blocks_per_sm(const NcuLaunch& launch, std::optional<double> warps_per_sm);
 
-// Blocks are waves x SMs x blocks on each SM. Given one of the last two, this is the other, where the two decimals of
-// the waves allow only one whole number.
+// Blocks = waves x SMs x blocks per SM. Given one of the last two factors, this returns the other, if the two decimals
+// of the waves allow only one whole number.
 std::optional<int> other_factor_of_wave(const NcuLaunch& launch, std::optional<double> factor);
 
 }  // namespace warpbound

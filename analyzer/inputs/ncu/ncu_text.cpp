@@ -71,7 +71,8 @@ class TextReader {
       is_in_advice_ = contains(line, "Guidance");
     } else if (line.starts_with("==")) {
       is_open_ = false;
-    } else if (const RegexMatch process = regex_search<R"(^\[\d*+\](.*)@)">(line)) {  // [4100] python3@127.0.0.1
+      // As in "[4100] python3@127.0.0.1".
+    } else if (const RegexMatch process = regex_search<R"(^\[\d*+\](.*)@)">(line)) {
       defaults_ = {.process = std::string(trim(process[1]))};
       begin_launch(defaults_);
       is_open_ = false;
@@ -118,7 +119,7 @@ class TextReader {
     is_in_advice_ = false;
   }
 
-  // Rules stand above and below a table's rows; in earlier releases they were all that marked a table.
+  // Lines of dashes stand above and below a table's rows. In earlier releases nothing else marked a table.
   void read_rule(std::string_view line, std::size_t columns) {
     if (is_open_ && has_rows_) {
       is_open_ = false;
@@ -168,20 +169,20 @@ class TextReader {
   }
 
   std::string_view text_;
-  bool is_unmarked_;  // as are rows that grep picked out
+  bool is_unmarked_;  // The text has no headings or titles, as when grep picked out its rows.
   std::int64_t line_ = 1;
-  std::string first_label_;  // of the launch
+  std::string first_label_;  // The label of the launch's first row.
   LaunchCollector collector_;
-  NcuLaunch defaults_;                 // the process and the GPU, where they have lines of their own
-  NcuLaunch heading_;                  // which becomes a launch with its first row
-  std::optional<std::size_t> launch_;  // in the collector
+  NcuLaunch defaults_;                 // The process and the GPU, where they have lines of their own.
+  NcuLaunch heading_;                  // This becomes a launch when its first row comes.
+  std::optional<std::size_t> launch_;  // The present launch's index in the collector.
   std::set<std::string, std::less<>> sections_;
   std::size_t table_width_ = 0;
   std::size_t name_width_ = 0;
-  bool is_open_ = false;  // whether a line here may be a row, and not advice or the program's output
+  bool is_open_ = false;  // True where a line may be a row, and not advice or the program's output.
   bool has_rows_ = false;
   bool is_aligned_ = false;
-  bool is_in_advice_ = false;  // whose tables name metrics too
+  bool is_in_advice_ = false;  // Tables within advice name metrics too, and must be skipped.
   bool is_summary_ = false;
   bool is_timed_ = false;
 };

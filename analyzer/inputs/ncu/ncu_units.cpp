@@ -27,7 +27,8 @@ SimpleUnit simple_unit(std::string_view unit) {
   return {};
 }
 
-// These come in several sizes, so taking an unknown or missing unit for the smallest would misread them.
+// Times, rates and bytes have units of several sizes, so an unknown or missing unit must be refused rather than
+// guessed.
 bool suits(std::string_view metric, SimpleUnit above, SimpleUnit below) {
   if (contains(metric, ".pct")) return true;
   if (metric.starts_with("gpu__time_duration")) return above.dimension == Dimension::time;

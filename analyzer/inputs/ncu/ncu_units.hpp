@@ -4,7 +4,7 @@
 
 namespace warpbound {
 
-// What turns a value in `unit` into nanoseconds, bytes, bytes per second or hertz. Throws if the metric has no such
+// Returns the factor from `unit` to nanoseconds, bytes, bytes per second or hertz. Throws if the metric has no such
 // unit.
 double unit_scale(std::string_view metric, std::string_view unit);
 

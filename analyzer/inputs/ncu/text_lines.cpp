@@ -82,7 +82,7 @@ std::size_t ruled_columns(std::string_view line) {
 std::optional<MetricRow> metric_row(std::string_view line, bool is_summary) {
   if (line.substr(0, line.find(' ')) == kDeviceNameMetric && line != kDeviceNameMetric)
     return MetricRow{std::string(kDeviceNameMetric), "", trim(line.substr(kDeviceNameMetric.size()))};
-  // The first run of words that are numbers, or stand for a missing one.
+  // The values are the first run of words that are numbers or stand for a missing one.
   const RegexMatch values = regex_search<R"((?<! )(?: ++(?:-?\d[^ ]*+|(?:\(!\)|n/a|inf|[^ ]*nan)(?![^ ])))++)">(line);
   if (!values) return std::nullopt;
   const std::string_view head = line.substr(0, values.start());

@@ -31,7 +31,7 @@ bool had_space_between(std::string_view before, std::string_view after) {
                         R"(|Context|Stream|Device|CC|Invocations|Block|Grid|Size)$)">(before));
 }
 
-// Whether it could be all of a kernel's name: its brackets pair up, and only a return type stands before it.
+// Says whether the text could be a kernel's whole name: its brackets pair up, and only a return type precedes it.
 bool is_whole_name(std::string_view name) {
   int depth = 0, spaces = 0;
   for (const char letter : name) {
@@ -64,7 +64,7 @@ class HeadingJoiner {
     for (; held_.size() > kept; held_.pop_front()) joined_ += held_.front();
   }
 
-  // A table's own rows stand above its last rule, and are not worth joining.
+  // A heading has commas. This check avoids trying to join a table's rows, which also precede a line of dashes.
   [[nodiscard]] bool may_end_heading() const {
     return std::ranges::any_of(held_, [](std::string_view line) { return contains(line, ", "); });
   }
@@ -81,7 +81,7 @@ class HeadingJoiner {
       std::string_view part = trim(line);
       if (part.starts_with(trim(margin))) part = trim(part.substr(trim(margin).size()));
       if (part.empty()) continue;
-      // Above what reads as a heading, a line belongs to it only with a sign that it was broken off.
+      // Once a heading is complete, an earlier line joins it only if that line shows a sign of wrapping.
       const bool is_broken_off = part == "void" || contains(part, ")x(") ||
                                  (margin.starts_with(' ') && !is_indented && line.size() >= kNarrowestTerminal);
       if (found && !is_broken_off) break;
@@ -100,7 +100,7 @@ class HeadingJoiner {
     joined_ += whole + std::string(lines, '\n');
   }
 
-  std::deque<std::string_view> held_;  // the last lines, with their ends
+  std::deque<std::string_view> held_;  // The last lines, with their line ends.
   std::string joined_;
 };
 

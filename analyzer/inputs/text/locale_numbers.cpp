@@ -9,7 +9,7 @@
 namespace warpbound {
 namespace {
 
-// Without the thousands separators that can be nothing else. Empty for text that is no number.
+// Removes the marks that can only be thousands separators. Text that is not a number gives "".
 std::string digits_and_marks(std::string_view cell) {
   std::string text(trim(cell));
   const auto is_plain = [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.' || letter == ','; };
@@ -19,7 +19,7 @@ std::string digits_and_marks(std::string_view cell) {
   return text.find_first_not_of("0123456789.,+-eE") == std::string::npos ? text : "";
 }
 
-// The decimal mark that the number implies by itself; 0 if it has no mark, '?' if it reads both ways, as 1,024 does.
+// Returns the decimal mark that the number implies: 0 if it has none, and '?' if it reads both ways, as 1,024 does.
 char implied_decimal_mark(std::string_view text) {
   const auto found =
       std::find_if(text.rbegin(), text.rend(), [](char letter) { return letter == '.' || letter == ','; });

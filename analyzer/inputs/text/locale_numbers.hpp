@@ -9,12 +9,12 @@ namespace warpbound {
 class LocaleNumbers {
  public:
   void learn_from(std::string_view cell);
-  // Also, of a number that can have no fraction.
+  // Call this too for a number that is known to be whole.
   void learn_from_whole(std::string_view cell);
 
-  // Unset for text that is no number. Throws where the file leaves a number's meaning open.
+  // The result is unset for text that is not a number. Throws if the file leaves the number ambiguous.
   [[nodiscard]] std::optional<double> read(std::string_view cell) const;
-  // The same for a number that can have no fraction, whose meaning is never open.
+  // Reads a number that is known to be whole, and so is never ambiguous.
   [[nodiscard]] static std::optional<double> read_whole(std::string_view cell) { return LocaleNumbers().read(cell); }
 
  private:
@@ -22,7 +22,7 @@ class LocaleNumbers {
   bool has_decimal_commas_ = false;
   // Nsight Compute's raw page prints fractions with a point and six digits in every locale, so they prove little.
   bool has_six_digits_ = false;
-  bool keeps_last_zeros_ = false;  // in those, which a spreadsheet would have dropped
+  bool keeps_last_zeros_ = false;  // True if those six digits can end in 0, which a spreadsheet would have dropped.
   bool groups_with_points_ = false;
 };
 

@@ -5,8 +5,8 @@
 
 namespace warpbound {
 
-// Without what terminals, CI and web pages do to a line: colour codes, CI's timestamp, HTML's entities, and spaces and
-// quotes other than ASCII's.
+// Undoes what terminals, CI and web pages do to a line: colour codes, timestamps, HTML entities, and spaces and quotes
+// other than ASCII's.
 std::string plain_line(std::string_view line);
 
 }  // namespace warpbound

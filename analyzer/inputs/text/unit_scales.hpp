@@ -5,12 +5,12 @@
 
 namespace warpbound {
 
-// Units are in lower case. Each function is unset for one that it does not know.
+// Units must be in lower case. Each function returns nothing for a unit that it does not know.
 
-// 1,000 for "us", "usec" or "usecond".
+// Returns 1,000 for "us", "usec" or "usecond".
 std::optional<double> nanoseconds_per(std::string_view unit);
 
-// What the prefix before `base` stands for: 1,000,000 for "mbyte" where a kilo is 1,000, and 1,024 for "kib".
+// Returns the value of the prefix before `base`: 1,000,000 for "mbyte" where a kilo is 1,000, and 1,024 for "kib".
 std::optional<double> prefix_scale(std::string_view unit, std::string_view base, double kilo);
 
 }  // namespace warpbound

@@ -17,7 +17,7 @@ void add_counted_ranges(const std::vector<CountedRange>& ranges, Trace& trace) {
       launch.metrics.emplace_back(numbers->try_emplace(name, numbers->size()).first->second, value);
     Observation observation = observation_of(launch, trace.devices[range.gpu].attributes, nullptr);
     observation.extra_metrics = range.metrics;
-    observation.notes.clear();  // They advise on ncu's flags.
+    observation.notes.clear();  // The notes advise on ncu's flags, which do not apply here.
     trace.kernels.push_back({range.gpu, std::move(observation)});
   }
   trace.notes.emplace_back("The trace is of the profiler's counter mode, which records no launch's shape or time.");

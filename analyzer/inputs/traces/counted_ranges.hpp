@@ -13,10 +13,10 @@ namespace warpbound {
 struct CountedRange {
   std::string name;
   int gpu = 0;
-  std::map<std::string, double> metrics;  // under Nsight Compute's names, in base units
+  std::map<std::string, double> metrics;  // They have Nsight Compute's names, and are in base units.
 };
 
-// Adds a kernel for each. The trace must have its devices.
+// Adds a kernel for each range. The trace's devices must already be set.
 void add_counted_ranges(const std::vector<CountedRange>& ranges, Trace& trace);
 
 }  // namespace warpbound

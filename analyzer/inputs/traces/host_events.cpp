@@ -8,7 +8,7 @@
 namespace warpbound {
 namespace {
 
-// Of each kind, so that annotations named after every request leave room for the operators.
+// Annotations and operators each have this limit, so that an annotation for every request cannot crowd out operators.
 constexpr int kMostScopeNames = 4096;
 
 // "ProfilerStep#12" gives "ProfilerStep".
@@ -41,7 +41,7 @@ void HostEvents::add_scope(std::uint64_t thread, std::int64_t start_ns, std::int
 
 void HostEvents::add_call(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::int64_t correlation,
                           bool launches_graph) {
-  // Its middle is within its operator even where the times are rounded to microseconds.
+  // A call's midpoint lies within its operator even where the times are rounded to microseconds.
   const std::int64_t middle_ns = std::midpoint(start_ns, end_ns);
   events_.add({.thread = thread,
                .start_ns = middle_ns,
@@ -56,8 +56,8 @@ bool HostEvents::is_in_backward(std::uint64_t thread, const std::vector<Event>& 
          (!scopes.empty() && names_[scopes.front().name].starts_with("autograd::engine::"));
 }
 
-// PyTorch runs backward() on threads of its own while the caller waits. Where several threads have annotations open,
-// nothing tells which of them that is.
+// PyTorch runs backward() on its own threads while the caller waits, so the caller's annotations apply. If several
+// threads have annotations open, the caller is unknown and none applies.
 std::vector<HostEvents::Event> HostEvents::annotations_around_backward(const Event& call, OpenScopes& open) const {
   std::vector<Event> annotations;
   for (auto entry = open.begin(); entry != open.end();) {

@@ -18,7 +18,7 @@ namespace warpbound {
 class HostEvents {
  public:
   struct Call {
-    std::vector<std::string> scopes;  // outermost first, each once
+    std::vector<std::string> scopes;  // The outermost comes first, and none is repeated.
     bool launches_graph = false;
   };
 
@@ -27,10 +27,10 @@ class HostEvents {
   void add_call(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::int64_t correlation,
                 bool launches_graph);
 
-  // For a trace without operators, which would show it.
+  // Marks a thread that runs backward(). In a trace with operators, their names show this too.
   void add_autograd_thread(std::uint64_t thread) { autograd_threads_.insert(thread); }
 
-  // After everything is added, and in rising order. Empty for a call that the trace lacks.
+  // Call this after everything is added, with rising ids. The result is empty for a call that the trace lacks.
   Call call(std::int64_t correlation);
 
   [[nodiscard]] bool dropped_names() const { return dropped_names_; }
@@ -65,7 +65,7 @@ class HostEvents {
     bool operator<(const PlacedCall& other) const { return correlation < other.correlation; }
   };
 
-  using OpenScopes = std::map<std::uint64_t, std::vector<Event>>;  // by thread, outermost first
+  using OpenScopes = std::map<std::uint64_t, std::vector<Event>>;  // Each thread's open scopes, the outermost first.
 
   void place_calls();
   [[nodiscard]] bool is_in_backward(std::uint64_t thread, const std::vector<Event>& scopes) const;

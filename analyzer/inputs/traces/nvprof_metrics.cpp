@@ -14,7 +14,7 @@ struct NvprofMetric {
   double scale = 1;
 };
 
-// Of two for one counter, the later is the better.
+// Where two metrics give the same counter, the later one is better and wins.
 const std::initializer_list<NvprofMetric> kNvprofMetrics{
     {"dram_read_transactions", Counter::dram_bytes_read, kSectorBytes},
     {"dram_read_bytes", Counter::dram_bytes_read},
@@ -34,7 +34,7 @@ const std::initializer_list<NvprofMetric> kNvprofMetrics{
     {"flop_count_dp_add", Counter::fp64_add},
     {"flop_count_dp_mul", Counter::fp64_mul}};
 
-// Of several for one counter, the highest holds.
+// Where several levels give the same counter, the highest wins.
 const std::initializer_list<NvprofMetric> kNvprofLevels{{"dram_utilization", Counter::dram_busy},
                                                         {"l2_utilization", Counter::l2_busy},
                                                         {"tex_utilization", Counter::l1_busy},
@@ -52,8 +52,7 @@ std::optional<double> metric_of(const Observation& observation, const std::strin
   return found == observation.extra_metrics.end() ? std::nullopt : std::optional(found->second);
 }
 
-// A rate is its bytes over the kernel's time, which nvprof does not print beside metrics. The most bytes are the
-// least rounded.
+// nvprof prints no time beside metrics, but bytes over their rate give it. The largest count is the least rounded.
 std::optional<double> implied_time_us(const Observation& observation) {
   std::optional<double> time_us;
   double most_bytes = 0;

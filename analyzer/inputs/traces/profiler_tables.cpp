@@ -31,7 +31,7 @@ int detail_of(const TableRow& row) {
   return ranks[row.header.kind];
 }
 
-// The processes whose summaries show managed memory on its way to the GPU. nsys names no process.
+// Finds the processes whose summaries show managed memory moving to the GPU. nsys names no process.
 std::set<std::optional<int>> migrating_processes(std::string_view text) {
   std::set<std::optional<int>> processes;
   std::optional<int> process;

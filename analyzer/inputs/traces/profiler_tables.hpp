@@ -7,8 +7,8 @@
 
 namespace warpbound {
 
-// What `nsys stats` or nvprof printed, as text, CSV or JSON. Of the tables that show the same launches, those that show
-// most of them are read, and each is a trace.
+// Reads what `nsys stats` or nvprof printed, as text, CSV or JSON. Where several tables show the same launches, only
+// the most detailed are read. Each of those becomes a trace.
 std::vector<Trace> read_profiler_tables(std::string_view text);
 
 }  // namespace warpbound

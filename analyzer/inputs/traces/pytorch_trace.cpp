@@ -86,7 +86,7 @@ TracedGpu gpu_of(const Json& properties) {
            .memory_bytes = id_in(properties, "totalGlobalMem")}};
 }
 
-// One that CUPTI could not collect is no number, or a negative one.
+// A metric that CUPTI could not collect is negative or not a number.
 std::map<std::string, double> metrics_in(const Json& arguments) {
   constexpr double beyond_any_count = 1e24;
   std::map<std::string, double> metrics;
@@ -101,7 +101,7 @@ std::map<std::string, double> metrics_in(const Json& arguments) {
 
 class TraceReader {
  public:
-  // Called by the parser for everything it meets. Events are taken as they end, and then dropped from the tree.
+  // The parser calls this for every value. Each event is taken when it ends, and then dropped from the tree.
   bool visit(int depth, Json::parse_event_t event, const Json& value) {
     using Event = Json::parse_event_t;
     constexpr int deepest = 64;
@@ -187,14 +187,14 @@ std::string first_bytes(const std::filesystem::path& source) {
   return start;
 }
 
-// The signs are ASCII, so what else an encoding adds can be left out.
+// Keeps only printable ASCII, so that the keys can be found in any encoding.
 std::string packed_start(const std::filesystem::path& source) {
   std::string start = first_bytes(source);
   std::erase_if(start, [](unsigned char letter) { return letter <= ' ' || letter >= 0x80; });
   return start;
 }
 
-// As they are copied out of a trace, with no list around them.
+// Recognises events that were copied out of a trace, with no list around them.
 bool begins_with_event(std::string_view start) {
   const std::string_view own_members = start.substr(0, start.find_first_of("{[", 1));
   return start.starts_with('{') && contains(own_members, "\"ts\":") && contains(own_members, "\"dur\":");

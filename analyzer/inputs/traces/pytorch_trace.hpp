@@ -5,16 +5,16 @@
 
 #include "analyzer/inputs/traces/trace.hpp"
 
-// Traces in Chrome's JSON format, as PyTorch's profiler writes them, and JAX's and TensorFlow's.
+// These read traces in Chrome's JSON format, as the profilers of PyTorch, JAX and TensorFlow write them.
 namespace warpbound {
 
-// By the file's first bytes, compressed or not.
+// Looks only at the file's first bytes, which may be compressed.
 bool is_pytorch_trace(const std::filesystem::path& path);
 
-// Streams the file. What it must remember of a long one goes to a temporary folder.
+// Streams the file. The events of a long trace are sorted in a temporary folder.
 Trace read_pytorch_trace(const std::filesystem::path& path);
 
-// The same from UTF-8.
+// Reads the same format from a stream of UTF-8.
 Trace read_trace_events(std::streambuf& text);
 
 }  // namespace warpbound

@@ -19,18 +19,18 @@ class SpillingSorter {
   static_assert(std::is_trivially_copyable_v<Record>);
 
  public:
-  // A few megabytes of records, which is all of a trace of some training steps.
+  // This is a few megabytes of records, which holds a whole trace of several training steps.
   static constexpr std::size_t kUsualCapacity = 1 << 15;
 
   explicit SpillingSorter(std::size_t capacity = kUsualCapacity) : capacity_(capacity) {}
 
-  // Only before the first next().
+  // Do not call this after next().
   void add(const Record& record) {
     if (held_.size() == capacity_) spill();
     held_.push_back(record);
   }
 
-  // The least that is left.
+  // Removes and returns the smallest record.
   std::optional<Record> next() {
     if (!merging_) start_merging();
     if (heads_.empty()) return std::nullopt;
@@ -42,7 +42,7 @@ class SpillingSorter {
 
  private:
   struct Batch {
-    std::size_t unread = 0;  // counted in records from the file's start
+    std::size_t unread = 0;  // The position is counted in records from the file's start.
     std::size_t end = 0;
     std::vector<Record> buffer;
     std::size_t taken = 0;

@@ -14,7 +14,7 @@
 namespace warpbound {
 namespace {
 
-// Not linked, so that the program still starts where there is only glibc.
+// SQLite is loaded on demand, so that the program still starts where there is only glibc.
 const SharedLibrary& sqlite_library() {
   static const SharedLibrary library({"libsqlite3.so.0"}, SharedLibrary::Search::loader,
                                      "install SQLite 3.36 or later (libsqlite3-0 or sqlite-libs)");

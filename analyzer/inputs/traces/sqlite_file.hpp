@@ -22,7 +22,7 @@ class SqliteRow {
 
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view column) const;
   [[nodiscard]] std::optional<double> number(std::string_view column) const;
-  // Valid until the next row. Unset also for a number.
+  // The text is valid until the next row. A number gives no text.
   [[nodiscard]] std::optional<std::string_view> text(std::string_view column) const;
 
  private:
@@ -49,7 +49,7 @@ class SqliteFile {
   std::string copy_;
   std::size_t size_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
-  std::map<std::string, std::string, std::less<>> tables_;  // each one's stored columns, as a query lists them
+  std::map<std::string, std::string, std::less<>> tables_;  // Each table's stored columns, as a SELECT lists them.
 };
 
 }  // namespace warpbound

@@ -38,13 +38,13 @@ class WordCutter {
     return end;
   }
 
-  // A number, with its unit or a level's figure where a space sets those apart: "12.5 us", "High (8)".
+  // A value is a number, with its unit or a level's figure if a space sets those apart: "12.5 us", "High (8)".
   [[nodiscard]] std::size_t length_of_value() const {
     const RegexMatch value = regex_search<R"(^([^ ]*+)(?: (?:[num]?s|%|(\([^ ]*\)))(?![^ ]))?)">(rest_);
     return value.stop(!value[2].empty() && looks_numeric(rest_) ? 1 : 0);
   }
 
-  // Up to the three values that end a row of metrics.
+  // A description runs up to the three values that end a row of metrics.
   [[nodiscard]] std::size_t length_of_description() const {
     std::string_view text = rest_;
     for (int words = rest_.ends_with(')') ? 6 : 3; words > 0 && !text.empty(); --words)
@@ -52,7 +52,7 @@ class WordCutter {
     return text.size();
   }
 
-  // "GeForce GTX 980 1 7": up to the context and the stream.
+  // A device runs up to the ids of the context and the stream, as in "GeForce GTX 980 1 7".
   [[nodiscard]] std::size_t length_of_device() const {
     const RegexMatch ids = regex_search<R"((?<![^ ])(?:\d++ )?(\d++ \d++)(?![^ ]))">(rest_);
     return ids ? ids.start(1) : end_of_words(1);

@@ -8,14 +8,14 @@
 
 namespace warpbound {
 
-// Where each run of dashes begins in the line under a header. Empty for any other line.
+// Returns where each run of dashes begins in the line under a header, and nothing for any other line.
 std::vector<std::size_t> ruler_starts(std::string_view line);
 
-// A line cut into the header's columns; there may be more or fewer. Only a ruler shows which cells of a text are empty.
+// Cuts a line into cells, which may be more or fewer than the header's. In text, only a ruler shows which are empty.
 std::vector<std::string> row_cells(std::string_view line, const TableHeader& header,
                                    const std::vector<std::size_t>& ruler);
 
-// "12.5us", "(64 1 1)" or "1,024", whatever it is worth.
+// Says whether a cell begins like a number, as "12.5us", "(64 1 1)" and "1,024" do.
 bool looks_numeric(std::string_view cell);
 
 }  // namespace warpbound

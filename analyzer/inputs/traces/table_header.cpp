@@ -18,7 +18,7 @@ std::string squeezed_title(std::string_view title) {
   return letters;
 }
 
-// Each field with its titles in all versions of both tools, in lower case and without a unit.
+// Maps the titles of all versions of both tools to their fields. Titles are in lower case and without a unit.
 const std::map<std::string, Field>& fields_by_title() {
   static const auto fields = [] {
     using enum Field;
@@ -96,7 +96,7 @@ std::optional<TableKind> kind_of(const TableHeader& header) {
   if (header.has(host_subject) && (header.has(name) ? is_timed || header.has(calls) : is_timed && header.has(share)))
     return TableKind::other;
   if (header.has(metric)) return std::nullopt;
-  // One that has lost a column is still of these tools.
+  // A table that lacks a needed column is still recognised as these tools' output.
   const auto incomplete = (header.has(grid_x) && header.has(block_x)) || (header.has(share) && header.has(mean))
                               ? std::optional(TableKind::other)
                               : std::nullopt;
@@ -176,7 +176,7 @@ std::vector<std::string> cells_between(std::string_view line, char separator) {
 }
 
 std::optional<TableHeader> read_table_header(std::string_view line) {
-  constexpr std::size_t longest = 1 << 14;  // nvprof has 200 metrics
+  constexpr std::size_t longest = 1 << 14;  // nvprof's header may name 200 metrics.
   if (line.size() > longest) return std::nullopt;
   const std::string lower = lowercase(line);
   const auto has = [&](std::string_view word) { return contains(lower, word); };

@@ -7,7 +7,7 @@
 
 #include "models/base/named_enum.hpp"
 
-// The headers of the tables that `nsys stats` and nvprof print.
+// These parse the headers of the tables that `nsys stats` and nvprof print.
 namespace warpbound {
 
 // clang-format off
@@ -30,7 +30,7 @@ WARPBOUND_NAMED_ENUM(TableKind, other, mixed_summary, summary, shape_summary, la
 
 struct TableColumn {
   Field field = Field::other;
-  std::string title;  // in lower case
+  std::string title;  // In lower case.
   std::string unit;
 };
 
@@ -43,17 +43,17 @@ struct TableHeader {
 
   [[nodiscard]] bool has(Field field) const { return places[field].has_value(); }
   [[nodiscard]] bool is_summary() const { return has(Field::launches) != has(Field::calls) && !has(Field::metric); }
-  // The column whose number makes a line a row.
+  // Returns the column that must hold a number for a line to be a row.
   [[nodiscard]] Field key() const;
 };
 
-// Unset for any other line.
+// The result is unset if the line is not a header.
 std::optional<TableHeader> read_table_header(std::string_view line);
 
-// The cells between separators. With a space, those that two or more of them set apart.
+// Splits a line at its separators. If the separator is a space, it takes two or more to end a cell.
 std::vector<std::string> cells_between(std::string_view line, char separator);
 
-// Whether the field's cells are numbers, where they are filled.
+// Says whether the field's cells hold numbers.
 bool is_numeric(Field field);
 
 }  // namespace warpbound

@@ -8,7 +8,7 @@
 namespace warpbound {
 namespace {
 
-// Without the lines in which nsys says what it is processing.
+// Skips the lines in which nsys says what it is processing.
 std::string_view from_first_row(std::string_view text) {
   constexpr std::size_t longest_preamble = 1 << 12;
   const std::size_t row = text.substr(0, longest_preamble).find('{');

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// What `nsys stats --format json` prints: a list with an object for each row.
+// These read the output of `nsys stats --format json`, which is a list with an object for each row.
 namespace warpbound {
 
 bool is_json_table(std::string_view text);

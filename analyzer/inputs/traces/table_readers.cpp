@@ -44,7 +44,7 @@ class RowReader : public TableReader {
     const std::string_view cell = row.header.has(Field::device) ? row.cell(Field::device) : row.device;
     std::string key(cell);
     if (row.header.from_nvprof && !cell.ends_with(')')) {
-      // A migration has no context, and is taken to be of the first.
+      // A migration has no context, so it is assigned to the first.
       const std::string_view context = row.cell(Field::context);
       const auto first = numbers_.lower_bound(key);
       const bool is_known = first != numbers_.end() && first->first.starts_with(key);
@@ -102,7 +102,7 @@ class LaunchReader : public RowReader {
         values_.bytes(row, name.starts_with("[Unified Memory Memcpy") ? Field::managed_bytes : Field::bytes);
     const bool is_copy = !shape.grid && bytes;
     const bool is_fault = name == "[Unified Memory GPU page faults]";
-    // What else lacks a grid is a page fault of the host, a range or a call.
+    // Any other row without a grid is a page fault of the host, a range or a call.
     if (!is_copy && !is_fault && !shape.grid && (name.starts_with('[') || row.header.from_nvprof)) return;
     TracedSpan span{.gpu = gpu_of(row), .time_us = *microseconds(row, Field::duration)};
     if (const auto start_ns = values_.nanoseconds(row, Field::start)) span.start_ns = std::llround(*start_ns);
@@ -143,8 +143,8 @@ class LaunchReader : public RowReader {
     TracedKernel kernel;
   };
 
-  // The nodes of a graph show only by sharing their call, so each kernel waits for the next one on its GPU. Calls are
-  // numbered anew, since the table mixes those of all processes.
+  // A graph's nodes can be recognised only by their shared correlation id, so each kernel is held until the next one on
+  // its GPU is seen. The ids are renumbered, because the table mixes those of all processes.
   void hold(HeldLaunch launch) {
     launch.span.correlation = ++calls_;
     if (const auto before = held_.find(launch.span.gpu); before != held_.end()) {
@@ -221,7 +221,7 @@ class SummaryReader : public RowReader {
   }
 
   double percent_ = 0;
-  std::optional<double> most_percent_;  // before rounding
+  std::optional<double> most_percent_;  // The most that the shares can have added up to before they were rounded.
   bool has_means_ = false;
 };
 
@@ -270,7 +270,8 @@ class MetricReader : public RowReader {
 
  private:
   std::map<std::pair<int, std::string>, std::size_t> places_;
-  std::vector<std::map<std::string, std::pair<double, double>>> sums_;  // each metric's, and how many it is of
+  // For each kernel and metric, the sum and the count of its values.
+  std::vector<std::map<std::string, std::pair<double, double>>> sums_;
 };
 
 }  // namespace

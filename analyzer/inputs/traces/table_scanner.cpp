@@ -25,7 +25,7 @@ bool unquote(std::string& line) {
   return is_quoted;
 }
 
-// In some locales nsys groups digits by no-break spaces, which must not be taken to part two cells.
+// In some locales nsys groups digits with no-break spaces, which must not be mistaken for the gap between cells.
 std::string with_apostrophes_in_numbers(std::string_view line) {
   return regex_replace<"(?<=\\d)(?:\u202f|\u00a0)(?=\\d{3}(?!\\d))">(line, "'");
 }
@@ -80,7 +80,7 @@ class TableScanner {
     rows_ = 0;
   }
 
-  // Whether the line says what the rows after it are of.
+  // Takes a line that says which process, GPU or kernel the next rows are about. Returns false for any other line.
   bool take_title(std::string_view line) {
     if (line.starts_with("\"==") || line.starts_with("\"Kernel: ")) line.remove_prefix(1);
     if (line.starts_with("==")) {
@@ -163,7 +163,7 @@ class TableScanner {
     return true;
   }
 
-  // A program's own output may follow a table of text. It seldom begins with a number, and then has nvprof's times.
+  // A program's own output may follow a table of text. It seldom has both a number first and times in nvprof's style.
   [[nodiscard]] bool could_be_row() const {
     const TableHeader& header = row_.header;
     if (header.separator != ' ') return true;
@@ -184,7 +184,7 @@ class TableScanner {
     if (is_in_row || contains(type, "gpu activities") || contains(type, "api calls")) row_.type = type;
   }
 
-  // How many cells have the number that they should, and the first that has something else.
+  // Counts the numeric columns that hold a number, and finds the first that holds something else.
   [[nodiscard]] std::pair<int, std::optional<std::size_t>> count_numbers() const {
     const TableHeader& header = row_.header;
     // A metric may be a level, or a word that says why it has no value.
@@ -243,12 +243,12 @@ class TableScanner {
   std::vector<std::string> missing_;
   std::int64_t rows_ = 0;
   bool is_open_ = false;
-  bool is_interrupted_ = false;  // by a line that is no row
+  bool is_interrupted_ = false;  // True after a line that is not a row.
   bool is_last_line_ = false;
   bool is_quoted_ = false;
   bool is_table_quoted_ = false;
-  bool of_calls_ = false;   // the next table is of the host's calls
-  bool of_ranges_ = false;  // the tables from here on repeat kernels under each NVTX range
+  bool of_calls_ = false;   // The next table lists the host's API calls.
+  bool of_ranges_ = false;  // The tables from here on repeat the kernels under each NVTX range.
 };
 
 }  // namespace

@@ -15,10 +15,10 @@ namespace {
 
 struct Quantity {
   std::string_view digits;
-  std::string unit;  // in lower case
+  std::string unit;  // In lower case.
 };
 
-// "512.40us", or "512.4" under a unit.
+// Splits "512.40us". A bare "512.4" takes its column's unit.
 Quantity quantity_in(std::string_view cell, std::string_view column_unit) {
   const std::size_t end = cell.find_last_of("0123456789") + 1;
   const std::string_view own_unit = trim(cell.substr(end));
@@ -103,7 +103,7 @@ bool TableValues::rounds_bytes(const TableRow& row, Field field) {
 std::optional<double> TableValues::shared_bytes(const TableRow& row, Field field) const {
   const auto printed = bytes(row, field);
   if (!rounds_bytes(row, field)) return printed;
-  const double slack = byte_scale(row, field) / 2000;  // half of the third decimal
+  const double slack = byte_scale(row, field) / 2000;  // This is half of the third decimal.
   constexpr double kibibyte = 1024;
   for (const double step : {kibibyte, kibibyte / 2}) {
     if (const double size = step * std::round(*printed / step); std::abs(size - *printed) <= slack) return size;

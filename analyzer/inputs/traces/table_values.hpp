@@ -18,11 +18,11 @@ class TableValues {
   [[nodiscard]] std::optional<double> number(const TableRow& row, Field field) const;
   [[nodiscard]] std::optional<double> nanoseconds(const TableRow& row, Field field) const;
   [[nodiscard]] std::optional<double> bytes(const TableRow& row, Field field) const;
-  // Whole bytes. Where the unit rounds them, the roundest size that would be printed so.
+  // Returns whole bytes. If the unit rounds them, this is the roundest size that would be printed that way.
   [[nodiscard]] std::optional<double> shared_bytes(const TableRow& row, Field field) const;
-  // From one column that has all sides, or from one for each.
+  // Reads a grid or block from one column that has all dimensions, or from one column for each.
   [[nodiscard]] std::optional<Dim3> size(const TableRow& row, Field whole, Field x, Field y, Field z) const;
-  // Of one of nvprof's metrics; unset also where it says that it could not collect it.
+  // Reads one of nvprof's metrics. The result is also unset where nvprof could not collect it.
   [[nodiscard]] std::optional<double> metric(std::string_view cell, std::string_view column_unit) const;
 
   static bool rounds_bytes(const TableRow& row, Field field);

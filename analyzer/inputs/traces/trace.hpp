@@ -11,9 +11,9 @@
 namespace warpbound {
 
 struct TracedGpu {
-  std::string name;             // as the file prints it
-  DeviceAttributes attributes;  // without a name that is cut too short to tell the product
-  bool is_foreign = false;      // another vendor's, whose version numbers are no compute capability
+  std::string name;             // The name as the file prints it.
+  DeviceAttributes attributes;  // These leave out a name that is cut too short to identify the product.
+  bool is_foreign = false;      // Another vendor's GPU has version numbers that are not a compute capability.
 };
 
 // What another profiler recorded of one process.
@@ -25,7 +25,7 @@ struct Trace {
   std::vector<GroupedKernel> kernels;
   std::vector<std::string> notes;
   std::vector<std::string> unread;
-  bool concurrent = false;  // with all other processes of its file
+  bool concurrent = false;  // True if it ran at the same time as all other processes of its file.
 };
 
 }  // namespace warpbound

@@ -26,7 +26,7 @@ std::int64_t end_of(const TracedSpan& span) {
   return span.start_ns.value_or(0) + std::llround(std::clamp(1000 * span.time_us, 0.0, kLatestNs));
 }
 
-// By what leads to a row: the launches' key, their registers and their rough time.
+// The key is what selects a row of the report: the launches' group, their registers and their bin of time.
 using MigrationTimes = std::map<std::tuple<GroupKey, std::optional<int>, int>, double>;
 
 void note_migrations(const MigrationTimes& times_us, GroupRow& row) {

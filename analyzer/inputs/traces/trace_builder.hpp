@@ -19,7 +19,7 @@ struct TracedSpan {
   int gpu = 0;
   std::optional<std::int64_t> start_ns;
   double time_us = 0;
-  std::optional<std::int64_t> correlation;  // with the call that launched it
+  std::optional<std::int64_t> correlation;  // The id that it shares with the API call that launched it.
 };
 
 struct TracedKernel {
@@ -30,20 +30,20 @@ struct TracedKernel {
   bool in_graph = false;
 };
 
-// So late or long that sums of two still fit in 64 bits.
+// Times are limited to this, so that the sum of two fits in 64 bits.
 constexpr double kLatestNs = 4e18;
 
-// Unset where a side is missing or 0. Throws an InputError for a size that no launch has.
+// The result is unset if a dimension is missing or 0. Throws an InputError for a size that no launch has.
 std::optional<Dim3> traced_size(std::optional<double> x, std::optional<double> y, std::optional<double> z);
 
-// The same for a count of registers or bytes, which may be 0.
+// Does the same for a count of registers or bytes, which may be 0.
 std::optional<int> traced_count(std::optional<double> value, std::string_view what);
 
-// A copy or fill by its name: "Memcpy HtoD (Pageable -> Device)", "[CUDA memcpy Device-to-Host]",
-// "[CUDA memcpy Unified Host-to-Device]".
+// Classifies a copy or fill by its name: "Memcpy HtoD (Pageable -> Device)", "[CUDA memcpy Device-to-Host]", "[CUDA
+// memcpy Unified Host-to-Device]".
 Transfers copy_named(std::string_view name, double bytes);
 
-// The kind of a copy whose memories are known. On a pinned buffer's other side may be managed memory.
+// Classifies a copy whose kinds of memory are known. One between pinned and managed memory counts as pinned.
 CopyKind copy_kind_of(CopyDirection direction, bool pinned, bool managed);
 
 // Turns the events of one process, in any order, into groups of launches and a timeline.
@@ -56,13 +56,13 @@ class TraceBuilder {
 
   [[nodiscard]] bool has_kernels() const { return !names_.empty(); }
 
-  // Once, after everything is added. Sets the trace's kernels and program.
+  // Call this once, after everything is added. It sets the trace's kernels and program.
   void finish(Trace& trace);
 
  private:
-  // A kernel or a copy, which waits for its turn in the order of the calls.
+  // A kernel or a copy. These are sorted into the order of their API calls.
   struct Work {
-    std::int64_t turn = 0;  // its correlation, or that of the work before it
+    std::int64_t turn = 0;  // Its correlation id, or else that of the work before it.
     std::int64_t place = 0;
     TracedSpan span;
     LaunchRecord launch;
@@ -76,7 +76,7 @@ class TraceBuilder {
   std::int64_t added_ = 0;
   std::int64_t last_turn_ = 0;
   bool has_starts_ = true;
-  std::set<std::string, std::less<>> names_;  // what the launches' names point into
+  std::set<std::string, std::less<>> names_;  // The launches' names point into this.
   HostEvents host_;
   Migrations migrations_;
   SpillingSorter<Work> work_;

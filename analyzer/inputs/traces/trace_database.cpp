@@ -19,7 +19,7 @@ namespace {
 constexpr int kIdBits = 24;
 constexpr std::int64_t kIdMask = (1 << kIdBits) - 1;
 
-// Of the first column that has one. Those of earlier years follow today's.
+// Returns the number in the first column that has one. Older schemas' names are listed after today's.
 std::optional<double> first_number(const SqliteRow& row, std::initializer_list<std::string_view> columns) {
   for (const std::string_view column : columns) {
     if (const auto number = row.number(column)) return number;
@@ -38,7 +38,7 @@ std::int64_t time_ns(const SqliteRow& row, std::string_view column) {
 }
 
 DeviceAttributes attributes_in(const SqliteRow& row) {
-  // CUPTI counts in thousands, and Nsight Systems in ones. No GPU is near these bounds in either.
+  // CUPTI uses kHz and kB/s, and Nsight Systems Hz and B/s. No GPU is near these bounds in either.
   constexpr double least_hz = 2e7, least_bytes_per_s = 2e10;
   const double clock = first_number(row, {"clockRate", "coreClockRate"}).value_or(0);
   const double bandwidth = first_number(row, {"memoryBandwidth", "globalMemoryBandwidth"}).value_or(0);
@@ -61,7 +61,7 @@ std::string_view without_operator_ids(std::string_view range) {
   return range.substr(0, std::min({range.find(", seq"), range.find(", op_id"), range.find(", sizes")}));
 }
 
-// By CUPTI's causes, of which the first is the program's own call.
+// The cause is CUPTI's, in which 1 means that the program asked for the move.
 CopyKind kind_of_migration(std::optional<std::int64_t> cause) {
   return cause == 1 ? CopyKind::prefetch : CopyKind::migration;
 }
@@ -106,8 +106,8 @@ class DatabaseReader {
     TraceBuilder builder;
     Trace trace;
     bool has_whole_graphs = false;
-    std::optional<std::string> loss;                                   // of events, in nsys's words
-    std::int64_t first_ns = std::numeric_limits<std::int64_t>::max();  // of its kernels
+    std::optional<std::string> loss;                                   // The warning of nsys that events were lost.
+    std::int64_t first_ns = std::numeric_limits<std::int64_t>::max();  // The start of its first kernel.
     std::int64_t last_ns = std::numeric_limits<std::int64_t>::min();
 
     void add_kernel(const SqliteRow& row, const TracedKernel& kernel) {
@@ -134,7 +134,7 @@ class DatabaseReader {
     strings_[row.integer(from_nvprof_ ? "_id_" : "id").value_or(0)] = row.text("value").value_or("");
   }
 
-  // Of the first column that has a text, or the number of one.
+  // Returns the text of the first column that holds a text or the id of one.
   [[nodiscard]] std::string_view text_in(const SqliteRow& row, std::initializer_list<std::string_view> columns) const {
     for (const std::string_view column : columns) {
       if (const auto text = row.text(column); text && !text->empty()) return *text;
@@ -148,8 +148,8 @@ class DatabaseReader {
     return row.integer("globalPid").value_or(row.integer("globalTid").value_or(0)) >> kIdBits;
   }
 
-  // Null for a process that launched nothing. Where the kernels name no process, all events are theirs, and
-  // an event that names none is the only process's.
+  // Returns null for a process that launched nothing. If the kernels name no process, all events belong to them. If an
+  // event names none and there is only one process, it belongs to that.
   Process* launcher_of(const SqliteRow& row) {
     if (process_id(row) == 0 && processes_.size() == 1) return &processes_.begin()->second;
     auto found = processes_.find(process_id(row));
@@ -190,7 +190,7 @@ class DatabaseReader {
   void add_copy(const SqliteRow& row) {
     Process* process = launcher_of(row);
     if (process == nullptr) return;
-    // CUPTI's kinds of copy: to the device or an array, and back. Nsight Systems adds three for migrations.
+    // These are CUPTI's kinds of copy to the device or an array, and back. Nsight Systems adds three for migrations.
     static const std::set<std::int64_t> to_device{1, 3, 11}, to_host{2, 4, 12}, migrations{11, 12, 13};
     const std::int64_t kind = row.integer("copyKind").value_or(0);
     Transfers copy{.direction = to_device.contains(kind) ? CopyDirection::to_device

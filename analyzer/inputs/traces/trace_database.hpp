@@ -8,12 +8,13 @@
 
 namespace warpbound {
 
-// The SQLite export of Nsight Systems, or the file of `nvprof -o`: a trace for each process that launched a kernel.
+// Reads the SQLite export of Nsight Systems, or the file of `nvprof -o`. Each process that launched a kernel is a
+// trace.
 std::vector<Trace> read_trace_database(std::string_view bytes);
 
 bool is_nsys_report(std::string_view bytes);
 
-// A .nsys-rep or .qdrep file, which only nsys can turn into such an export.
+// Reads a .nsys-rep or .qdrep file, by having nsys turn it into such an export.
 std::vector<Trace> read_nsys_report(const std::filesystem::path& path);
 
 }  // namespace warpbound

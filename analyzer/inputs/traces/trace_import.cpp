@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostGpus = 512;
 
 struct KnownGpu {
-  std::optional<int> device;  // in the report
+  std::optional<int> device;  // An index into the report's devices.
   std::optional<std::string> arch;
 };
 

@@ -8,7 +8,7 @@
 
 namespace warpbound {
 
-// Traces as a report, with a run for each, that has yet to be assessed. `given` is the GPU that the user named.
+// Makes a report with a run for each trace, which has yet to be assessed. `given` is the GPU that the user named.
 Report import_traces(std::vector<Trace> traces, const std::optional<DeviceProfile>& given);
 
 }  // namespace warpbound

@@ -10,7 +10,7 @@
 
 namespace warpbound {
 
-// What the compiler gave a kernel.
+// The resources that the compiler gave a kernel.
 struct Resources {
   std::optional<int> registers;
   std::optional<std::int64_t> static_shared_bytes;
@@ -18,13 +18,13 @@ struct Resources {
   std::optional<std::int64_t> spill_store_bytes;
   std::optional<std::int64_t> spill_load_bytes;
   std::optional<int> barriers;
-  std::optional<int> max_threads;  // from __launch_bounds__
-  bool unbounded_stack = false;    // by recursion or an indirect call, so that `stack_bytes` is only the least
-  bool tensor_memory = false;      // whether it allocates Blackwell's
-  bool debug_build = false;        // compiled with -G, which turns optimisation off
+  std::optional<int> max_threads;  // This comes from __launch_bounds__.
+  bool unbounded_stack = false;    // With recursion or an indirect call, `stack_bytes` is only a lower bound.
+  bool tensor_memory = false;      // True if the kernel allocates Blackwell's tensor memory.
+  bool debug_build = false;        // True if it was compiled with -G, which turns optimisation off.
   // The spill stores of the functions that it calls. Unset where a log shows none, and in a binary.
   std::optional<std::int64_t> callee_spill_bytes;
-  bool from_linker = false;  // whether a log gave the linker's figures, which count those functions
+  bool from_linker = false;  // True if the figures are the linker's, which include those functions.
 };
 
 struct LaunchShape {
@@ -36,11 +36,11 @@ struct LaunchShape {
   bool cooperative = false;
 };
 
-// What the driver or a profiler said would be resident. It outranks the calculator.
+// The residency that the driver or a profiler reported. It takes precedence over the calculator's.
 struct ReportedResidency {
   std::optional<int> blocks_per_sm;
   BlockLimits limits;
-  std::optional<int> active_clusters;  // on the whole GPU
+  std::optional<int> active_clusters;  // This counts the whole GPU.
   std::optional<double> achieved_occupancy;
 };
 
@@ -52,9 +52,9 @@ struct Configuration {
   ReportedResidency reported;
 };
 
-// 90 for sm_90; 0 where it names no architecture.
+// Returns 90 for sm_90, and 0 where no architecture is named.
 int capability_of(const Configuration& configuration);
-// False where a recording states neither the shared memory nor how many blocks it lets in.
+// Returns false where a recording states neither the shared memory nor the limit that it puts on blocks.
 bool knows_shared_limit(const Configuration& configuration);
 
 }  // namespace warpbound

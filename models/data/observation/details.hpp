@@ -9,20 +9,20 @@
 
 namespace warpbound {
 
-// One buffer argument after the first launch.
+// The state of one buffer argument after the first launch.
 struct BufferCheck {
-  int argument = 0;  // counted from 1
+  int argument = 0;  // Arguments are counted from 1.
   std::int64_t bytes = 0;
   std::int64_t changed_elements = 0;
-  std::int64_t non_finite_elements = 0;  // among the changed ones
+  std::int64_t non_finite_elements = 0;  // Only changed elements are counted.
 };
 
-// Where PC sampling found the warps.
+// The stalls that PC sampling found at one source line.
 struct LineStalls {
   std::string file;
   int line = 0;
-  double share = 0;                       // of all samples
-  std::map<std::string, double> reasons;  // each reason's share of this line
+  double share = 0;                       // The line's share of all samples.
+  std::map<std::string, double> reasons;  // Each stall reason's share of this line's samples.
   std::optional<std::string> source;
 };
 
@@ -32,19 +32,19 @@ struct Scope {
   double total_us = 0;
 };
 
-// The extra metric of a kernel from a binary, which marks spill instructions but does not hold their bytes.
+// A binary marks its spill instructions but does not give their bytes, so their count is kept as this extra metric.
 constexpr std::string_view kSpillInstructions = "spill_instructions";
 
 // Where a launch spent its time and what it wrote. Findings and writers use these; they decide no verdict.
 struct Details {
-  std::map<std::string, double> extra_metrics;  // those that the user asked for by name
+  std::map<std::string, double> extra_metrics;  // The metrics that the user asked for by name.
   std::vector<LineStalls> lines;
-  std::vector<Scope> scopes;  // most time first; nested ones each have all of it
+  std::vector<Scope> scopes;  // Sorted by time, the most first. A kernel counts in full for each scope around it.
   std::vector<BufferCheck> buffers;
-  std::optional<bool> matches_reference;  // in a sweep: whether the outputs equal the first point's
+  std::optional<bool> matches_reference;  // In a sweep, this says whether the outputs equal the first point's.
 };
 
-// The size of all buffer arguments together; 0 where they are not known.
+// Returns the total size of the buffer arguments, or 0 where they are not known.
 double buffer_bytes(const Details& details);
 
 }  // namespace warpbound

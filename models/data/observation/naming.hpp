@@ -6,21 +6,21 @@
 
 namespace warpbound {
 
-// What tells a name from the others of its report that are shortened alike. It is set with the key, and not saved.
+// Suffixes that tell apart names whose shortened forms are equal. They are set with the key, and are not saved.
 struct NameMarks {
-  std::string words;       // "[half, 128]", of the function's name
-  std::string parameters;  // "(int*)"
+  std::string words;       // The words of the function's name that differ, such as "[half, 128]".
+  std::string parameters;  // The parameters of an overload, such as "(int*)".
 };
 
-// Which kernel it is, and whose.
+// Identifies a kernel and where it came from.
 struct Naming {
   std::string name;
   std::string demangled;
-  std::optional<std::string> origin;  // the file that the kernel came from
+  std::optional<std::string> origin;  // The file that the kernel came from.
   std::map<std::string, std::string> parameters;
   NameMarks name_marks;
-  bool from_python = false;    // whether a Python process launched it
-  bool is_collective = false;  // whether it is taken to wait for other GPUs
+  bool from_python = false;    // True if a Python process launched it.
+  bool is_collective = false;  // True if it is assumed to wait for other GPUs.
 };
 
 }  // namespace warpbound
