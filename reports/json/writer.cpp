@@ -1,42 +1,65 @@
 #include "reports/json/fields.hpp"
 #include "reports/json/format.hpp"
 #include "reports/json/parts.hpp"
+#include "reports/json/streaming_encoder.hpp"
 
 namespace warpbound {
 namespace {
 
-Json heading(std::string_view format) { return {{"format", format}, {"version", kFormatVersion}}; }
+void write_heading(auto& field, std::string_view format) {
+  field("format", std::string(format));
+  field("version", kFormatVersion);
+}
+
+void write_head(auto& field, const Report& report) {
+  write_heading(field, kReportFormat);
+  field("devices", report.devices);
+  field("runs", report.runs);
+  field("gate", report.gate);
+  field("comparison", report.comparison);
+}
+
+// Returns the text of the object whose members `write` gives.
+std::string document_text(const std::function<void(ItemWriter&)>& write) {
+  std::string text;
+  ItemWriter document(text, "{}", 0);
+  write(document);
+  document.close();
+  return std::move(text) + "\n";
+}
 
 }  // namespace
 
 Json report_head(const Report& report) {
-  Json head = heading(kReportFormat);
-  head["devices"] = encode(report.devices);
-  head["runs"] = encode(report.runs);
-  head["gate"] = encode(report.gate);
-  head["comparison"] = encode(report.comparison);
-  return head;
+  Encoder head;
+  write_head(head, report);
+  return object_of(std::move(head.members));
 }
 
 Json kernel_json(const KernelReport& kernel) { return encode(kernel); }
 
-std::string report_json(const Report& report) {
-  std::string text = json_text(report_head(report));
-  // Kernels are written one at a time: a library has tens of thousands, and a tree of them all would be huge.
-  text.erase(text.rfind("\n}"));
-  text += ",\n  \"kernels\": [";
-  for (const KernelReport& kernel : report.kernels) {
-    text += &kernel == report.kernels.data() ? "\n    " : ",\n    ";
-    append_json(text, kernel_json(kernel), 2);
-  }
-  text += report.kernels.empty() ? "]\n}\n" : "\n  ]\n}\n";
+std::string report_head_text(const Report& report) {
+  return document_text([&](ItemWriter& field) { write_head(field, report); });
+}
+
+std::string kernel_json_text(const KernelReport& kernel) {
+  std::string text;
+  append_encoded(text, kernel, 0);
   return text;
 }
 
+std::string report_json(const Report& report) {
+  return document_text([&](ItemWriter& field) {
+    write_head(field, report);
+    field("kernels", report.kernels);
+  });
+}
+
 std::string profile_json(const DeviceProfile& profile) {
-  Json document = heading(kProfileFormat);
-  document.update(encode(profile));
-  return json_text(document);
+  return document_text([&](ItemWriter& field) {
+    write_heading(field, kProfileFormat);
+    fields(field, const_cast<DeviceProfile&>(profile));
+  });
 }
 
 }  // namespace warpbound

@@ -2,9 +2,12 @@
 
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "models/base/strings.hpp"
 #include "reports/json/format.hpp"
+#include "reports/json/parts.hpp"
+#include "reports/json/streaming_encoder.hpp"
 #include "support/json_text.hpp"
 #include "tests/models/samples.hpp"
 
@@ -12,6 +15,40 @@ namespace warpbound {
 namespace {
 
 Report saved_and_read(const Report& report) { return read_report(parse_json(report_json(report))); }
+
+template <class Value>
+void expect_text_of_tree(const Value& value) {
+  std::string streamed;
+  append_encoded(streamed, value, 0);
+  EXPECT_EQ(streamed + "\n", json_text(encode(value)));
+}
+
+TEST(StreamingEncoder, LaysOutListsAsATreeIs) {
+  const double nan = std::numeric_limits<double>::quiet_NaN();
+  expect_text_of_tree(std::vector<double>{});
+  expect_text_of_tree(std::vector{1.5, 2.00000001, 1e-9, -3.0, 1e300});
+  expect_text_of_tree(std::vector{1.5, nan});
+  expect_text_of_tree(std::vector<std::optional<int>>{1, std::nullopt});
+  expect_text_of_tree(std::vector<std::vector<double>>{{1, nan}, {2}});
+  expect_text_of_tree(std::vector<std::vector<int>>{{1}, {}});
+  expect_text_of_tree(std::map<std::string, std::vector<std::string>>{{"a\"\xff", {"\n"}}, {"b", {}}});
+  expect_text_of_tree(std::map<std::string, int>{});
+}
+
+TEST(StreamingEncoder, RoundsNumbersAsATreeDoes) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 5000; ++round) {
+    const double size = std::pow(10, std::uniform_real_distribution(-6.0, 17.0)(random));
+    expect_text_of_tree(std::vector{size, -size, std::round(size) + 1e-8, std::round(size * 100) / 100});
+  }
+}
+
+TEST(StreamingEncoder, WritesTheTextOfAReportsTree) {
+  const Report report = sample::report_of({sample::healthy(), sample::built("k", 65)});
+  Json tree = report_head(report);
+  for (const KernelReport& kernel : report.kernels) tree["kernels"].push_back(kernel_json(kernel));
+  EXPECT_EQ(report_json(report), json_text(tree));
+}
 
 TEST(SavedReports, KeepWhereCountersCameFrom) {
   for (const CounterSource source : all_of<CounterSource>()) {

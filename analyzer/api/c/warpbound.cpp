@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "analyzer/api/flags/command.hpp"
 #include "reports/formats.hpp"
@@ -83,8 +82,6 @@ Arguments arguments_of(const Command& command, const std::vector<std::string_vie
   return arguments;
 }
 
-std::string compact_json(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 }  // namespace
 
 // A thread may still be in a call when the host exits, so the tables that it reads are never destroyed.
@@ -136,14 +133,14 @@ int warpbound_render(warpbound_call* call, const warpbound_report* report, const
 
 int warpbound_head_json(warpbound_call* call, const warpbound_report* report) {
   return serve(*call, [&] {
-    call->text = compact_json(report_head(report->contents));
+    call->text = report_head_text(report->contents);
     return 0;
   });
 }
 
 int warpbound_kernel_json(warpbound_call* call, const warpbound_report* report, size_t index) {
   return serve(*call, [&] {
-    call->text = compact_json(kernel_json(report->contents.kernels.at(index)));
+    call->text = kernel_json_text(report->contents.kernels.at(index));
     return 0;
   });
 }
