@@ -37,7 +37,7 @@ def plain(value: object) -> object:
 
 
 def comma_text(values: object) -> object:
-    """A sequence as the command's list. Anything else stays as it is."""
+    """Joins a sequence with commas, as the command takes a list. Anything else stays as it is."""
     if isinstance(values, str) or not isinstance(values, Sequence):
         return values
     if not values:
@@ -102,7 +102,7 @@ def report_of(command: str, operands: Iterable[Path], **flags: object) -> Report
 
 @contextlib.contextmanager
 def saved(inputs: Mapping[str, Report | Code]) -> Iterator[dict[str, Path]]:
-    """Their paths. A report is given one of that name for a while."""
+    """Yields a path for each input. A report is saved in a temporary file that is named after its key."""
     with contextlib.ExitStack() as stack:
         def path_of(name: str, source: Report | Code) -> Path:
             if not isinstance(source, Report):

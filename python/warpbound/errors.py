@@ -15,5 +15,5 @@ class MachineError(Error):
 
 
 def error_of(status: int, message: str) -> Error:
-    """For one of the command's exit statuses."""
+    """Returns the exception for one of the command's exit statuses."""
     return {1: ImpossibleLaunch, 2: InputError, 3: MachineError}.get(status, Error)(message)

@@ -11,7 +11,7 @@ from typing import Literal
 from .calls import Call
 from .commands import Names, listed
 from .errors import Error, InputError
-from .library import LIBRARY, Step, await_gpu, recorded, refuse_if_torch_is_busy, run_unrecorded, variables
+from .recorder import LIBRARY, Step, await_gpu, recorded, refuse_if_torch_is_busy, run_unrecorded, variables
 from .report import Report
 from .wheels import cuda_wheels
 
@@ -36,7 +36,7 @@ def judged(settings: dict[str, object]) -> Report:
 
 
 def warm_up(function: Callable[[], object], setup: Callable[[], object] | None, settings: dict[str, object]) -> None:
-    """Without a setup the first call is timed, since it alone is sure to find the inputs unused."""
+    """Without a setup the first call is timed, since only that one is sure to find the inputs unused."""
     if setup is None:
         with recorded({**settings, "run_tag": "first", "counters": {"timing_only": True}, "lines": False}):
             function()
@@ -77,7 +77,7 @@ def analyze(function: Callable[[], object], *, prove: bool = False, lines: bool 
 
 
 class Recording:
-    """What `profile()` gives."""
+    """`profile()` yields this. Its `report` is made when the block ends."""
 
     def __init__(self) -> None:
         self._outcome: Report | Error = InputError("the report is made when the block ends")

@@ -16,7 +16,7 @@ def record_class_in(hint: Any) -> "type[Record] | None":
 
 @functools.cache
 def keys_of(kind: type) -> "dict[str, type[Record] | None]":
-    """Each key, and the class of the objects that it holds."""
+    """Maps each key to the class of the objects that it holds."""
     return {key: record_class_in(hint) for key, hint in typing.get_type_hints(kind).items()}
 
 
@@ -32,7 +32,7 @@ class Record:
     """Subclasses declare their keys. One that the object lacks is None."""
 
     def __init__(self, fields: Fields | Callable[[], Fields]) -> None:
-        """A function is called when the fields are first needed."""
+        """If `fields` is a function, it is called when they are first needed."""
         self._source = fields
 
     @property

@@ -64,11 +64,11 @@ class Report(Document):
         return super().to_dict() if isinstance(self._source, dict) else self._source()
 
     def render(self, format: str = "text", *, verbose: bool = False) -> str:
-        """In any of the command's formats, such as "brief" or "markdown"."""
+        """Returns the report in any of the command's formats, such as "brief" or "markdown"."""
         return self._held.ask("render", c_text(format), bool(verbose))
 
     def save(self, path: Path, *, verbose: bool = False) -> None:
-        """In the format of the file's ending."""
+        """Writes the report in the format of the file's ending."""
         self._held.ask("save", c_text(path), bool(verbose))
 
     def rows(self) -> list[dict[str, Any]]:

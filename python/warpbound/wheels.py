@@ -7,12 +7,12 @@ FOLDERS = ("cu13", "cuda_cupti", "cuda_nvrtc", "cuda_runtime", "cuda_cccl", "cud
 
 
 def cuda_wheels() -> str:
-    """Their folders, with colons between them."""
+    """Returns the wheels' folders, with colons between them."""
     roots = filter(os.path.isdir, [os.path.join(site, "nvidia") for site in sys.path])
     folders = filter(os.path.isdir, [os.path.join(root, name) for root in roots for name in FOLDERS])
     return ":".join(map(os.path.abspath, folders))
 
 
 def wheel_environment() -> dict[str, str]:
-    """The variable that tells the program and the injected library of them."""
+    """Returns the environment variable that tells the program and the injected library where the wheels are."""
     return {"WARPBOUND_CUDA_WHEELS": cuda_wheels()}

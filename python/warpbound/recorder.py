@@ -1,4 +1,4 @@
-"""Calls the library that records this process."""
+"""Calls the injected library, which records this process's launches."""
 import contextlib
 import ctypes
 import enum
@@ -39,7 +39,7 @@ def check(status: int) -> None:
 
 @contextlib.contextmanager
 def variables(values: Mapping[str, str]) -> Iterator[None]:
-    """Sets those that are not set, for a while."""
+    """Sets the environment variables that are not yet set, until the block ends."""
     added = {name: value for name, value in values.items() if name not in os.environ}
     os.environ.update(added)
     try:
@@ -73,7 +73,7 @@ def recorded(settings: Mapping[str, object]) -> Iterator[None]:
         raise InputError("warpbound is already recording this process")
     with contextlib.ExitStack() as stack:
         stack.callback(IN_USE.release)
-        stack.callback(library().warpbound_end)  # first, since an interrupt is raised as soon as the next call returns
+        stack.callback(library().warpbound_end)  # This comes first, since an interrupt may follow the next call.
         text = json.dumps({**settings, "has_peers": has_torch_peers()})
         with variables(wheel_environment()):
             check(library().warpbound_begin(text.encode(), "torch" in sys.modules))
