@@ -20,7 +20,9 @@ add_library(without_deep_binding OBJECT without_deep_binding.cpp)
 if(WARPBOUND_SANITIZE)
   target_link_libraries(unit_tests PRIVATE without_deep_binding)
 endif()
-gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT WARPBOUND_CACHE=${PROJECT_BINARY_DIR}/cache)
+set(own_cache ENVIRONMENT WARPBOUND_CACHE=${PROJECT_BINARY_DIR}/cache)
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 TEST_FILTER -OnAGpu.* PROPERTIES ${own_cache})
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 TEST_FILTER OnAGpu.* PROPERTIES ${own_cache} LABELS gpu RESOURCE_LOCK gpu)
 
 # Property tests. Debian and conda-forge put RapidCheck's CMake files in different places, but not its library.
 find_path(WARPBOUND_RAPIDCHECK_INCLUDE rapidcheck.h)

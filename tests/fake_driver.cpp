@@ -1,5 +1,6 @@
 // Stands in for libcuda, so that the worker, its guards and the fall-back on timing are tested without a GPU. It runs
 // no code: a kernel's name decides whether it faults, hangs, crashes the process, or takes 100 microseconds.
+// One named `fine` faults unless its first parameter points to memory that was allocated or mapped.
 #include <cuda.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ constexpr std::size_t kMemoryBytes = std::size_t{8} << 30;
 float clock_ms = 0;
 CUresult pending = CUDA_SUCCESS;
 bool hangs = false;
+std::set<CUdeviceptr> memory;  // where it starts
 
 template <class Value>
 CUresult give(Value* place, Value value) {
@@ -64,8 +66,28 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, in
   return give(blocks, std::min(16, 1536 / threads));
 }
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
-  return bytes > kMemoryBytes ? CUDA_ERROR_OUT_OF_MEMORY : give(address, CUdeviceptr{256});
+  return bytes > kMemoryBytes ? CUDA_ERROR_OUT_OF_MEMORY : give(address, *memory.insert(256).first);
 }
+CUresult cuCtxGetDevice(CUdevice* device) { return give(device, 0); }
+CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
+CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*, CUmemAllocationGranularity_flags) {
+  return std::getenv("FAKE_DRIVER_CANNOT_MAP") != nullptr ? CUDA_ERROR_NOT_SUPPORTED : give(bytes, size_t{2} << 20);
+}
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t, size_t, CUdeviceptr wish, unsigned long long) {
+  return give(address, std::getenv("FAKE_DRIVER_IGNORES_ADDRESSES") != nullptr ? wish / 2 : wish);
+}
+CUresult cuMemCreate(CUmemGenericAllocationHandle*, size_t bytes, const CUmemAllocationProp*, unsigned long long) {
+  return bytes > kMemoryBytes ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
+}
+CUresult cuMemMap(CUdeviceptr address, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) {
+  return memory.insert(address).second ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuMemUnmap(CUdeviceptr address, size_t) {
+  return memory.erase(address) > 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuMemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return CUDA_SUCCESS; }
+CUresult cuMemRelease(CUmemGenericAllocationHandle) { return CUDA_SUCCESS; }
+CUresult cuMemAddressFree(CUdeviceptr, size_t) { return CUDA_SUCCESS; }
 CUresult cuMemGetInfo(size_t* free, size_t* total) { return give(free, *total = kMemoryBytes); }
 CUresult cuMemFree(CUdeviceptr) { return CUDA_SUCCESS; }
 CUresult cuMemsetD8(CUdeviceptr, unsigned char, size_t) { return CUDA_SUCCESS; }
@@ -101,10 +123,12 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
   return give(function, reinterpret_cast<CUfunction>(const_cast<char*>(names.emplace(name).first->c_str())));
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig* launch, CUfunction function, void**, void**) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig* launch, CUfunction function, void** parameters, void**) {
   const char* name = reinterpret_cast<const char*>(function);
   if (std::strstr(name, "crashes") != nullptr) std::abort();
   if (std::strstr(name, "faults") != nullptr && launch->blockDimX > 128) pending = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (std::strcmp(name, "fine") == 0 && !memory.contains(*static_cast<CUdeviceptr*>(parameters[0])))
+    pending = CUDA_ERROR_ILLEGAL_ADDRESS;
   if (std::strstr(name, "prints") != nullptr) std::puts("printed by the kernel");
   hangs = std::strstr(name, "hangs") != nullptr;
   clock_ms += 0.1F;

@@ -33,7 +33,7 @@ std::string check_counters(Worker& worker) {
   const DeviceProfile device = profile_from(worker.device());
   const ProbeLaunch probe = Probes(device).block_starts(kWarpSize);
   Compiler compiler;
-  PreparedLaunch prepared = prepare(probe.launch, build_with_registers(compiler, probe, std::nullopt), device.limits());
+  PreparedEntry prepared = prepare(probe.launch, build_with_registers(compiler, probe, std::nullopt), device.limits());
   verify(probe, measure(worker, prepared, {.counters = CounterDepth::verdict, .budget_ms = 1}));
   if (prepared.observation.counters.empty()) throw MachineError(join(prepared.observation.notes, " "));
   return "a probe ran and was counted";

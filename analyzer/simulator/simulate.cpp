@@ -21,9 +21,9 @@ constexpr int kUsualRegisters = 32;
 constexpr double kLongestLifeCycles = 1e18;
 
 // The assembler has taken this text, so a failure here is the simulator's and not the user's.
-Program program_of(const SimulatedLaunch& launch) {
+Program program_of(const Launch& launch) {
   try {
-    return decode(parse_ptx(launch.ptx), launch.symbol, is_library_path);
+    return decode(parse_ptx(launch.code->ptx), launch.symbol, first_global_address(launch), is_library_path);
   } catch (const InputError& error) {
     throw CannotFollow(concat("The simulator cannot read the kernel: ", error.what(), "."));
   }
@@ -38,31 +38,30 @@ TrafficAt total_traffic(int blocks_per_sm, const std::vector<SiteTraffic>& traff
   return total;
 }
 
-Simulation followed(const SimulatedLaunch& launch, const DeviceProfile& device) {
-  const Observation& compiled = launch.compiled;
+Simulation followed(const Launch& launch, const DeviceProfile& device, CacheState cache) {
   const Hardware hardware(device);
+  const Configuration compiled = configuration_of(launch, hardware.arch);
   const Program program = program_of(launch);
   const Lowering lowering = lower(program, hardware.capability);
-  const Geometry geometry{*compiled.launch.grid, *compiled.launch.block,
-                          compiled.launch.cluster.value_or(Dim3{1, 1, 1}),
-                          compiled.launch.dynamic_shared_bytes.value_or(0), device.sm_count};
+  const Geometry geometry{launch.grid, launch.block, launch.cluster.value_or(Dim3{1, 1, 1}),
+                          launch.dynamic_shared_bytes, device.sm_count};
   const BlockNeeds needs = *block_needs(compiled, hardware.arch);
   const int resident = std::max(1, residency(hardware.arch, needs).blocks);
   const auto blocks = static_cast<double>(volume(geometry.grid));
 
-  Sample sample = sample_launch(program, lowering, geometry, launch.inputs);
+  Sample sample = sample_launch(program, lowering, geometry, launch);
   const double spills =
-      add_spills(program, compiled.resources, launch.spill_instructions, blocks, needs.warps(), sample.tally);
+      add_spills(program, launch.resources, launch.spill_instructions, blocks, needs.warps(), sample.tally);
   const std::int64_t shared_bytes =
       compiled.launch.carveout_bytes.value_or(resident * (needs.shared_bytes() + hardware.arch.reserved_shared_bytes));
   const auto traffic_at = [&](int blocks_per_sm) {
     return traffic_of(program, sample, hardware,
-                      {geometry.grid, blocks_per_sm, shared_bytes, launch.cache == CacheState::warm});
+                      {geometry.grid, blocks_per_sm, shared_bytes, cache == CacheState::warm});
   };
   const std::vector<SiteTraffic> traffic = traffic_at(resident);
   const std::vector<InstructionTime> times = instruction_times(program, lowering, sample.tally, traffic, hardware);
   Lifetimes lifetimes = lifetimes_of(program, lowering, sample, times, needs.warps(),
-                                     compiled.resources.registers.value_or(kUsualRegisters));
+                                     launch.resources.registers.value_or(kUsualRegisters));
   if (!(lifetimes.longest < kLongestLifeCycles))
     throw CannotFollow("Its loops would run for years, so it is as good as endless.");
   lifetimes.waits[Wait::dependency] += kCyclesPerSpill * spills;
@@ -86,9 +85,9 @@ Simulation followed(const SimulatedLaunch& launch, const DeviceProfile& device) 
 
 }  // namespace
 
-Simulation simulate(const SimulatedLaunch& launch, const DeviceProfile& device) {
+Simulation simulate(const Launch& launch, const DeviceProfile& device, CacheState cache) {
   try {
-    return followed(launch, device);
+    return followed(launch, device, cache);
   } catch (const CannotFollow& stop) {
     return {.assumptions = {stop.what()}, .trust = Trust::none, .gaps = {stop.what()}};
   }

@@ -46,6 +46,11 @@ class Guards(ProgramTest):
         self.assertEqual([kernel["error"] is None for kernel in kernels], [False, False, True])
         self.assert_near(kernels[2]["time_us"], 100, 0.01)
 
+    def test_buffers_are_allocated_where_their_addresses_cannot_be_had(self):
+        for variable in ("FAKE_DRIVER_CANNOT_MAP", "FAKE_DRIVER_IGNORES_ADDRESSES", "WARPBOUND_MALLOC"):
+            for kernel in self.report("analyze", self.launches("fine", "fine"), env={variable: "1"})["kernels"]:
+                self.assert_near(kernel["time_us"], 100, 0.01)
+
     def test_a_sweep_keeps_the_threads_and_lists_what_fails(self):
         kernels = self.report(
             "sweep", self.launches("faults"), "--block", "128,256,2048,64", "--no-counters")["kernels"]

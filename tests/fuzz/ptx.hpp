@@ -12,15 +12,19 @@
 namespace warpbound::parsers {
 
 // A pointer for each parameter that could be one, and small numbers for the rest.
-inline std::vector<Argument> arguments_for(const sim::Program& program) {
-  std::vector<Argument> arguments;
+inline Launch launch_for(const sim::Program& program) {
+  Launch launch;
   for (const sim::Extent& parameter : program.parameters) {
-    Argument bytes{.kind = ArgumentKind::structure};
-    bytes.members.assign(std::min<std::int64_t>(parameter.bytes, 256), integer_argument(ValueType::uint8, 0));
-    if (!bytes.members.empty()) bytes.members[0].bits = 32;
-    arguments.push_back(parameter.bytes == 8 ? buffer_argument(ValueType::uint32, 4096, Fill::random) : bytes);
+    std::uint64_t value = 32;
+    if (parameter.bytes == sizeof value) {
+      const std::size_t place = launch.regions.size() + 1;
+      value = place << 20;  // below the program's variables
+      launch.regions.push_back(
+          {value, {.type = ValueType::uint32, .elements = 4096, .fill = Fill::random, .seed = place}});
+    }
+    launch.parameters.emplace_back(reinterpret_cast<const char*>(&value), sizeof value).resize(parameter.bytes);
   }
-  return arguments;
+  return launch;
 }
 
 // Any text is refused with an Error, or its first kernel is decoded, lowered and run until it ends, faults or is given
@@ -38,7 +42,8 @@ inline void ptx(std::string_view bytes) {
   const std::vector<Operation> operations =
       bind_operations(program, bytes.size() % 2 == 0 ? Values::all : Values::steering_through_global);
   try {
-    GlobalMemory memory(program, {arguments_for(program)});
+    const Launch launch = launch_for(program);
+    GlobalMemory memory(program, launch);
     Tally tally(program.blocks.size(), program.instructions.size());
     BlockRecorder recorder(program, lowering, &tally);
     Executor executor(program, operations, {.grid = {99, 3, 1}, .block = {40, 1, 1}, .dynamic_shared_bytes = 4096},

@@ -31,7 +31,7 @@ TEST_P(EveryProbe, CompilesTakesItsArgumentsAndCanLaunch) {
   std::set<std::string> files;
   for (const ProbeLaunch& probe : launches) {
     SCOPED_TRACE(probe.file + " " + join(probe.launch.compiler.defines, " "));
-    const PreparedLaunch prepared =
+    const PreparedEntry prepared =
         prepare(probe.launch, build_with_registers(compiler, probe, std::nullopt), device.limits());
     EXPECT_TRUE(is_possible(prepared.observation, device.limits()));
     EXPECT_EQ(prepared.observation.resources.spill_store_bytes, 0);

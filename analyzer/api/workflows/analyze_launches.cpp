@@ -88,7 +88,7 @@ class Analysis {
     const bool simulates =
         !worker_ && may_simulate(options_.run_on) && wants_to_run(launch) && !outcome_.report.devices.empty();
     launch.compiler.line_info = options_.measure.lines || simulates;
-    PreparedLaunch prepared;
+    PreparedEntry prepared;
     try {
       if (find_architecture(arch_->name) == nullptr) throw MachineError(concat("no compiler knows ", arch_->name));
       prepared = simulates ? prepare_for_simulation(compiler_, launch, *arch_)

@@ -13,7 +13,7 @@ double measure_point(Worker& worker, Compiler& compiler, const Architecture& arc
                      Reading reading) {
   constexpr double budget_ms = 6;
   const auto built = compiler.build_text(probe_source(probe.file), probe.launch.compiler);
-  PreparedLaunch prepared = prepare(probe.launch, {built, built->contents.kernels.at(0)}, arch);
+  PreparedEntry prepared = prepare(probe.launch, {built, built->contents.kernels.at(0)}, arch);
   // A probe that counts cycles needs only one launch.
   const MeasureOptions options{.counters = CounterDepth::none,
                                .budget_ms = reading == Reading::cycles ? 0 : budget_ms,

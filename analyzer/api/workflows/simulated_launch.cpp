@@ -1,6 +1,7 @@
 #include "analyzer/api/workflows/simulated_launch.hpp"
 
 #include "analyzer/inputs/devices/profiles.hpp"
+#include "analyzer/launch/preparation/make_launch.hpp"
 #include "analyzer/simulator/simulate.hpp"
 
 namespace warpbound {
@@ -8,8 +9,8 @@ namespace {
 
 constexpr std::string_view kDefaultDevice = "h100";
 
-std::optional<std::string> what_simulating_needs(const PreparedLaunch& prepared) {
-  const LaunchEntry& launch = prepared.launch;
+std::optional<std::string> what_simulating_needs(const PreparedEntry& prepared) {
+  const LaunchEntry& launch = prepared.entry;
   if (!launch.grid || !launch.block) return "--grid and --block";
   if (!launch.arguments && !prepared.built.kernel.parameter_bytes.empty()) return "the kernel's arguments (--arg)";
   if (prepared.built.ptx().empty()) return "its source or its PTX";
@@ -67,7 +68,7 @@ bool is_assumed_architecture(const std::string& arch) {
   return &architecture_named(arch) == &find_builtin_profile(kDefaultDevice)->limits();
 }
 
-PreparedLaunch prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch) {
+PreparedEntry prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch) {
   try {
     return prepare(launch, compiler.build(launch), arch);
   } catch (const Error& error) {
@@ -75,8 +76,9 @@ PreparedLaunch prepare_for_simulation(Compiler& compiler, LaunchEntry launch, co
   }
   const Architecture& turing = architecture_named("sm_75");
   launch.compiler.arch = turing.name;
-  PreparedLaunch prepared = prepare(launch, compiler.build(launch), turing);
+  PreparedEntry prepared = prepare(launch, compiler.build(launch), turing);
   prepared.observation.arch = arch.name;
+  prepared.observation.launch.carveout_bytes = preferred_carveout(arch, launch.carveout_percent);
   prepared.observation.notes.push_back(
       concat("The compiler has no ", arch.name, ", so its registers are those for ", turing.name, "."));
   return prepared;
@@ -87,18 +89,14 @@ void note_not_simulated(Observation& observation, const std::string& reason) {
   observation.notes.push_back(reason);
 }
 
-void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, CacheState cache) {
-  const LaunchEntry& launch = prepared.launch;
+void simulate_prepared(PreparedEntry& prepared, const DeviceProfile& device, CacheState cache) {
+  const LaunchEntry& launch = prepared.entry;
   const BuiltKernel& built = prepared.built;
   Observation& observation = prepared.observation;
   if (const auto need = what_simulating_needs(prepared))
     return note_not_simulated(observation, concat("It was not simulated: that needs ", *need, "."));
 
-  sim::LaunchInputs inputs{launch.arguments.value_or(std::vector<Argument>{}), launch.symbols};
-  for (const Declaration& parameter : prepared.signature.parameters) inputs.parameter_names.push_back(parameter.name);
-  Simulation simulation = simulate(
-      {built.ptx(), built.kernel.symbol, std::move(inputs), observation, cache, built.kernel.spill_instructions},
-      device);
+  Simulation simulation = simulate(make_launch(prepared), device, cache);
   if (simulation.trust == Trust::none && (launch.declared.bytes || launch.declared.flops))
     return note_not_simulated(observation,
                               concat("It is judged by its declared work. ", join(simulation.assumptions, " ")));

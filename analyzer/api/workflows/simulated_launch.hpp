@@ -9,11 +9,11 @@ const DeviceProfile& assumed_device(std::vector<std::string>& notes);
 bool is_assumed_architecture(const std::string& arch);
 
 // CUDA 13 cannot compile for Volta, so there the code for Turing stands in, with a note.
-PreparedLaunch prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch);
+PreparedEntry prepare_for_simulation(Compiler& compiler, LaunchEntry launch, const Architecture& arch);
 
 // Adds a simulation to its observation, or else a note of what that would need. The kernel must have been built with
 // line information.
-void simulate_prepared(PreparedLaunch& prepared, const DeviceProfile& device, CacheState cache);
+void simulate_prepared(PreparedEntry& prepared, const DeviceProfile& device, CacheState cache);
 
 // For a launch whose code was to be simulated. No gate then passes its time.
 void note_not_simulated(Observation& observation, const std::string& reason);

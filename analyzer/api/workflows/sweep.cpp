@@ -117,7 +117,7 @@ class Sweep {
       options_.progress(report_.kernels.size(), points.size(), name);
       Observation observation{Naming{.name = name, .demangled = name}, Configuration{.arch = device().arch}};
       failures.attempt(observation, [&] {
-        PreparedLaunch prepared = build(point);
+        PreparedEntry prepared = build(point);
         observation = prepared.observation;
         if (!is_possible(observation, device().limits())) return;
         run(prepared);
@@ -162,7 +162,7 @@ Outcome sweep_named_probe(const std::string& name, const SweepAxes& axes, const 
   });
   ProbeLaunch probe;
   const auto build = [&](const Point& point) { return build_probe(point, probe); };
-  return sweep.over(name, points, build, [&](PreparedLaunch& prepared) {
+  return sweep.over(name, points, build, [&](PreparedEntry& prepared) {
     MeasureOptions measuring = options.measure;
     measuring.is_repeatable = true;
     verify(probe, measure(sweep.worker(), prepared, measuring));
@@ -189,8 +189,8 @@ Outcome sweep_kernel(const LaunchEntry& launch, const SweepAxes& axes, const Ana
       variant.compiler.defines.push_back(define);
     }
     const Architecture& arch = sweep.device().limits();
-    PreparedLaunch prepared = options.run_on != RunOn::simulator ? prepare(variant, compiler.build(variant), arch)
-                                                                 : prepare_for_simulation(compiler, variant, arch);
+    PreparedEntry prepared = options.run_on != RunOn::simulator ? prepare(variant, compiler.build(variant), arch)
+                                                                : prepare_for_simulation(compiler, variant, arch);
     if (point.registers && prepared.observation.resources.registers > point.registers) {
       prepared.observation.notes.emplace_back(
           "A register cap was exceeded: the compiler has a minimum, and __launch_bounds__ overrides the cap.");
@@ -200,8 +200,8 @@ Outcome sweep_kernel(const LaunchEntry& launch, const SweepAxes& axes, const Ana
   sweep.compile_ahead(with_distinct_code(points), build);
 
   if (options.run_on == RunOn::simulator) {
-    return sweep.over(launch.name, points, build, [&](PreparedLaunch& prepared) {
-      prepared.launch.declared = {};  // They are the same for every point, so they could rank none.
+    return sweep.over(launch.name, points, build, [&](PreparedEntry& prepared) {
+      prepared.entry.declared = {};  // They are the same for every point, so they could rank none.
       simulate_prepared(prepared, sweep.device(), options.measure.cache);
       const std::optional<Simulation>& simulation = prepared.observation.simulation;
       if (!simulation) throw InputError(prepared.observation.notes.back());
@@ -209,10 +209,10 @@ Outcome sweep_kernel(const LaunchEntry& launch, const SweepAxes& axes, const Ana
     });
   }
 
-  std::optional<PreparedLaunch> reference;
-  const auto run = [&](PreparedLaunch& prepared) {
+  std::optional<PreparedEntry> reference;
+  const auto run = [&](PreparedEntry& prepared) {
     if (reference && !sweep.worker().is_running()) {
-      PreparedLaunch again = *reference;
+      PreparedEntry again = *reference;
       measure(sweep.worker(), again,
               {.budget_ms = 0, .timeout_s = options.measure.timeout_s, .reference = Reference::keep});
     }

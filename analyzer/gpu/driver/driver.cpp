@@ -67,8 +67,7 @@ CUfunction function_of(const Owner<CUmodule>& module, const std::string& symbol)
   return function;
 }
 
-DeviceMemory::DeviceMemory(std::size_t bytes) : bytes_(bytes) {
-  const CUresult result = WARPBOUND_CUDA_RESULT(cuMemAlloc, &address_, bytes);
+void check_allocation(CUresult result, std::string_view call, std::size_t bytes) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -77,7 +76,11 @@ DeviceMemory::DeviceMemory(std::size_t bytes) : bytes_(bytes) {
                               ", and ", bytes_text(static_cast<double>(free)), " of ",
                               bytes_text(static_cast<double>(total)), " are free"));
   }
-  check_cuda(result, "cuMemAlloc");
+  check_cuda(result, call);
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes) : bytes_(bytes) {
+  check_allocation(WARPBOUND_CUDA_RESULT(cuMemAlloc, &address_, bytes), "cuMemAlloc", bytes);
 }
 
 DeviceMemory::~DeviceMemory() {

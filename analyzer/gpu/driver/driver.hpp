@@ -18,6 +18,8 @@ const SharedLibrary& driver();
 
 // Throws the Error that says whose fault it is.
 void check_cuda(CUresult result, std::string_view call);
+// The same, and says how much memory is free where that was too little.
+void check_allocation(CUresult result, std::string_view call, std::size_t bytes);
 
 template <class Handle>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;

@@ -5,11 +5,11 @@
 #include "analyzer/gpu/driver/cache_evictor.hpp"
 #include "analyzer/gpu/driver/device.hpp"
 #include "analyzer/gpu/driver/resident_counter.hpp"
-#include "analyzer/launch/files/launch_entry.hpp"
+#include "analyzer/launch/contents.hpp"
 
 namespace warpbound {
 
-// helpers.cu, after the numbers that this side gives the types and fills.
+// helpers.cu, after all that it needs.
 std::string helper_source();
 
 struct BufferTotals {
@@ -24,14 +24,13 @@ class Helpers {
  public:
   explicit Helpers(const Device& device);
 
-  void fill(CUdeviceptr data, const Argument& buffer, std::uint64_t seed, CUstream stream) const;
+  void fill(CUdeviceptr data, const FillFormula& contents, CUstream stream) const;
   // Writes only the elements that differ from `source`, or from what fill() gives where that is 0, and spares L2.
-  void patch(CUdeviceptr data, CUdeviceptr source, const Argument& buffer, std::uint64_t seed, CUstream stream) const;
+  void patch(CUdeviceptr data, CUdeviceptr source, const FillFormula& contents, CUstream stream) const;
   // Reads every element and writes it back, which changes only what the caches hold.
-  void rewrite(CUdeviceptr data, const Argument& buffer, CUstream stream) const;
+  void rewrite(CUdeviceptr data, const FillFormula& contents, CUstream stream) const;
   // Against `other`, or against what fill() gives where that is 0.
-  BufferTotals compare(CUdeviceptr data, CUdeviceptr other, const Argument& buffer, std::uint64_t seed,
-                       double tolerance) const;
+  BufferTotals compare(CUdeviceptr data, CUdeviceptr other, const FillFormula& contents, double tolerance) const;
   void flush_l2(CUstream stream);
   // Keeps the stream busy, so that the launches queued behind it run with no gaps.
   void hold(CUstream stream, double microseconds) const;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/launch/files/launch_entry.hpp"
+#include "analyzer/launch/launch.hpp"
 
 // What is asked of the GPU and what comes back: plain data, so that it can cross to the worker process.
 namespace warpbound {
@@ -31,16 +31,8 @@ WARPBOUND_NAMED_ENUM(Task, measure, experiment, sample_lines)
 
 struct Job {
   Task task = Task::measure;
-  std::string symbol;
-  Dim3 grid{1, 1, 1};
-  Dim3 block{1, 1, 1};
-  std::optional<Dim3> cluster;
-  std::int64_t dynamic_shared_bytes = 0;
-  std::optional<int> carveout_percent;
-  bool cooperative = false;
-  std::vector<Argument> arguments;
+  Launch launch;
   MeasureOptions options;
-  std::vector<Symbol> symbols;
 };
 
 struct JobResult {

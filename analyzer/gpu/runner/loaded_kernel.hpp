@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analyzer/gpu/runner/arguments.hpp"
+#include "analyzer/gpu/runner/launch_memory.hpp"
 
 namespace warpbound {
 
@@ -12,7 +12,7 @@ using Watchdog = std::function<void(double seconds, bool is_kernel)>;
 // A job's kernel on the GPU, ready to launch.
 class LoadedKernel {
  public:
-  LoadedKernel(const Job& job, const std::string& image, Helpers& helpers, const Watchdog& watchdog);
+  LoadedKernel(const Job& job, Helpers& helpers, const Watchdog& watchdog);
 
   // The first launch, on fresh buffers, which tells how long to allow for the later ones and what they change.
   void run_first();
@@ -34,7 +34,7 @@ class LoadedKernel {
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] Helpers& helpers() const { return helpers_; }
-  [[nodiscard]] const DeviceArguments& arguments() const { return arguments_; }
+  [[nodiscard]] const LaunchMemory& memory() const { return memory_; }
   [[nodiscard]] double first_time_us() const { return first_time_us_; }
   [[nodiscard]] bool restores() const { return job_.options.refill || repeats_; }
   [[nodiscard]] int repeats() const { return repeats_.value_or(0); }
@@ -48,7 +48,7 @@ class LoadedKernel {
   const Watchdog& watchdog_;
   Owner<CUmodule> module_;
   CUfunction function_;
-  DeviceArguments arguments_;
+  LaunchMemory memory_;
   std::vector<CUlaunchAttribute> attributes_;
   std::int64_t dynamic_shared_bytes_ = 0;
   double first_time_us_ = 0;

@@ -37,14 +37,14 @@ Runner::Runner(int gpu, Watchdog watchdog) : device_(gpu), watchdog_(std::move(w
 
 void Runner::check_outputs(const LoadedKernel& kernel, JobResult& result) {
   const MeasureOptions& options = kernel.job().options;
-  kernel.arguments().inspect(result);
+  kernel.memory().inspect(result);
   if (options.reference == Reference::keep) {
     reference_.clear();
-    const auto refusal = refusal_of([&] { reference_ = kernel.arguments().copy_buffers(); });
+    const auto refusal = refusal_of([&] { reference_ = kernel.memory().copy_buffers(); });
     if (refusal) result.measured.notes.push_back(concat("Outputs are not compared: ", *refusal, "."));
   }
   if (options.reference != Reference::none && !reference_.empty()) {
-    result.measured.matches_reference = kernel.arguments().buffers_match(reference_, options.tolerance);
+    result.measured.matches_reference = kernel.memory().buffers_match(reference_, options.tolerance);
   }
 }
 
@@ -109,11 +109,11 @@ void Runner::count(LoadedKernel& kernel, Observation& observation) {
   if (refusal) observation.notes.push_back(concat("FLOPs and useful bytes were not counted: ", *refusal, "."));
 }
 
-JobResult Runner::sample_lines(const Job& job, const std::string& image) {
+JobResult Runner::sample_lines(const Job& job) {
   constexpr double sampled_us = 20'000;
   constexpr std::uint32_t period_power = 11;  // thousands of samples a millisecond, and few enough that none is dropped
   PcSampler sampler(device_.context(), period_power);  // It must see the module being loaded.
-  LoadedKernel kernel(job, image, helpers(), watchdog_);
+  LoadedKernel kernel(job, helpers(), watchdog_);
   kernel.run_first();
   keep_the_work_the_same(kernel);
   const int launches = static_cast<int>(std::clamp(sampled_us / std::max(1.0, kernel.first_time_us()), 1.0, 500.0));
@@ -125,17 +125,17 @@ JobResult Runner::sample_lines(const Job& job, const std::string& image) {
   kernel.finish(nullptr, launches, 2);
   std::vector<AddressStalls> addresses;
   for (const auto& [cubin, stalls] : sampler.stop()) addresses.insert(addresses.end(), stalls.begin(), stalls.end());
-  if (addresses.empty()) throw MachineError(concat("none of CUPTI's samples fell in ", job.symbol));
-  std::vector<LineStalls> lines = stalled_lines(addresses, image);
+  if (addresses.empty()) throw MachineError(concat("none of CUPTI's samples fell in ", job.launch.symbol));
+  std::vector<LineStalls> lines = stalled_lines(addresses, job.launch.code->cubin);
   if (lines.empty()) throw MachineError("the code was not compiled with -lineinfo");
   return {.measured = {{}, {}, {}, Details{.lines = std::move(lines)}}};
 }
 
 Helpers& Runner::helpers() { return helpers_ ? *helpers_ : helpers_.emplace(device_); }
 
-JobResult Runner::run(const Job& job, const std::string& image) {
-  if (job.task == Task::sample_lines) return sample_lines(job, image);
-  LoadedKernel kernel(job, image, helpers(), watchdog_);
+JobResult Runner::run(const Job& job) {
+  if (job.task == Task::sample_lines) return sample_lines(job);
+  LoadedKernel kernel(job, helpers(), watchdog_);
   JobResult result;
   Observation& observation = result.measured;
   kernel.describe(observation);

@@ -13,14 +13,14 @@ class Runner {
   Runner(int gpu, Watchdog watchdog);
 
   [[nodiscard]] const Device& device() const { return device_; }
-  JobResult run(const Job& job, const std::string& image);
+  JobResult run(const Job& job);
 
  private:
   void check_outputs(const LoadedKernel& kernel, JobResult& result);
   void count(LoadedKernel& kernel, Observation& observation);
   Counters collect(LoadedKernel& kernel, const std::vector<Tier>& tiers, double slowdown);
   std::optional<Counters> collect_range(LoadedKernel& kernel, const MetricSet& metrics, double slowdown);
-  JobResult sample_lines(const Job& job, const std::string& image);
+  JobResult sample_lines(const Job& job);
   Helpers& helpers();
 
   Device device_;

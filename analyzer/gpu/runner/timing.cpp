@@ -69,9 +69,9 @@ int batch_for(double launch_us) {
 double time_after_us(LoadedKernel& kernel, int launches) {
   const Step launch = [&] { kernel.enqueue(nullptr); };
   const Step prepare = [&] {
-    kernel.arguments().restore(DeviceArguments::Which::changed, nullptr);
+    kernel.memory().restore(LaunchMemory::Which::changed, nullptr);
     for (int made = 0; made < launches; ++made) launch();
-    kernel.arguments().rewrite(nullptr);
+    kernel.memory().rewrite(nullptr);
   };
   return quantile(take_samples(kernel, nullptr, kFewestSamples, 1, prepare, launch, launches), 0.5);
 }
@@ -81,7 +81,7 @@ double time_after_us(LoadedKernel& kernel, int launches) {
 std::optional<int> find_repeats(LoadedKernel& kernel) {
   kernel.enqueue(nullptr);
   kernel.finish(nullptr, 1);
-  const bool is_settled = kernel.arguments().are_as_first_left();
+  const bool is_settled = kernel.memory().are_as_first_left();
   const double fresh_us = time_after_us(kernel, 0);
   const auto takes_as_long_after = [&](int launches) {
     const double jitter_us = is_settled ? kSameWorkJitterUs : kWarmStartUs;
@@ -96,7 +96,7 @@ std::optional<int> find_repeats(LoadedKernel& kernel) {
 }  // namespace
 
 void keep_the_work_the_same(LoadedKernel& kernel) {
-  const DeviceArguments& memory = kernel.arguments();
+  const LaunchMemory& memory = kernel.memory();
   if (kernel.restores() || kernel.job().options.is_repeatable || !memory.has_changes()) return;
   const bool is_worth_a_trial = kernel.job().options.cache == CacheState::warm &&
                                 kernel.first_time_us() < kIndifferentToCachesUs && memory.has_changed_only_floats();

@@ -5,7 +5,11 @@
 
 namespace warpbound {
 
-// Runs it, and adds what was measured to its observation. Returns the buffers' sums.
-std::vector<std::uint64_t> measure(Worker& worker, PreparedLaunch& prepared, const MeasureOptions& options);
+// Runs it, and adds what was measured to `observation`. Returns the buffers' sums.
+std::vector<std::uint64_t> measure(Worker& worker, Launch launch, const MeasureOptions& options,
+                                   Observation& observation);
+
+// The same for a launch file's entry, whose source lines then get their own paths and text.
+std::vector<std::uint64_t> measure(Worker& worker, PreparedEntry& prepared, const MeasureOptions& options);
 
 }  // namespace warpbound

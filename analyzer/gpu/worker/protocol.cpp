@@ -9,15 +9,14 @@
 
 namespace warpbound {
 
-void fields(auto& field, Argument& value) {
-  WARPBOUND_FIELD(kind);
+// Code and raw bytes are left out here, and follow as frames of their own.
+void fields(auto& field, Contents& value) {
   WARPBOUND_FIELD(type);
-  WARPBOUND_FIELD(bits);
   WARPBOUND_FIELD(elements);
   WARPBOUND_FIELD(fill);
+  WARPBOUND_FIELD(constant);
+  WARPBOUND_FIELD(seed);
   WARPBOUND_FIELD(file);
-  WARPBOUND_FIELD(members);
-  WARPBOUND_FIELD(alignment);
   // As bits, since other numbers are written with seven digits.
   using Bits = std::array<std::uint64_t, 2>;
   std::optional<Bits> range;
@@ -26,10 +25,32 @@ void fields(auto& field, Argument& value) {
   if (range && !value.range) value.range = std::bit_cast<std::array<double, 2>>(*range);
 }
 
-void fields(auto& field, Symbol& value) {
-  WARPBOUND_FIELD(name);
-  field("value", value.value);
-  WARPBOUND_FIELD(is_array);
+void fields(auto& field, Region& value) {
+  WARPBOUND_FIELD(address);
+  WARPBOUND_FIELD(contents);
+  WARPBOUND_FIELD(label);
+  WARPBOUND_FIELD(argument);
+}
+
+void fields(auto& field, VariableValue& value) {
+  WARPBOUND_FIELD(symbol);
+  WARPBOUND_FIELD(contents);
+}
+
+void fields(auto& field, Launch& value) {
+  WARPBOUND_FIELD(symbol);
+  WARPBOUND_FIELD(grid);
+  WARPBOUND_FIELD(block);
+  WARPBOUND_FIELD(cluster);
+  WARPBOUND_FIELD(dynamic_shared_bytes);
+  WARPBOUND_FIELD(carveout_percent);
+  WARPBOUND_FIELD(cooperative);
+  std::size_t parameters = value.parameters.size();
+  field("parameters", parameters);
+  if (parameters != value.parameters.size()) value.parameters.resize(parameters);
+  WARPBOUND_FIELD(variables);
+  WARPBOUND_FIELD(regions);
+  WARPBOUND_FIELD(is_relocatable);
 }
 
 void fields(auto& field, MeasureOptions& value) {
@@ -38,7 +59,6 @@ void fields(auto& field, MeasureOptions& value) {
   WARPBOUND_FIELD(refill);
   WARPBOUND_FIELD(budget_ms);
   WARPBOUND_FIELD(timeout_s);
-
   WARPBOUND_FIELD(reference);
   WARPBOUND_FIELD(tolerance);
   WARPBOUND_FIELD(is_repeatable);
@@ -46,16 +66,8 @@ void fields(auto& field, MeasureOptions& value) {
 
 void fields(auto& field, Job& value) {
   WARPBOUND_FIELD(task);
-  WARPBOUND_FIELD(symbol);
-  WARPBOUND_FIELD(grid);
-  WARPBOUND_FIELD(block);
-  WARPBOUND_FIELD(cluster);
-  WARPBOUND_FIELD(dynamic_shared_bytes);
-  WARPBOUND_FIELD(carveout_percent);
-  WARPBOUND_FIELD(cooperative);
-  WARPBOUND_FIELD(arguments);
+  WARPBOUND_FIELD(launch);
   WARPBOUND_FIELD(options);
-  WARPBOUND_FIELD(symbols);
 }
 
 void fields(auto& field, JobResult& value) {
@@ -119,19 +131,38 @@ bool send_message(int socket, const Message& message) {
   return send_frame(socket, bytes);
 }
 
+// A launch's raw bytes, in the order of their frames.
+auto raw_parts(auto& launch, auto& cubin) {
+  std::vector parts{&cubin};
+  for (auto& parameter : launch.parameters) parts.push_back(&parameter);
+  for (auto& variable : launch.variables) parts.push_back(&variable.contents.bytes);
+  for (auto& region : launch.regions) parts.push_back(&region.contents.bytes);
+  return parts;
+}
+
 }  // namespace
 
 bool send_request(int socket, const Request& request) {
-  return send_message(socket, request.job) && send_frame(socket, request.image);
+  if (!send_message(socket, request.job)) return false;
+  return !request.job || std::ranges::all_of(raw_parts(request.job->launch, request.job->launch.code->cubin),
+                                             [&](const std::string* part) { return send_frame(socket, *part); });
 }
 
 bool send_reply(int socket, const Reply& reply) { return send_message(socket, reply); }
 
 std::optional<Request> receive_request(int socket) {
-  const auto job = receive_frame(socket);
-  auto image = receive_frame(socket);
-  if (!job || !image) return std::nullopt;
-  return Request{decoded<std::optional<Job>>(Json::from_cbor(*job)), std::move(*image)};
+  const auto message = receive_frame(socket);
+  if (!message) return std::nullopt;
+  Request request{decoded<std::optional<Job>>(Json::from_cbor(*message))};
+  if (!request.job) return request;
+  const auto code = std::make_shared<Code>();
+  request.job->launch.code = code;
+  for (std::string* part : raw_parts(request.job->launch, code->cubin)) {
+    std::optional<std::string> bytes = receive_frame(socket);
+    if (!bytes) return std::nullopt;
+    *part = std::move(*bytes);
+  }
+  return request;
 }
 
 std::optional<Reply> receive_reply(int socket) {

@@ -16,7 +16,6 @@ constexpr int kWorkerDescriptor = 3;
 // Without a job, it asks for the host transfers.
 struct Request {
   std::optional<Job> job;
-  std::string image;
 };
 
 struct Reply {

@@ -23,8 +23,8 @@ void serve([[maybe_unused]] int gpu) {
   });
   send_reply(kWorkerDescriptor, {.device = runner.device().attributes()});
   while (const std::optional<Request> request = receive_request(kWorkerDescriptor)) {
-    const Reply reply = request->job ? Reply{.result = runner.run(*request->job, request->image)}
-                                     : Reply{.transfers = measure_transfers()};
+    const Reply reply =
+        request->job ? Reply{.result = runner.run(*request->job)} : Reply{.transfers = measure_transfers()};
     std::fflush(stdout);
     send_reply(kWorkerDescriptor, reply);
   }

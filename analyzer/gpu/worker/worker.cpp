@@ -84,9 +84,7 @@ Reply Worker::ask(const Request& request) {
   return await_answer();
 }
 
-JobResult Worker::run(const Job& job, const std::string& image) {
-  return ask({job, image}).result.value_or(JobResult{});
-}
+JobResult Worker::run(const Job& job) { return ask({job}).result.value_or(JobResult{}); }
 
 Worker& Worker::sibling() {
   if (!sibling_) sibling_ = std::make_unique<Worker>(setup_);

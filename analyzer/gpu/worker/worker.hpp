@@ -27,7 +27,7 @@ class Worker {
   // False after a failure, which also loses the outputs that the worker kept for comparison.
   [[nodiscard]] bool is_running() const { return process_ != 0; }
 
-  JobResult run(const Job& job, const std::string& image);
+  JobResult run(const Job& job);
   std::vector<Curve> measure_transfers();
   [[nodiscard]] const WorkerSetup& setup() const { return setup_; }
   // A second worker on the same GPU, kept for jobs that must not follow CUPTI.

@@ -62,7 +62,7 @@ Argument parse_floating(ValueType type, std::string_view text) {
   const auto read = std::from_chars(word.data(), end, value);
   if (read.ec != std::errc() || read.ptr != end) throw InputError(concat("'", text, "' is not a number"));
   Argument argument = floating_argument(type, value);
-  if (std::isfinite(value) && !std::isfinite(decode_value(type, argument.bits))) {
+  if (std::isfinite(value) && !std::isfinite(decode_value(type, argument.contents.constant))) {
     throw InputError(concat("'", text, "' does not fit in ", name_of(type)));
   }
   return argument;
@@ -96,8 +96,8 @@ std::array<double, 2> parse_range(ValueType type, std::string_view text) {
   const std::vector<std::string_view> ends = split(text, ',');
   if (ends.size() != 2) throw InputError("a range has two numbers with no thousands separators, as in random(0,50257)");
   const ValueType wide = is_floating(type) ? type : int64;
-  const double low = decode_value(wide, parse_scalar(wide, ends[0]).bits);
-  const double high = decode_value(wide, parse_scalar(wide, ends[1]).bits);
+  const double low = decode_value(wide, parse_scalar(wide, ends[0]).contents.constant);
+  const double high = decode_value(wide, parse_scalar(wide, ends[1]).contents.constant);
   if (!(low < high)) throw InputError("the range is empty; it leaves out its end");
   if (!std::isfinite(high - low) || (!is_floating(type) && std::max(-low, high) > 0x1p52))
     throw InputError("the range is too wide");
@@ -108,7 +108,7 @@ std::array<double, 2> parse_range(ValueType type, std::string_view text) {
 }
 
 // zeros, iota, permutation, random, random(LOW,HIGH), fill(VALUE) or file=PATH
-void parse_fill(std::string_view text, const std::filesystem::path& folder, Argument& buffer) {
+void parse_fill(std::string_view text, const std::filesystem::path& folder, Contents& buffer) {
   constexpr std::array fills{Fill::zeros, Fill::random, Fill::iota, Fill::permutation, Fill::file, Fill::constant};
   const std::size_t end = std::min(text.find_first_of("=("), text.size());
   buffer.fill = fills[choose(text.substr(0, end), {"zeros", "random", "iota", "permutation", "file", "fill"}, "fill")];
@@ -119,7 +119,8 @@ void parse_fill(std::string_view text, const std::filesystem::path& folder, Argu
     buffer.file = std::filesystem::absolute(folder / trim(rest.substr(1)));
     note_input(buffer.file);  // On a GPU it is the worker that reads it.
   } else if (buffer.fill == Fill::constant && has_values) {
-    buffer.bits = parse_scalar(buffer.type, values).bits & ~std::uint64_t{0} >> (64 - 8 * size_of(buffer.type));
+    buffer.constant =
+        parse_scalar(buffer.type, values).contents.constant & ~std::uint64_t{0} >> (64 - 8 * size_of(buffer.type));
   } else if (buffer.fill == Fill::random && has_values) {
     buffer.range = parse_range(buffer.type, values);
   } else if (!rest.empty() || buffer.fill == Fill::file || buffer.fill == Fill::constant) {
@@ -127,16 +128,14 @@ void parse_fill(std::string_view text, const std::filesystem::path& folder, Argu
   }
 }
 
-Argument parse_buffer(std::string_view text, std::size_t open, const std::filesystem::path& folder) {
+Contents parse_buffer(std::string_view text, std::size_t open, const std::filesystem::path& folder) {
   constexpr std::int64_t most_elements = std::int64_t{1} << 48;
   const std::size_t close = text.find(']');
   if (close == std::string_view::npos || close < open) throw InputError("the ']' is missing");
   const ElementType element = parse_type(text.substr(0, open));
-  Argument buffer = buffer_argument(
-      element.type, element.lanes * parse_count(text.substr(open + 1, close - open - 1), 1, most_elements),
-      Fill::zeros);
+  Contents buffer{element.type, element.lanes * parse_count(text.substr(open + 1, close - open - 1), 1, most_elements)};
   const std::string_view rest = trim(text.substr(close + 1));
-  buffer.fill_chosen = !rest.empty();
+  buffer.is_chosen = !rest.empty();
   if (rest.empty()) return buffer;
   if (!rest.starts_with(':')) throw InputError("a ':' must stand between the size and the fill");
   parse_fill(rest.substr(1), folder, buffer);
@@ -213,7 +212,7 @@ Argument parse_argument(std::string_view text, const std::filesystem::path& fold
   const std::size_t open = text.find('[');
   const std::size_t equals = text.find('=');
   return with_context(concat("'", text, "'"), [&] {
-    if (open < equals) return parse_buffer(text, open, folder);
+    if (open < equals) return Argument{ArgumentKind::buffer, parse_buffer(text, open, folder)};
     if (equals == std::string_view::npos)
       throw InputError("write a scalar as int=4096 and a buffer as float[1024]:random");
     const std::string_view value = trim(text.substr(equals + 1));

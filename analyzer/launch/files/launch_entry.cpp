@@ -1,5 +1,6 @@
 #include "analyzer/launch/files/launch_entry.hpp"
 
+#include "analyzer/launch/launch.hpp"
 #include "models/summaries/selection.hpp"
 
 namespace warpbound {
@@ -16,10 +17,7 @@ Observation describe(const LaunchEntry& launch, const Architecture* arch) {
   if (!launch.source.empty()) observation.origin = launch.source;
   if (arch == nullptr) return observation;
   observation.arch = arch->name;
-  if (launch.carveout_percent) {
-    const std::int64_t preferred = std::int64_t{*launch.carveout_percent} * arch->shared_bytes_per_sm / 100;
-    observation.launch.carveout_bytes = carveout_holding(*arch, preferred);
-  }
+  observation.launch.carveout_bytes = preferred_carveout(*arch, launch.carveout_percent);
   return observation;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/launch/preparation/preparation.hpp"
 
-#include "analyzer/compiler/triton_launch.hpp"
+#include <algorithm>
+
 #include "analyzer/launch/preparation/symbols.hpp"
 #include "analyzer/launch/preparation/type_check.hpp"
 #include "analyzer/simulator/ptx/parser.hpp"
@@ -10,6 +11,39 @@
 
 namespace warpbound {
 namespace {
+
+Argument scratch_argument(std::int64_t bytes_per_block, const LaunchEntry& launch) {
+  if (bytes_per_block == 0 || !launch.grid) return integer_argument(ValueType::uint64, 0);
+  std::int64_t bytes = 0;
+  if (__builtin_mul_overflow(bytes_per_block, volume(*launch.grid), &bytes))
+    throw InputError("the grid needs more scratch memory than there can be");
+  return buffer_argument(ValueType::uint8, bytes, Fill::zeros);
+}
+
+// Whether the hidden pointers were given too.
+bool ends_with_scratch(const std::vector<Argument>& arguments, const std::vector<int>& parameter_bytes) {
+  return std::ranges::equal(arguments, parameter_bytes, {},
+                            [](const Argument& one) { return std::ssize(pack(one).bytes); });
+}
+
+// Completes the launch as Triton's own launcher would: its block, shared memory and cluster, a grid that counts blocks
+// instead of clusters, and the scratch buffers that follow the kernel's own arguments.
+void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, LaunchEntry& launch) {
+  if (!launch.block) launch.block = triton.shape.block;
+  if (launch.dynamic_shared_bytes == 0) launch.dynamic_shared_bytes = triton.shape.dynamic_shared_bytes.value_or(0);
+  if (!launch.cluster && triton.shape.cluster) {
+    launch.cluster = triton.shape.cluster;
+    for (std::size_t axis = 0; launch.grid && axis < launch.grid->size(); ++axis)
+      (*launch.grid)[axis] *= (*launch.cluster)[axis];
+  }
+  const std::vector<int>& sizes = kernel.parameter_bytes;
+  if (!launch.arguments || sizes.size() < triton.scratch_bytes.size() || ends_with_scratch(*launch.arguments, sizes))
+    return;
+  with_context("without constexprs and integers that Triton specialised", [&] {
+    check_arguments(*launch.arguments, {sizes.begin(), sizes.end() - std::ssize(triton.scratch_bytes)}, kernel.symbol);
+  });
+  for (const std::int64_t bytes : triton.scratch_bytes) launch.arguments->push_back(scratch_argument(bytes, launch));
+}
 
 void take_fixed_size(std::optional<Dim3>& stated, const std::optional<Dim3>& fixed, std::string_view what) {
   if (fixed && stated && *fixed != *stated) {
@@ -31,7 +65,7 @@ sim::PtxModule declarations_of(const BuiltKernel& built, const LaunchEntry& laun
 
 }  // namespace
 
-PreparedLaunch prepare(LaunchEntry launch, BuiltKernel built, const Architecture& arch) {
+PreparedEntry prepare(LaunchEntry launch, BuiltKernel built, const Architecture& arch) {
   const CompiledKernel& kernel = built.kernel;
   const std::string& built_for = built.module->contents.arch;
   if (!runs_on(built_for, arch.name))

@@ -5,9 +5,9 @@
 
 namespace warpbound {
 
-// A launch that is ready for the GPU or the simulator.
-struct PreparedLaunch {
-  LaunchEntry launch;
+// An entry that is known to suit its compiled kernel. It may still lack what running it needs.
+struct PreparedEntry {
+  LaunchEntry entry;
   BuiltKernel built;
   Signature signature;
   Observation observation;  // all that is known before it runs
@@ -15,7 +15,7 @@ struct PreparedLaunch {
 
 // Takes on what the kernel itself fixes (its cluster, its required block), and checks the arguments and symbols
 // against it.
-PreparedLaunch prepare(LaunchEntry launch, BuiltKernel built, const Architecture& arch);
+PreparedEntry prepare(LaunchEntry launch, BuiltKernel built, const Architecture& arch);
 
 bool is_possible(const Observation& observation, const Architecture& arch);
 

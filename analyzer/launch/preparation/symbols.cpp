@@ -1,8 +1,8 @@
 #include "analyzer/launch/preparation/symbols.hpp"
 
-#include "analyzer/inputs/binary/elf_file.hpp"
+#include "analyzer/compiler/module_variables.hpp"
+#include "analyzer/launch/launch.hpp"
 #include "analyzer/launch/preparation/type_check.hpp"
-#include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
@@ -10,29 +10,13 @@
 namespace warpbound {
 namespace {
 
-std::vector<Declaration> variables_in(std::string_view cubin) {
-  ElfFile file{ByteView(cubin)};
-  const ElfFile::Section* table = file.find(".symtab");
-  if (table == nullptr) return {};
-  const ByteView entries = file.contents(*table), names = file.contents(file.at(table->header.sh_link));
-  std::vector<Declaration> variables;
-  for (std::size_t at = 0; at + sizeof(Elf64_Sym) <= entries.size(); at += sizeof(Elf64_Sym)) {
-    const auto entry = entries.read<Elf64_Sym>(at, "a symbol");
-    if (entry.st_size == 0 || entry.st_shndx >= file.sections().size()) continue;
-    const std::string_view section = file.at(entry.st_shndx).name;
-    const std::string_view name = file.name_at(names, entry.st_name);
-    // Names with a dollar are the compiler's, for string literals and tables.
-    if ((section.starts_with(".nv.global") || section == ".nv.constant3") && !contains(name, "$"))
-      variables.push_back({.name = std::string(name), .bytes = static_cast<std::int64_t>(entry.st_size)});
-  }
-  return variables;
-}
-
 std::optional<Declaration> variable_of(const Symbol& symbol, std::string_view cubin) {
   const std::string& name = symbol.name;
   std::vector<Declaration> matches;
   std::vector<std::string> all, matching;
-  for (const Declaration& variable : variables_in(cubin)) {
+  for (const ModuleVariable& each : variables_of(cubin)) {
+    if (contains(each.symbol, "$")) continue;  // The compiler made it, for a string literal or a table.
+    const Declaration variable{.name = each.symbol, .bytes = each.bytes};
     const std::string& spelled = all.emplace_back(variable_name(variable.name));
     if (variable.name == name || spelled == name) return variable;
     if (!spelled.ends_with("::" + name)) continue;
@@ -53,7 +37,7 @@ void fit_to_variable(Symbol& symbol, Declaration variable, std::string_view sour
     add_ptx_type(found->second, variable);
   symbol.name = variable.name;
   const Argument& value = symbol.value;
-  const std::int64_t passed_bytes = std::ssize(pack(value).bytes), held_bytes = value.elements * size_of(value.type);
+  const std::int64_t passed_bytes = std::ssize(pack(value).bytes), held_bytes = value.contents.size();
   symbol.is_array = value.kind == ArgumentKind::buffer && !variable.may_hold_address &&
                     (variable.bytes != passed_bytes || variable.bytes == held_bytes);
   check_type(value, variable, subject);

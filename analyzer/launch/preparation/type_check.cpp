@@ -9,7 +9,7 @@ namespace {
 
 // Zeros are zeros in every type, and a file's bytes are its maker's business. Bytes and unsigned words are how code
 // moves data of any type, and random bits fit any integer.
-bool suits_elements(const Argument& buffer, ValueType wanted) {
+bool suits_elements(const Contents& buffer, ValueType wanted) {
   if (buffer.type == wanted || buffer.fill == Fill::zeros || buffer.fill == Fill::file || size_of(wanted) == 1)
     return true;
   if (is_floating(wanted)) return false;
@@ -18,7 +18,7 @@ bool suits_elements(const Argument& buffer, ValueType wanted) {
   return is_noise || size_of(wanted) == size_of(buffer.type);
 }
 
-std::optional<std::string> fault_of_buffer(const Argument& buffer, const Declaration& declaration) {
+std::optional<std::string> fault_of_buffer(const Contents& buffer, const Declaration& declaration) {
   using enum Declaration::Kind;
   if (declaration.kind == floating || (declaration.kind == integer && !declaration.may_hold_address))
     return "is a number, but is given a buffer";
@@ -28,11 +28,11 @@ std::optional<std::string> fault_of_buffer(const Argument& buffer, const Declara
                 " values; write ", c_name(*declaration.value_type), "[COUNT]");
 }
 
-std::optional<std::string> fault_of_scalar(const Argument& scalar, const Declaration& declaration) {
+std::optional<std::string> fault_of_scalar(const Contents& scalar, const Declaration& declaration) {
   using enum Declaration::Kind;
   const std::string given = concat(", but is given as ", c_name(scalar.type));
   const std::string cure = declaration.value_type ? concat("; write ", c_name(*declaration.value_type), "=VALUE") : "";
-  if (scalar.bits == 0) return std::nullopt;
+  if (scalar.constant == 0) return std::nullopt;
   if (declaration.members.size() > 1) return concat("is a structure", given, "; write {its, members}");
   if (declaration.kind == pointer)
     return concat("is a pointer", given, "; write a buffer such as float[1024], or null");
@@ -46,7 +46,7 @@ std::optional<std::string> fault_of_structure(const Argument& structure, const D
   for (const auto& [offset, scalar] : pack(structure).scalars) {
     const auto member = declaration.floating_members.find(static_cast<std::int64_t>(offset));
     if (member != declaration.floating_members.end() && member->second == size_of(scalar->type) &&
-        !is_floating(scalar->type) && scalar->bits != 0)
+        !is_floating(scalar->type) && scalar->constant != 0)
       return concat("has a floating-point member at byte ", offset, ", which is given as ", c_name(scalar->type));
   }
   return std::nullopt;
@@ -55,8 +55,8 @@ std::optional<std::string> fault_of_structure(const Argument& structure, const D
 }  // namespace
 
 void check_type(const Argument& value, const Declaration& declaration, const std::string& subject) {
-  const auto fault = value.kind == ArgumentKind::buffer   ? fault_of_buffer(value, declaration)
-                     : value.kind == ArgumentKind::scalar ? fault_of_scalar(value, declaration)
+  const auto fault = value.kind == ArgumentKind::buffer   ? fault_of_buffer(value.contents, declaration)
+                     : value.kind == ArgumentKind::scalar ? fault_of_scalar(value.contents, declaration)
                                                           : fault_of_structure(value, declaration);
   if (fault) throw InputError(concat(subject, " ", *fault));
   if (value.members.size() != declaration.members.size()) return;

@@ -4,15 +4,12 @@
 
 #include "analyzer/simulator/ptx/types.hpp"
 
-// Where things lie. Buffers are so far apart that an address outside one still shows which was meant.
+// Where things lie. Global memory has the launch's own addresses.
 namespace warpbound::sim {
 
-constexpr int kBufferShift = 40;
-constexpr std::int64_t kLargestBuffer = std::int64_t{1} << (kBufferShift - 1);
-
-constexpr std::uint64_t buffer_address(std::size_t index) { return std::uint64_t{index + 1} << kBufferShift; }
-// Of the nearest buffer. Near the null pointer it is past any count of buffers.
-constexpr std::size_t buffer_index(std::uint64_t address) { return ((address + kLargestBuffer) >> kBufferShift) - 1; }
+// Global variables are this far apart, so that an address outside one still shows which was meant.
+constexpr std::uint64_t kBufferSpacing = std::uint64_t{1} << 40;
+constexpr std::int64_t kLargestBuffer = kBufferSpacing / 2;
 
 // The other spaces have addresses of 32 bits, which start here so that 0 is in none of them.
 constexpr std::uint64_t kSpaceStart = 1024;
@@ -39,6 +36,11 @@ constexpr Space space_at(std::uint64_t generic) {
 
 constexpr std::uint64_t offset_in_window(std::uint64_t generic) {
   return (generic & ((std::uint64_t{1} << kWindowShift) - 1)) - kSpaceStart;
+}
+
+// All threads have the same local addresses. This tells apart those of each `owner`, a thread or a warp.
+constexpr std::uint64_t owned_address(std::uint64_t generic, int owner) {
+  return space_at(generic) == Space::local ? generic | static_cast<std::uint64_t>(owner) << 32 : generic;
 }
 
 constexpr std::uint64_t kFirstRoutineAddress = std::uint64_t{1} << 30;

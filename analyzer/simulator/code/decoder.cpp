@@ -289,12 +289,13 @@ class RoutineDecoder {
 
 }  // namespace
 
-Program decode(const PtxModule& module, const std::string& kernel, const IsLibrary& is_library) {
+Program decode(const PtxModule& module, const std::string& kernel, std::uint64_t first_global,
+               const IsLibrary& is_library) {
   const auto entry = module.functions.find(kernel);
   if (entry == module.functions.end() || !entry->second.is_kernel)
     throw InputError(concat("the PTX has no kernel ", kernel));
   Program program;
-  Linker linker(module, program);
+  Linker linker(module, program, first_global);
   SourcePlaces places(module, is_library);
   linker.address_of(entry->second);
   while (const Function* function = linker.function(program.routines.size())) {

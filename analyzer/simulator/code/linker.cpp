@@ -102,8 +102,8 @@ std::uint64_t Linker::place(const Variable& variable) {
         {variable.name, {size - variable.bytes, variable.bytes}, !variable.initial.empty()});
     uninitialised_.push_back(&variable);
   } else if (variable.space == Space::global) {
-    address = buffer_address(program_.globals.size());
-    program_.globals.push_back({variable.name, variable.bytes});
+    address = first_global_ + program_.globals.size() * kBufferSpacing;
+    program_.globals.push_back({variable.name, address, variable.bytes});
     uninitialised_.push_back(&variable);
   } else {
     throw InputError(concat(variable.name, " is local, but belongs to no function"));
@@ -158,7 +158,7 @@ void Linker::initialise_variables() {
     }
     const std::uint64_t address = addresses_.at(&variable);
     if (variable.space == Space::global) {
-      program_.globals[buffer_index(address)].initial = std::move(bytes);
+      program_.globals[(address - first_global_) / kBufferSpacing].initial = std::move(bytes);
     } else {
       std::copy(bytes.begin(), bytes.end(), program_.constant_memory.data() + (address - kSpaceStart));
     }

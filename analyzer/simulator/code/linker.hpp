@@ -14,7 +14,8 @@ std::uint64_t literal_bits(const Operand& operand, Type type);
 // Gives addresses to the variables and functions that a kernel uses, as they are met, and numbers to its constants.
 class Linker {
  public:
-  Linker(const PtxModule& module, Program& program) : module_(module), program_(program) {}
+  Linker(const PtxModule& module, Program& program, std::uint64_t first_global)
+      : module_(module), program_(program), first_global_(first_global) {}
 
   Slot constant(std::uint64_t value);
   // Unset for a name that is no special register's.
@@ -37,6 +38,7 @@ class Linker {
 
   const PtxModule& module_;
   Program& program_;
+  std::uint64_t first_global_;
   std::map<std::uint64_t, int> constants_;
   std::map<const Variable*, std::uint64_t> addresses_;
   std::vector<const Variable*> uninitialised_;

@@ -121,6 +121,7 @@ struct SourcePlace {
 
 struct GlobalVariable {
   std::string name;
+  std::uint64_t address = 0;
   std::int64_t bytes = 0;
   std::vector<std::uint8_t> initial;  // the rest is zero
 };

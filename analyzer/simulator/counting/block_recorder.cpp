@@ -67,9 +67,8 @@ int BlockRecorder::access(const Access& access) {
   }
   if (access.space == Space::global) {
     const Mask mask = lowered.is_aggregated ? Mask{1} << first_lane(access.mask) : access.mask;
-    const std::size_t buffer = buffer_index(access.addresses[first_lane(mask)]);
     return count_cached(access, access.addresses, mask, access.bytes,
-                        tally_->site(access.instruction, access.space, access.direction, buffer));
+                        tally_->site(access.instruction, access.space, access.direction, access.buffer));
   }
   Lanes addresses = access.addresses;
   if (lowered.merged_offset != 0) {

@@ -9,6 +9,7 @@
 #include "analyzer/simulator/machine/stops.hpp"
 #include "analyzer/simulator/tracking/unset_values.hpp"
 #include "models/base/strings.hpp"
+#include "support/call.hpp"
 
 namespace warpbound::sim {
 namespace {
@@ -165,11 +166,13 @@ void Executor::run_to_end() {
 }
 
 void Executor::run_rounds() {
+  const Call& call = Call::current();
   int timeouts = 0;
   std::int64_t earlier_changes = -1;
   for (std::int64_t changes = block_.changes;;) {
     for (bool moved = true; std::exchange(moved, false); ++round_) {
       for (Warp& warp : block_.warps) moved |= take_turn(warp);
+      call.stop_if_interrupted();
       // The others may only be spinning.
       if (round_ % kRoundsPerTimeout == 0 && std::exchange(earlier_changes, block_.changes) == block_.changes)
         moved |= time_out_waits();

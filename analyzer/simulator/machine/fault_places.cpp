@@ -22,14 +22,27 @@ Bits parameter_loaded_by(const Instruction& in, const Step& step) {
   return value;
 }
 
+// Null where none is near.
+const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, Bits address) {
+  const auto distance = [&](const Buffer& buffer) {
+    return buffer.holds(address, 1)   ? 0
+           : address < buffer.address ? buffer.address - address
+                                      : address - (buffer.address + buffer.bytes - 1);
+  };
+  const auto nearest = std::ranges::min_element(buffers, {}, distance);
+  // One that is nearer to 0 came from a null pointer.
+  return nearest != buffers.end() && distance(*nearest) <= std::min<Bits>(kLargestBuffer, address) ? &*nearest
+                                                                                                   : nullptr;
+}
+
 // A wild index can carry an address past other buffers, so the buffer is the one whose pointer it was added to. Where
 // the code does not show that, it is the nearest.
-std::size_t buffer_meant(const Step& step, Bits address) {
+const Buffer* buffer_meant(const Step& step, Bits address) {
   const Program& program = step.block.program;
   const auto writers = writers_of_registers(program);
-  std::set<std::size_t> buffers;
+  std::set<const Buffer*> buffers;
   const auto note = [&](Bits value) {
-    if (step.block.memory.holds(value, 1)) buffers.insert(buffer_index(value));
+    if (step.block.memory.holds(value, 1)) buffers.insert(&step.block.memory.buffer_at(value));
   };
   std::set<int> seen;
   std::vector<Slot> pending;
@@ -47,7 +60,7 @@ std::size_t buffer_meant(const Step& step, Bits address) {
       if (in.name == "sub" && !in.inputs.empty()) pending.push_back(in.inputs[0]);
     }
   }
-  return buffers.size() == 1 ? *buffers.begin() : buffer_index(address);
+  return buffers.size() == 1 ? *buffers.begin() : nearest_buffer(step.block.memory.buffers(), address);
 }
 
 std::string offset_text(std::int64_t offset, std::string_view what, std::int64_t size) {
@@ -56,8 +69,8 @@ std::string offset_text(std::int64_t offset, std::string_view what, std::int64_t
 
 std::string wild_index_hint(const std::vector<Buffer>& buffers) {
   const auto wild = std::ranges::find_if(buffers, [](const Buffer& buffer) {
-    const Argument& contents = buffer.contents;
-    return buffer.is_read && contents.fill == Fill::random && !contents.range && !is_floating(contents.type);
+    const FillFormula& formula = buffer.formula;
+    return buffer.is_read && formula.fill == Fill::random && formula.low == formula.high && !is_floating(formula.type);
   });
   if (wild == buffers.end()) return "";
   return concat(". The values of ", wild->label, " are random over all bits; :random(0,END) keeps them in a range");
@@ -67,8 +80,7 @@ std::string wild_index_hint(const std::vector<Buffer>& buffers) {
 
 std::string place_text(const Step& step, Bits address) {
   const Space space = space_at(address);
-  const std::vector<Buffer>& buffers = step.block.memory.buffers();
-  const std::size_t index = buffer_meant(step, address);
+  const Buffer* buffer = buffer_meant(step, address);
   std::string text;
   if (space != Space::global) {
     text = offset_text(sign_extended(offset_in_window(address), 32),
@@ -77,13 +89,12 @@ std::string place_text(const Step& step, Bits address) {
                        : space == Space::constant ? "constant memory"
                                                   : "the parameters",
                        step.size_of_space(space));
-  } else if (index >= buffers.size()) {
+  } else if (buffer == nullptr) {
     text = concat("address ", address, ", which is in no buffer");
   } else {
-    text = offset_text(static_cast<std::int64_t>(address - buffer_address(index)), buffers[index].label,
-                       buffers[index].bytes);
+    text = offset_text(static_cast<std::int64_t>(address - buffer->address), buffer->label, buffer->bytes);
   }
-  return text + wild_index_hint(buffers);
+  return text + wild_index_hint(step.block.memory.buffers());
 }
 
 }  // namespace warpbound::sim

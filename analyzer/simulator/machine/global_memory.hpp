@@ -1,45 +1,48 @@
 #pragma once
 
 #include <list>
-#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "analyzer/launch/files/arguments.hpp"
+#include "analyzer/launch/launch.hpp"
 #include "analyzer/simulator/code/program.hpp"
 #include "analyzer/simulator/machine/lanes.hpp"
-#include "support/mapped_file.hpp"
 
 namespace warpbound::sim {
-
-struct LaunchInputs {
-  std::vector<Argument> arguments;
-  std::vector<Symbol> symbols;
-  std::vector<std::string> parameter_names;  // where they are known
-};
 
 // A buffer or a variable whose zeros nobody chose, as its index in GlobalMemory::unset() plus 1; 0 for none.
 using Unset = std::uint8_t;
 
+// A region of the launch, or a global variable.
 struct Buffer {
   std::string label;  // "argument 2"
+  Bits address = 0;
   std::int64_t bytes = 0;
-  Argument contents;
-  Bits seed = 0;
-  std::string_view given;      // its first bytes, where a file, an initialiser or a symbol gives them
+  std::size_t index = 0;
+  FillFormula formula = Contents().formula();
+  std::string_view given;      // its first bytes, where they are stored or an initialiser gives them
   std::int64_t set_bytes = 0;  // Those after them are `unset`.
   Unset unset = 0;
   mutable bool is_read = false;  // for a value that is needed
   bool is_written = false;
   bool is_stale = false;  // A store went to it whose data were not computed.
+
+  [[nodiscard]] bool holds(Bits start, Bits size) const {
+    return start - address < static_cast<Bits>(bytes) && size <= static_cast<Bits>(bytes) - (start - address);
+  }
 };
+
+// The first address above a launch's regions at which its global variables may lie.
+Bits first_global_address(const Launch& launch);
 
 // A buffer's contents are a function of the index, so only the pages that were written take memory.
 class GlobalMemory {
  public:
-  // `program` must outlive it.
-  GlobalMemory(const Program& program, const LaunchInputs& inputs);
+  // Both must outlive it. Throws an InputError where the launch does not suit the program.
+  GlobalMemory(const Program& program, const Launch& launch);
+  GlobalMemory(const GlobalMemory&) = delete;
+  GlobalMemory& operator=(const GlobalMemory&) = delete;
 
   [[nodiscard]] const std::vector<Buffer>& buffers() const { return buffers_; }
   [[nodiscard]] const std::vector<std::uint8_t>& parameters() const { return parameters_; }
@@ -48,7 +51,11 @@ class GlobalMemory {
   [[nodiscard]] const std::vector<std::string>& unset() const { return unset_; }
   // Of the value that a global or constant address had before the launch.
   [[nodiscard]] Unset unset_at(Bits address) const;
-  [[nodiscard]] bool holds(Bits address, std::int64_t bytes) const;
+  [[nodiscard]] bool holds(Bits address, Bits bytes) const { return buffer_at(address).holds(address, bytes); }
+  // The last one that starts at or before the address, which it holds if any does.
+  [[nodiscard]] const Buffer& buffer_at(Bits address) const {
+    return latest_->holds(address, 1) ? *latest_ : search(address);
+  }
 
   // These take only what holds() allows.
   void read(Bits address, std::size_t bytes, void* data) const;
@@ -66,22 +73,24 @@ class GlobalMemory {
     std::int64_t writer = 0;  // the last
   };
 
-  Buffer buffer_of(const Argument& contents, std::string label);
-  // Returns its bytes, with the addresses of new buffers in them.
-  std::vector<std::uint8_t> place(const Argument& value, const std::string& label);
-  void set_symbol(const Program& program, const Symbol& symbol);
+  [[nodiscard]] const Buffer& search(Bits address) const;
+  Buffer buffer_of(const Contents& contents, std::string label);
+  void set_parameters(const Program& program, const Launch& launch);
+  void set_variable(const Program& program, const VariableValue& set);
   Unset add_unset(std::string clause);
 
-  std::vector<Buffer> buffers_;
+  std::vector<Buffer> buffers_;  // the global variables, then the regions
+  Buffer none_;                  // holds no address
+  std::vector<const Buffer*> by_address_{&none_};
+  mutable const Buffer* latest_ = &none_;  // The lanes of a request mostly share one.
   std::vector<std::uint8_t> parameters_;
   std::vector<std::uint8_t> constants_;
   std::vector<Unset> unset_constants_;  // by byte
   std::vector<std::string> unset_;
-  Bits seeds_ = 0;
   std::int64_t block_ = 0;
-  std::list<std::string> symbol_bytes_;
-  std::vector<std::unique_ptr<MappedFile>> files_;
-  std::unordered_map<Bits, Page> pages_;
+  std::list<std::string> joined_bytes_;  // of a variable's value and the rest of its initialiser
+  std::vector<StoredBytes> stored_;
+  std::unordered_map<Bits, Page> pages_;  // by buffer and offset, since two regions may share a page of addresses
 };
 
 }  // namespace warpbound::sim

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "analyzer/launch/contents.hpp"
 #include "analyzer/simulator/ptx/types.hpp"
 #include "models/data/architecture.hpp"
 
@@ -32,13 +33,6 @@ constexpr std::int64_t sign_extended(Bits value, int bits) {
 }
 constexpr Bits extended(Bits value, Type type) {
   return type.is_signed() ? sign_extended(value, type.bits) : low_bits(value, type.bits * type.count);
-}
-
-// SplitMix64's finaliser.
-constexpr Bits mixed(Bits x) {
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-  x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-  return x ^ x >> 31;
 }
 
 }  // namespace warpbound::sim

@@ -6,14 +6,15 @@ namespace warpbound::sim {
 
 enum class Direction : std::uint8_t { load, store, atomic };
 
-// One warp's request to one state space.
+// One warp's request to one buffer or state space.
 struct Access {
   int instruction;
   Space space;
   Direction direction;
   const Lanes& addresses;  // generic
   Mask mask;
-  int bytes;  // for each lane
+  int bytes;               // for each lane
+  std::size_t buffer = 0;  // its index, in global memory
 };
 
 // A group of one warp's threads starts a basic block.

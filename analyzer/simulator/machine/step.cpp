@@ -11,12 +11,13 @@
 namespace warpbound::sim {
 namespace {
 
-bool is_allowed(const Step& step, Direction direction, Bits address, int bytes) {
+// Whether all these bytes lie in one buffer or state space that may be used so.
+bool is_allowed(const Step& step, Direction direction, Bits address, Bits bytes) {
   const Space space = space_at(address);
   if (space == Space::global) return step.block.memory.holds(address, bytes);
   if (direction != Direction::load && (space == Space::constant || space == Space::parameter)) return false;
   const auto size = static_cast<Bits>(step.size_of_space(space));
-  return offset_in_window(address) < size && offset_in_window(address) + bytes <= size;
+  return offset_in_window(address) < size && bytes <= size - offset_in_window(address);
 }
 
 // The lowest and the highest address, and all their bits together.
@@ -34,17 +35,19 @@ struct Span {
   }
 };
 
-void check_span(const Step& step, Direction direction, const Lanes& addresses, Mask lanes, int bytes,
+// Returns whether all lanes are in one buffer or state space.
+bool check_span(const Step& step, Direction direction, const Lanes& addresses, Mask lanes, int bytes,
                 const Span& span) {
-  if ((span.bits & (bytes - 1)) == 0 && span.low >> kBufferShift == span.high >> kBufferShift &&
-      is_allowed(step, direction, span.low, bytes) && is_allowed(step, direction, span.high, bytes))
-    return;
+  const Bits width = span.high - span.low;
+  const bool is_in_one = width < kBufferSpacing && is_allowed(step, direction, span.low, width + bytes);
+  if (is_in_one && (span.bits & (bytes - 1)) == 0) return true;
   each_lane(lanes, [&](int lane) {
     const bool is_inside = is_allowed(step, direction, addresses[lane], bytes);
     if (is_inside && (addresses[lane] & (bytes - 1)) == 0) return;
     step.fault(lane, concat(direction == Direction::load ? "reads " : "writes ", plural(bytes, "byte"),
                             is_inside ? " misaligned, at " : " out of bounds, at ", place_text(step, addresses[lane])));
   });
+  return false;
 }
 
 }  // namespace
@@ -107,13 +110,13 @@ void Step::check(Direction direction, const Lanes& addresses, Mask lanes, int by
 void Step::request(Direction direction, const Lanes& addresses, Mask lanes, int bytes) const {
   if (lanes == 0) return;
   const Span span(addresses, lanes);
-  check_span(*this, direction, addresses, lanes, bytes, span);
   const Space space = space_at(span.low);
-  if (span.low >> kBufferShift != span.high >> kBufferShift) {
+  if (!check_span(*this, direction, addresses, lanes, bytes, span)) {
     // One request for each buffer or state space.
     Mask lowest = 0;
-    each_lane(lanes,
-              [&](int lane) { lowest |= Mask{addresses[lane] >> kBufferShift == span.low >> kBufferShift} << lane; });
+    each_lane(lanes, [&](int lane) {
+      lowest |= Mask{is_allowed(*this, direction, span.low, addresses[lane] - span.low + bytes)} << lane;
+    });
     request(direction, addresses, lowest, bytes);
     return request(direction, addresses, lanes & ~lowest, bytes);
   }
@@ -122,7 +125,9 @@ void Step::request(Direction direction, const Lanes& addresses, Mask lanes, int 
     if (!operation.is_needed) block.memory.skip_write(span.low);
     if (frame.depth == 0) each_lane(lanes, [&](int lane) { warp.last_store[lane] = at; });
   }
-  if (!in.passes_argument) block.steps += block.observer->access({at, space, direction, addresses, lanes, bytes});
+  if (in.passes_argument) return;
+  const std::size_t buffer = space == Space::global ? block.memory.buffer_at(span.low).index : 0;
+  block.steps += block.observer->access({at, space, direction, addresses, lanes, bytes, buffer});
 }
 
 void Step::load(int lane, Bits address, std::size_t bytes, void* data) const {

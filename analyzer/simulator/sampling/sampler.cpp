@@ -38,7 +38,7 @@ struct Delegates {
 
 class Sampler {
  public:
-  Sampler(const Program& program, const Lowering& lowering, const Geometry& geometry, const LaunchInputs& inputs,
+  Sampler(const Program& program, const Lowering& lowering, const Geometry& geometry, const Launch& launch,
           Values values, Limits limits)
       : program_(program),
         lowering_(lowering),
@@ -46,9 +46,9 @@ class Sampler {
         grid_(geometry.grid),
         values_(values),
         operations_(bind_operations(program, values)),
-        memory_(program, inputs),
+        memory_(program, launch),
         executor_(program, operations_, geometry, memory_, limits),
-        survey_(program, operations_, values, geometry, inputs, limits),
+        survey_(program, operations_, values, geometry, launch, limits),
         sample_{Tally(program.blocks.size(), program.instructions.size())} {}
 
   Sample sample() {
@@ -271,7 +271,7 @@ class Sampler {
   std::set<std::int64_t> done_;
   std::vector<std::int64_t> steps_;  // these two are by counted block
   std::vector<std::map<Bits, double>> atomics_;
-  SharingFinder sharing_;
+  SharingFinder sharing_{memory_};
   std::int64_t anchor_ = 0;
   std::int64_t anchor_steps_ = 0;
   bool is_anchor_inner_ = false;
@@ -280,12 +280,11 @@ class Sampler {
 
 }  // namespace
 
-Sample sample_launch(const Program& program, const Lowering& lowering, const Geometry& geometry,
-                     const LaunchInputs& inputs) {
+Sample sample_launch(const Program& program, const Lowering& lowering, const Geometry& geometry, const Launch& launch) {
   Values values = Values::steering;
   for (const Limits* limits = std::begin(kAttempts);;) {
     try {
-      return Sampler(program, lowering, geometry, inputs, values, *limits).sample();
+      return Sampler(program, lowering, geometry, launch, values, *limits).sample();
     } catch (const NeedsStoredValues&) {
       values = Values::steering_through_global;
     } catch (const OverBudget&) {

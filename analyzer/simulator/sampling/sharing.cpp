@@ -9,15 +9,21 @@ namespace {
 // Of a block with more lines than this, only every few pages are compared.
 constexpr std::size_t kComparedLines = 16384;
 
-// `visit` gets the stream, the line, and its sectors. Reads count in whole granules.
+// `visit` gets the stream, the line, and its sectors. Reads count in whole granules. Lines are numbered by buffer and
+// offset, so that the pages that are compared, and thus the prediction, do not depend on where the buffers lie.
 template <class Visit>
-void each_stream(const LineUses& lines, Visit visit) {
+void each_stream(const GlobalMemory& memory, const LineUses& lines, Visit visit) {
+  constexpr Bits page_bytes = Bits{kPageLines} * kLineBytes;
   lines.each([&](const LineUse& use) {
     const Bits address = use.number * kLineBytes;
     if (space_at(address) != Space::global) return;
+    // The last byte, since a buffer may start within a line.
+    const Buffer& buffer = memory.buffer_at(address + kLineBytes - 1);
+    const Bits offset = address - buffer.address / page_bytes * page_bytes;
+    const Bits line = ((buffer.index + 1) * kBufferSpacing + offset) / kLineBytes;
     const auto granules = static_cast<std::uint8_t>(((use.read & 3) != 0 ? 3 : 0) | ((use.read & 12) != 0 ? 12 : 0));
-    if (granules != 0) visit(Stream{buffer_index(address), false}, use.number, granules);
-    if (use.written != 0) visit(Stream{buffer_index(address), true}, use.number, use.written);
+    if (granules != 0) visit(Stream{buffer.index, false}, line, granules);
+    if (use.written != 0) visit(Stream{buffer.index, true}, line, use.written);
   });
 }
 
@@ -44,7 +50,7 @@ double StreamSharing::window_bytes() const {
 
 void SharingFinder::add_block(double place, const LineUses& lines) {
   std::map<Stream, StreamSharing> own;
-  each_stream(lines, [&](Stream stream, Bits line, std::uint8_t /*sectors*/) {
+  each_stream(memory_, lines, [&](Stream stream, Bits line, std::uint8_t /*sectors*/) {
     StreamSharing& sharing = own[stream];
     sharing.lowest = std::min(sharing.lowest, line);
     sharing.highest = std::max(sharing.highest, line);
@@ -61,7 +67,7 @@ void SharingFinder::add_block(double place, const LineUses& lines) {
 std::map<Stream, SharingFinder::Overlap> SharingFinder::join(const LineUses& lines) {
   std::map<Stream, Overlap> overlaps;
   ++length_;
-  each_stream(lines, [&](Stream stream, Bits line, std::uint8_t sectors) {
+  each_stream(memory_, lines, [&](Stream stream, Bits line, std::uint8_t sectors) {
     const Bits page = line / kPageLines;
     if (thinning_ > 1 && mixed(page) % thinning_ != 0) return;
     Overlap& overlap = overlaps[stream];

@@ -6,6 +6,7 @@
 
 #include "analyzer/simulator/counting/line_uses.hpp"
 #include "analyzer/simulator/counting/tally.hpp"
+#include "analyzer/simulator/machine/global_memory.hpp"
 #include "models/base/arithmetic.hpp"
 
 // How the blocks of a grid share global memory, found from a few of them.
@@ -42,6 +43,8 @@ struct StreamSharing {
 
 class SharingFinder {
  public:
+  explicit SharingFinder(const GlobalMemory& memory) : memory_(memory) {}
+
   void add_block(double place, const LineUses& lines);
 
   // A row of neighbours along one axis: its first block, each next one, and at last one that is far away.
@@ -58,6 +61,7 @@ class SharingFinder {
   // Of the row so far with a further block, which then joins it.
   std::map<Stream, Overlap> join(const LineUses& lines);
 
+  const GlobalMemory& memory_;
   std::map<Stream, StreamSharing> streams_;
   int axis_ = 0;
   int length_ = 0;

@@ -21,7 +21,7 @@ class Survey {
  public:
   // All that it is given must outlive it.
   Survey(const Program& program, const std::vector<Operation>& operations, Values values, const Geometry& geometry,
-         const LaunchInputs& inputs, Limits limits);
+         const Launch& launch, Limits limits);
 
   // At most `most`, of which the heaviest blocks are always one. Throws what stops.hpp declares.
   std::vector<Stratum> strata(std::size_t most);

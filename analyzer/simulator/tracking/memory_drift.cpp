@@ -10,8 +10,9 @@ constexpr Bits kWidestVariable = 8;
 
 Axes watched_axes(const Warp& warp) { return axis_bit(kGridAxes + static_cast<int>(warp.watches.size())) - 1 - kGrid; }
 
-Bits variable_key(const Step& step, Bits address) {
-  return space_at(address) == Space::local ? address | static_cast<Bits>(step.warp.index) << 32 : address;
+// A number for the buffer or the state space that holds an address.
+Bits area_of(const Step& step, Bits address) {
+  return space_at(address) == Space::global ? step.block.memory.buffer_at(address).index : window_of(space_at(address));
 }
 
 // Whether it moves one value, at a place that is the same for all threads, blocks and iterations.
@@ -26,14 +27,14 @@ bool names_a_variable(const Step& step, const Lanes& addresses) {
 
 // Of the bytes that an address with this drift finds in a buffer before the launch.
 Drift drift_of_contents(const Buffer& buffer, const Drift& address, Type type) {
-  const Argument& contents = buffer.contents;
-  const bool is_filled = contents.elements * size_of(contents.type) == buffer.bytes;
+  const FillFormula& contents = buffer.formula;
+  const bool is_filled = static_cast<std::int64_t>(contents.elements) * contents.element_bytes == buffer.bytes;
   const Axes moving = address.scrambled() & ~kWild;
   if (moving == 0 || (contents.fill == Fill::zeros && buffer.given.empty())) return {};
-  if (is_filled && contents.fill == Fill::constant && type.bytes() >= size_of(contents.type)) return {};
+  if (is_filled && contents.fill == Fill::constant && type.bytes() >= contents.element_bytes) return {};
   if (is_filled && (contents.fill == Fill::random || contents.fill == Fill::permutation)) return {.irregular = moving};
   if (!is_filled || contents.fill != Fill::iota || is_floating(contents.type) || type.bytes() < 4 ||
-      type.bytes() != size_of(contents.type))
+      type.bytes() != contents.element_bytes)
     return {.irregular = static_cast<Axes>(moving | kWild)};
   Drift index = address;
   for (std::int64_t& stride : index.strides) stride /= type.bytes();
@@ -46,10 +47,10 @@ Drift MemoryDrift::loaded(const Step& step, std::size_t operand, Space space) {
   const Lanes addresses = step.addresses(operand, space);
   const Bits first = addresses[first_lane(step.mask)];
   const Drift place = drift_of(step, step.in.addresses[operand].base);
-  const auto scattered = scattered_.find(first >> kBufferShift);
+  const auto scattered = scattered_.find(area_of(step, first));
   if (space_at(first) == Space::global) {
     if (!step.block.memory.holds(first, 1)) return {};  // It is about to fault.
-    Drift drift = drift_of_contents(step.block.memory.buffers()[buffer_index(first)], place, step.in.type());
+    Drift drift = drift_of_contents(step.block.memory.buffer_at(first), place, step.in.type());
     if (scattered != scattered_.end()) drift.irregular |= scattered->second | any_store_ | (place.scrambled() & ~kWild);
     return drift;
   }
@@ -57,7 +58,7 @@ Drift MemoryDrift::loaded(const Step& step, std::size_t operand, Space space) {
   if (space_at(first) == Space::parameter || space_at(first) == Space::constant) return drift;
   if (!step.in.passes_argument) drift.irregular |= any_store_ | (scattered != scattered_.end() ? scattered->second : 0);
   const bool is_variable = names_a_variable(step, addresses);
-  const Bits key = variable_key(step, first), start = is_variable ? key - kWidestVariable : key >> 32 << 32;
+  const Bits key = owned_address(first, step.warp.index), start = is_variable ? key - kWidestVariable : key >> 32 << 32;
   const Bits end = is_variable ? key + step.in.type().bytes() : start + (Bits{1} << 32);
   for (auto each = variables_.lower_bound(start); each != variables_.end() && each->first < end; ++each) {
     const auto& [at, variable] = *each;
@@ -86,7 +87,7 @@ Drift MemoryDrift::move(const Step& step, Axes unforeseen) {
     Drift value = drift_of(step, in.inputs[0]);
     value.irregular |= data;
     if (!in.passes_argument) std::fill(value.strides.begin() + kGridAxes, value.strides.end(), 0);
-    Variable& variable = variables_[variable_key(step, first)];
+    Variable& variable = variables_[owned_address(first, step.warp.index)];
     variable.bytes = in.type().bytes();
     variable.drift.write(space_at(first) == Space::local ? step.mask : kAllLanes, value);
     return {};
@@ -95,17 +96,19 @@ Drift MemoryDrift::move(const Step& step, Axes unforeseen) {
   data |= drift_of(step, in.addresses[0].base).scrambled() & ~kWild;
   // An atomic on global memory finds what other blocks did.
   if (in.role == Role::atomic && space_at(first) == Space::global) data |= kGrid | kWild;
-  scattered_[first >> kBufferShift] |= data;
+  scattered_[area_of(step, first)] |= data;
   // Vectors of a call's arguments are not kept as variables, but are read as such.
   if (in.passes_argument) {
     for (Bits at = first; at < first + in.inputs.size() * in.type().bytes(); at += in.type().bytes())
-      (variables_[variable_key(step, at)] = {in.type().bytes()}).drift.write(kAllLanes, {.irregular = data});
+      (variables_[owned_address(at, step.warp.index)] = {in.type().bytes()})
+          .drift.write(kAllLanes, {.irregular = data});
   }
   return {.irregular = data};
 }
 
 void MemoryDrift::copy_local(const Step& step, Bits from, Bits to, std::int64_t bytes) {
-  from = variable_key(step, from | window_of(Space::local)), to = variable_key(step, to | window_of(Space::local));
+  from = owned_address(from | window_of(Space::local), step.warp.index),
+  to = owned_address(to | window_of(Space::local), step.warp.index);
   const std::map<Bits, Variable> given(variables_.lower_bound(from), variables_.lower_bound(from + bytes));
   variables_.erase(variables_.lower_bound(to), variables_.lower_bound(to + bytes));
   for (const auto& [at, variable] : given) variables_[at - from + to] = variable;

@@ -3,14 +3,6 @@
 #include "analyzer/simulator/code/address_map.hpp"
 
 namespace warpbound::sim {
-namespace {
-
-// Each thread has a local memory of its own.
-Bits shadow_address(int thread, Bits address) {
-  return space_at(address) == Space::local ? address | static_cast<Bits>(thread) << 32 : address;
-}
-
-}  // namespace
 
 void UnsetMemory::load(const GlobalMemory& memory, int thread, Bits address, std::size_t bytes) {
   const Space space = space_at(address);
@@ -18,7 +10,7 @@ void UnsetMemory::load(const GlobalMemory& memory, int thread, Bits address, std
   const Unset initial = has_initial ? memory.unset_at(address + bytes - 1) : 0;
   if (current != 0 || (initial == 0 && !is_in_use)) return;
   const Pages& pages = space == Space::global ? global_ : own_;
-  const Bits start = shadow_address(thread, address);
+  const Bits start = owned_address(address, thread);
   auto page = pages.end();
   for (Bits at = start; at < start + bytes && current == 0; ++at) {
     if (at == start || at % kPageBytes == 0) page = pages.find(at / kPageBytes);
@@ -32,7 +24,7 @@ void UnsetMemory::store(const GlobalMemory& memory, int thread, Bits address, st
   const bool is_global = space_at(address) == Space::global;
   if (!is_in_use && (!is_global || memory.unset_at(address + bytes - 1) == 0)) return;
   Pages& pages = is_global ? global_ : own_;
-  const Bits start = shadow_address(thread, address);
+  const Bits start = owned_address(address, thread);
   std::uint8_t* page = nullptr;
   for (Bits at = start; at < start + bytes; ++at) {
     if (page == nullptr || at % kPageBytes == 0) page = pages[at / kPageBytes].data();

@@ -5,10 +5,9 @@
 
 #include "analyzer/compiler/compiler.hpp"
 #include "analyzer/launch/files/launch_file.hpp"
-#include "analyzer/simulator/code/address_map.hpp"
+#include "analyzer/launch/preparation/make_launch.hpp"
 #include "analyzer/simulator/code/decoder.hpp"
 #include "analyzer/simulator/machine/executor.hpp"
-#include "analyzer/simulator/machine/fills.hpp"
 #include "analyzer/simulator/operations/binding.hpp"
 #include "analyzer/simulator/ptx/parser.hpp"
 #include "support/files.hpp"
@@ -31,13 +30,13 @@ bool expect_as_recorded(const GlobalMemory& memory, std::size_t index, std::stri
   std::int64_t recorded_bytes = 0;
   recording.copy(reinterpret_cast<char*>(&recorded_bytes), sizeof recorded_bytes);
   recording.remove_prefix(sizeof recorded_bytes);
-  const int size = size_of(buffer.contents.type);
+  const int size = buffer.formula.element_bytes;
   int reported = 0;
-  for (std::int64_t element = 0; element < buffer.contents.elements && reported < 40; ++element) {
-    Bits found = 0, wanted = low_bits(initial_element(buffer.contents, buffer.seed, element), 8 * size);
-    memory.read(buffer_address(index) + element * size, size, &found);
+  for (Bits element = 0; element < buffer.formula.elements && reported < 40; ++element) {
+    Bits found = 0, wanted = initial_element(buffer.formula, element);
+    memory.read(buffer.address + element * size, size, &found);
     if (recorded_bytes > 0) recording.copy(reinterpret_cast<char*>(&wanted), size, element * size);
-    if (agrees(buffer.contents.type, found, wanted)) continue;
+    if (agrees(buffer.formula.type, found, wanted)) continue;
     ADD_FAILURE() << buffer.label << ", row " << element / kWarpSize << ", lane " << element % kWarpSize << ": "
                   << std::hex << found << " for " << wanted;
     ++reported;
@@ -53,17 +52,17 @@ void expect_as_recorded(const std::string& name, std::size_t count) {
   const std::vector<LaunchEntry> launches = read_launch_file(start + ".json");
   ASSERT_EQ(launches.size(), count);
   Compiler compiler;
-  for (LaunchEntry launch : launches) {
-    SCOPED_TRACE(launch.name);
-    launch.compiler = {.arch = "sm_90a", .line_info = true};
-    const BuiltKernel built = compiler.build(launch);
-    const Program program = decode(parse_ptx(built.module->ptx), built.kernel.symbol);
+  for (LaunchEntry entry : launches) {
+    SCOPED_TRACE(entry.name);
+    entry.compiler = {.arch = "sm_90a", .line_info = true};
+    const Launch launch = make_launch(prepare(entry, compiler.build(entry), architecture_named("sm_90")));
+    const Program program = decode(parse_ptx(launch.code->ptx), launch.symbol, first_global_address(launch));
     const std::vector<Operation> operations = bind_operations(program, Values::all);
-    GlobalMemory memory(program, {*launch.arguments});
-    Executor executor(program, operations, {*launch.grid, *launch.block, {1, 1, 1}, launch.dynamic_shared_bytes},
-                      memory, {.steps = 10'000'000});
+    GlobalMemory memory(program, launch);
+    Executor executor(program, operations, {launch.grid, launch.block, {1, 1, 1}, launch.dynamic_shared_bytes}, memory,
+                      {.steps = 10'000'000});
     Observer nobody;
-    for (std::int64_t block = 0; block < volume(*launch.grid); ++block) executor.run(block, nobody);
+    for (std::int64_t block = 0; block < volume(launch.grid); ++block) executor.run(block, nobody);
     EXPECT_TRUE(executor.remarks().empty());
     int changed = 0;
     for (std::size_t index = program.globals.size(); index < memory.buffers().size(); ++index)

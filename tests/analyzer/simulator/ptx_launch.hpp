@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/inputs/devices/profiles.hpp"
+#include "analyzer/launch/preparation/make_launch.hpp"
 #include "analyzer/simulator/simulate.hpp"
 #include "models/base/strings.hpp"
 
@@ -30,10 +31,13 @@ struct PtxLaunch {
   }
 
   [[nodiscard]] Simulation simulated() const {
-    const Observation compiled{{}, {.resources = {.registers = 32, .static_shared_bytes = 0}, .launch = {grid, block}}};
     Argument buffer = buffer_argument(ValueType::uint32, elements, fill);
-    buffer.fill_chosen = fill_chosen;
-    return simulate({ptx(), "k", {{buffer, buffer}, symbols}, compiled}, *find_builtin_profile("h100"));
+    buffer.contents.is_chosen = fill_chosen;
+    const CompiledKernel kernel{"k", {.registers = 32, .static_shared_bytes = 0}, {8, 8}};
+    return simulate(make_launch({{.grid = grid, .block = block, .arguments = {{buffer, buffer}}, .symbols = symbols},
+                                 {std::make_shared<const Module>(Module{.ptx = ptx()}), kernel},
+                                 {"k", {{}, {}}}}),
+                    *find_builtin_profile("h100"));
   }
 
   [[nodiscard]] double count(Counter counter) const { return simulated().counters[counter].value(); }

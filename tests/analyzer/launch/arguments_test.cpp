@@ -1,16 +1,13 @@
 #include <gtest/gtest.h>
 
-#include "analyzer/inputs/text/locale_numbers.hpp"
 #include "analyzer/launch/files/argument_text.hpp"
-#include "analyzer/simulator/machine/fills.hpp"
-#include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
 
 namespace warpbound {
 namespace {
 
-std::uint64_t bits_of(const char* text) { return parse_argument(text, "").bits; }
+std::uint64_t bits_of(const char* text) { return parse_argument(text, "").contents.constant; }
 
 TEST(Arguments, ScalarsHaveTheirBitPatterns) {
   EXPECT_EQ(bits_of("float=0.5f"), 0x3f000000U);
@@ -56,12 +53,22 @@ TEST(Arguments, RangesLeaveOutTheirEnd) {
                                           {"bf16[8K]:random(-2,-1)", -2.0, -1.0078125},
                                           {"half[8K]:fill(1.5)", 1.5, 1.5},
                                           {"short[8K]:fill(-7)", -7.0, -7.0}}) {
-    const Argument buffer = parse_argument(concat("{", text, ", int=1}"), "").members.at(0);
+    const Contents buffer = parse_argument(concat("{", text, ", int=1}"), "").members.at(0).contents;
     std::vector<double> values(buffer.elements);
     for (std::size_t index = 0; index < values.size(); ++index)
-      values[index] = decode_value(buffer.type, sim::initial_element(buffer, 1, index));
+      values[index] = decode_value(buffer.type, initial_element(buffer.formula(), index));
     EXPECT_EQ(std::ranges::min(values), least) << text;
     EXPECT_EQ(std::ranges::max(values), most) << text;
+  }
+}
+
+TEST(Arguments, APermutationIsOneCycle) {
+  for (const std::int64_t count : {1, 2, 5, 64, 1000}) {
+    const FillFormula formula = parse_argument(concat("int[", count, "]:permutation"), "").contents.formula();
+    std::int64_t steps = 1;
+    for (std::uint64_t at = initial_element(formula, 0); at != 0 && steps <= count; ++steps)
+      at = initial_element(formula, at);
+    EXPECT_EQ(steps, count);
   }
 }
 
@@ -73,27 +80,6 @@ TEST(Arguments, StructuresFollowTheCLayout) {
   EXPECT_EQ(packed.bytes[16], 2);
   EXPECT_EQ(packed.bytes[32], 3);
   EXPECT_EQ(pack(parse_argument("{int=1, {float=1, align=16}}", "")).bytes.size(), 32U);
-}
-
-TEST(LocaleNumbers, LearnTheDecimalMarkFromTheWholeFile) {
-  LocaleNumbers german;
-  german.learn_from("89,87");
-  EXPECT_EQ(german.read("1.024"), 1024);
-  EXPECT_EQ(german.read("1 048 576,5"), 1048576.5);
-  LocaleNumbers english;
-  english.learn_from("1,048,576");
-  EXPECT_EQ(english.read("1.024"), 1.024);
-  EXPECT_EQ(english.read("1.5E+06"), 1.5e6);
-  english.learn_from("89,87");
-  EXPECT_THROW(static_cast<void>(english.read("1.024")), InputError);
-}
-
-TEST(KernelNames, ShortenToWhatTellsThemApart) {
-  EXPECT_EQ(short_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, "
-                       "std::array<char*, 3ul> >(int, char*)",
-                       60),
-            "vectorized_elementwise_kernel<CUDAFunctor_add, float>");
-  EXPECT_EQ(short_name("void (anonymous namespace)::scale<float, 4>(float*)", 60), "scale<float, 4>");
 }
 
 }  // namespace

@@ -1,21 +1,21 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
+#include "analyzer/gpu/driver/fixed_memory.hpp"
 #include "analyzer/gpu/runner/helpers.hpp"
 #include "analyzer/gpu/runner/job.hpp"
 
 namespace warpbound {
 
-// What a launch reads and writes: its arguments, their buffers, and its module's variables.
-class DeviceArguments {
+// What a launch reads and writes, on the GPU: its parameters, its regions, and its module's variables.
+class LaunchMemory {
  public:
-  // `job` must outlive this. `module` was loaded from `cubin`.
-  DeviceArguments(const Job& job, CUmodule module, std::string_view cubin, const Helpers& helpers);
+  // `module` was loaded from the launch's code.
+  LaunchMemory(Launch launch, CUmodule module, const Helpers& helpers);
 
   // As cuLaunchKernel takes them.
-  [[nodiscard]] void** pointers() { return pointers_.data(); }
+  [[nodiscard]] void** parameters() { return parameters_.data(); }
 
   // Notes what the first launch has changed. All below needs that.
   void find_changes();
@@ -37,29 +37,31 @@ class DeviceArguments {
   [[nodiscard]] bool buffers_match(const std::vector<DeviceMemory>& reference, double tolerance) const;
 
  private:
+  // A region or a variable.
   struct Buffer {
-    Argument specification;
-    int argument = 0;  // counted from 1; 0 for a variable's
-    std::uint64_t seed = 0;
     CUdeviceptr address = 0;
-    std::optional<DeviceMemory> memory;   // unless it lies in a variable
-    std::optional<DeviceMemory> initial;  // a copy, where a fill cannot give its contents again
+    FillFormula formula;
+    int argument = 0;                     // counted from 1; 0 for a variable's
+    std::optional<DeviceMemory> initial;  // a copy, where the formula cannot give its contents again
     BufferTotals after_first;
 
-    [[nodiscard]] std::size_t bytes() const { return specification.elements * size_of(specification.type); }
+    [[nodiscard]] std::size_t bytes() const { return formula.elements * formula.element_bytes; }
+    [[nodiscard]] CUdeviceptr initial_address() const { return initial ? initial->address() : 0; }
     [[nodiscard]] bool is_changed() const { return after_first.different > 0; }
   };
 
-  Buffer& add_buffer(const Argument& specification, int argument);
-  PackedArgument with_buffers(const Argument& value, int argument);
-  void set_symbol(const Symbol& symbol, CUmodule module);
-  void save_variables(CUmodule module, std::string_view cubin);
+  void place_regions();
+  Buffer& add_buffer(CUdeviceptr address, const Contents& contents, int argument);
+  void set_variable(const VariableValue& value, CUmodule module);
+  void save_variables(CUmodule module);
   void restore(const Buffer& buffer, CUstream stream) const;
   [[nodiscard]] BufferTotals totals_of(const Buffer& buffer) const;
 
   const Helpers& helpers_;
-  std::vector<PackedArgument> packed_;
-  std::vector<void*> pointers_;
+  Launch launch_;  // a copy, since it may have to be relocated
+  std::optional<FixedMemory> fixed_;
+  std::vector<DeviceMemory> allocated_;  // instead of that, for a launch that was relocated
+  std::vector<void*> parameters_;
   std::vector<Buffer> buffers_;  // those that the launch names, then the other variables, whose types are not known
   std::size_t named_buffers_ = 0;
 };

@@ -1,0 +1,74 @@
+#include "analyzer/launch/preparation/make_launch.hpp"
+
+#include <cstring>
+
+#include "models/base/errors.hpp"
+
+namespace warpbound {
+namespace {
+
+// Linux puts nothing from here to 85 TiB, even under AddressSanitizer, and the driver needs the range free there too.
+constexpr std::uint64_t kFirstAddress = std::uint64_t{32} << 40;
+// No 32-bit index reaches from one buffer to the next, so a stray access faults, and shows which buffer it meant.
+constexpr std::uint64_t kSpacing = std::uint64_t{1} << 40;
+
+class MemoryLayout {
+ public:
+  explicit MemoryLayout(std::vector<Region>& regions) : regions_(regions) {}
+
+  // Seeds count the buffers from 1, so that no two random ones are alike.
+  Contents seeded(Contents contents) {
+    contents.seed = ++seeds_;
+    return contents;
+  }
+
+  // The value's bytes. Each buffer in it becomes a region, and leaves its address there.
+  std::string place(const Argument& value, const std::string& label, int argument) {
+    PackedArgument packed = pack(value);
+    for (const auto& [offset, buffer] : packed.pointers) {
+      std::memcpy(&packed.bytes[offset], &next_, sizeof next_);
+      regions_.push_back({next_, seeded(*buffer), label, argument});
+      next_ += (buffer->size() / kSpacing + 1) * kSpacing;
+    }
+    return std::move(packed.bytes);
+  }
+
+ private:
+  std::vector<Region>& regions_;
+  std::uint64_t next_ = kFirstAddress;
+  std::uint64_t seeds_ = 0;
+};
+
+}  // namespace
+
+Launch make_launch(const PreparedEntry& prepared) {
+  const auto& [entry, built, signature, observation] = prepared;
+  if (!entry.grid || !entry.block) throw InputError("running a kernel needs its --grid and --block");
+  const std::vector<Argument> arguments = entry.arguments.value_or(std::vector<Argument>{});
+  check_arguments(arguments, built.kernel.parameter_bytes, signature.text());
+  Launch launch{.code = std::make_shared<const Code>(Code{built.module->image, built.ptx()}),
+                .symbol = built.kernel.symbol,
+                .resources = built.kernel.resources,
+                .spill_instructions = built.kernel.spill_instructions,
+                .grid = *entry.grid,
+                .block = *entry.block,
+                .cluster = entry.cluster,
+                .dynamic_shared_bytes = entry.dynamic_shared_bytes,
+                .carveout_percent = entry.carveout_percent,
+                .cooperative = entry.cooperative,
+                .is_relocatable = true};
+  MemoryLayout layout(launch.regions);
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const std::string label = argument_label(index, signature.parameters[index].name);
+    launch.parameters.push_back(layout.place(arguments[index], label, static_cast<int>(index) + 1));
+  }
+  for (const Symbol& symbol : entry.symbols) {
+    const std::string label = "the variable " + variable_name(symbol.name);
+    launch.variables.push_back({symbol.name, symbol.is_array
+                                                 ? layout.seeded(symbol.value.contents)
+                                                 : contents_of_bytes(layout.place(symbol.value, label, 0))});
+  }
+  return launch;
+}
+
+}  // namespace warpbound
