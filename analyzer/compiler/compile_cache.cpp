@@ -79,7 +79,7 @@ CompilerOutput compile_cached(const Backend& backend, const Source& source, cons
   Headers used = backend.traces ? traced_headers(source, options, *output.trace) : before;
   used.files.note_as_inputs();
   used.files.add(before.files);
-  // Of a file that was saved meanwhile, nobody knows which contents the compiler saw.
+  // If a file was saved meanwhile, nobody knows which contents the compiler saw.
   if (is_cacheable && used.is_complete && cache.is_usable() && used.files.are_older_than(start, before.files) &&
       before.files.are_untouched())
     cache.store(key, entry_of(used.files, output));

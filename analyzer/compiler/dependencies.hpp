@@ -14,9 +14,9 @@ std::string file_stamp(const std::string& path);
 // The files on which a compiler's output depends, and the paths at which it depends on finding none.
 class Dependencies {
  public:
-  // By its stamp, or by its absence. True if it is a file.
+  // Depends on the path's stamp, or on its absence. Returns whether it is a file.
   bool watch(const std::string& path);
-  // By its contents, which are returned. Unset if it is no file that can be read.
+  // Depends on the file's contents, and returns them. Unset if it is no file that can be read.
   std::optional<std::string> read(const std::string& path);
   void add(const Dependencies& more);
 

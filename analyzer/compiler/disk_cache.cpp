@@ -43,7 +43,7 @@ DiskCache::Fields unpacked(std::string_view bytes) {
   return fields;
 }
 
-// With a checksum. These two return nothing where they fail.
+// An entry is compressed with a checksum. These two return nothing where they fail.
 std::string compressed(const std::string& bytes) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) return "";

@@ -17,7 +17,7 @@ struct Definition {
   std::size_t close = 0;
 };
 
-// With blanks in place of comments, quoted text and the preprocessor's lines.
+// The text with blanks in place of comments, quoted text and the preprocessor's lines.
 std::string code_of(std::string_view text) {
   std::string code(text);
   for (std::size_t at = 0; at < code.size(); ++at) {
@@ -35,11 +35,12 @@ std::string code_of(std::string_view text) {
 }
 
 // Braces after parentheses hold a function's body. Others, as those of a namespace or a class, are looked into.
-std::vector<Definition> definitions_in(std::string_view code) {
+// PTX has none of those, and its functions need no parentheses.
+std::vector<Definition> definitions_in(std::string_view code, bool is_ptx) {
   std::vector<Definition> definitions;
   std::size_t start = 0;
   for (std::size_t at = 0; at < code.size(); ++at) {
-    if (code[at] == '{' && contains(code.substr(start, at - start), ")")) {
+    if (code[at] == '{' && (is_ptx || contains(code.substr(start, at - start), ")"))) {
       const std::size_t open = at;
       for (int depth = 1; depth > 0 && ++at < code.size();) depth += code[at] == '{' ? 1 : code[at] == '}' ? -1 : 0;
       if (at < code.size()) definitions.push_back({start, open, at});
@@ -57,13 +58,14 @@ std::string entry_name(std::string_view code, const Definition& definition) {
   const std::string_view head = code.substr(definition.start, definition.open - definition.start);
   const std::size_t at = head.find(directive);
   if (at == std::string_view::npos) return "";
-  return std::string(trim(head.substr(at + directive.size(), head.find('(', at) - at - directive.size())));
+  const std::string_view rest = trim(head.substr(at + directive.size()));
+  return std::string(rest.substr(0, rest.find_first_of("( \t\r\n")));
 }
 
 }  // namespace
 
 std::string without_bodies_at(std::string source, const std::vector<int>& lines) {
-  std::vector<Definition> definitions = definitions_in(code_of(source));
+  std::vector<Definition> definitions = definitions_in(code_of(source), false);
   const auto line_at = [&](std::size_t at) {
     return 1 + std::ranges::count(std::string_view(source).substr(0, at), '\n');
   };
@@ -85,18 +87,17 @@ std::vector<int> lines_with_errors(std::string_view messages, std::string_view p
   return lines;
 }
 
-std::vector<std::string> kernels_of_ptx(std::string_view ptx) {
+std::map<std::string, std::string> bodies_of_ptx(std::string_view ptx) {
   const std::string code = code_of(ptx);
-  std::vector<std::string> symbols;
-  for (const Definition& definition : definitions_in(code)) {
-    if (std::string name = entry_name(code, definition); !name.empty()) symbols.push_back(std::move(name));
-  }
-  return symbols;
+  std::map<std::string, std::string> bodies;
+  for (const Definition& each : definitions_in(code, true))
+    bodies[entry_name(code, each)].append(code, each.open, each.close - each.open);
+  return bodies;
 }
 
 std::string with_only_kernel(std::string ptx, const std::string& symbol) {
   const std::string code = code_of(ptx);
-  std::vector<Definition> definitions = definitions_in(code);
+  std::vector<Definition> definitions = definitions_in(code, true);
   std::ranges::reverse(definitions);
   for (const Definition& each : definitions) {
     const std::string name = entry_name(code, each);
@@ -119,7 +120,9 @@ std::optional<Module> isolated_module(Source source, const CompilerOptions& opti
       note = "Host code that does not compile was left out.";
     } else if (!failed.ptx.empty()) {
       Cubin all;
-      for (std::string& symbol : kernels_of_ptx(failed.ptx)) all.kernels.push_back({.symbol = std::move(symbol)});
+      for (const auto& [symbol, body] : bodies_of_ptx(failed.ptx)) {
+        if (!symbol.empty()) all.kernels.push_back({.symbol = symbol});
+      }
       const auto wanted = kernels_named(all, kernel);
       if (wanted.size() != 1 || all.kernels.size() == 1) break;
       text = with_only_kernel(failed.ptx, wanted[0]->symbol);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,8 @@ std::string without_bodies_at(std::string source, const std::vector<int>& lines)
 // The lines of that file at which the compiler's messages name an error.
 std::vector<int> lines_with_errors(std::string_view messages, std::string_view path);
 
-std::vector<std::string> kernels_of_ptx(std::string_view ptx);
+// Each kernel's code without its comments, by symbol. All other functions' is joined under "".
+std::map<std::string, std::string> bodies_of_ptx(std::string_view ptx);
 // The other kernels do nothing.
 std::string with_only_kernel(std::string ptx, const std::string& symbol);
 

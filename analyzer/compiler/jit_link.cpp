@@ -63,7 +63,7 @@ CompilerOutput assemble_with_jit_link(const Source& source, const CompilerOption
 }  // namespace
 
 Backend jit_link_backend() {
-  // Of the library as it was loaded, which stays although its file is replaced.
+  // Identifies the library as it was loaded, which stays in use although its file is replaced.
   static const std::string stamp = file_stamp(jit_link().path());
   return {.name = "nvJitLink", .compile = assemble_with_jit_link, .identity = {jit_link().path(), stamp}};
 }

@@ -19,7 +19,7 @@ struct Module {
   std::string left_out;  // a sentence, where parts of the file had to be
 };
 
-// By the compiler that suits the source, or from the cache.
+// Builds it with the compiler that suits the source, or takes it from the cache.
 Module compiled_module(const Source& source, const CompilerOptions& options);
 
 }  // namespace warpbound

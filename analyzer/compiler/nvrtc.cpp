@@ -94,7 +94,7 @@ bool has_nvrtc() {
 }
 
 Backend nvrtc_backend() {
-  // Of the library as it was loaded, which stays although its file is replaced.
+  // Identifies the library as it was loaded, which stays in use although its file is replaced.
   static const std::string stamp = file_stamp(nvrtc().path());
   Backend backend{
       .name = "NVRTC", .compile = compile_with_nvrtc, .identity = toolkit_folders(), .folders = toolkit_folders()};

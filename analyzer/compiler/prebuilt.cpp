@@ -28,7 +28,7 @@ void keep_code_for(const std::string& arch, std::vector<CubinImage>& images) {
   }
 }
 
-// As the driver chooses: linked code, and of that the newest.
+// The driver chooses the same way: it prefers linked code, and of that the newest.
 std::vector<std::size_t> best_first(const std::vector<Cubin>& cubins) {
   std::vector<std::size_t> order(cubins.size());
   std::iota(order.begin(), order.end(), 0);

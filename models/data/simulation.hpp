@@ -15,7 +15,7 @@ namespace warpbound {
 WARPBOUND_NAMED_ENUM(Trust, full, partial, weak, none)
 
 // What a line of source can be blamed for. Waits are in warp cycles, and the pipes in warp instructions. `idle_lanes`
-// go to the branch that parted the threads.
+// go to the branch at which the threads diverged.
 WARPBOUND_NAMED_ENUM(LineCost, instructions, excess_sectors, dram_bytes, bank_conflicts, local_sectors, atomics,
                      idle_lanes, fp64, special, memory_wait, barrier_wait)
 

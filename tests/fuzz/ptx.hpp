@@ -44,17 +44,17 @@ inline void ptx(std::string_view bytes) {
   try {
     const Launch launch = launch_for(program);
     GlobalMemory memory(program, launch);
-    Tally tally(program.blocks.size(), program.instructions.size());
+    Tally tally(program.basic_blocks.size(), program.instructions.size());
     BlockRecorder recorder(program, lowering, &tally);
     Executor executor(program, operations, {.grid = {99, 3, 1}, .block = {40, 1, 1}, .dynamic_shared_bytes = 4096},
-                      memory, {.steps = 5000, .patience = 4});
+                      memory, {.steps = 5000, .warmup = 4});
     executor.run(0, recorder);
     std::int64_t steps = 0;
-    const Reach reach = executor.trace(100, {{1, 1, 0}, {97, 1, 0}}, true, steps).reach;
+    const BlockBox reach = executor.trace(100, {{1, 1, 0}, {97, 1, 0}}, true, steps).reach;
     if (reach.before[0] < 0 || reach.before[0] > 1 || reach.after[0] < 0 || reach.after[0] > 97)
       throw std::logic_error("a box beyond the grid");
     if (!(hidden_work(program, Values::steering, executor.paths(), 2).share >= 0)) throw std::logic_error("no share");
-    if (tally.blocks[0].lanes < 40) throw std::logic_error("threads that never started");
+    if (tally.basic_blocks[0].lanes < 40) throw std::logic_error("threads that never started");
   } catch (const CannotFollow& stop) {
     throw InputError(stop.what());
   } catch (const NeedsStoredValues&) {

@@ -86,7 +86,7 @@ void LaunchMemory::set_variable(const VariableValue& value, CUmodule module) {
     return;
   }
   Buffer& buffer = add_buffer(variable->address, contents, 0);
-  // By way of a copy, since no kernel may write to a __constant__.
+  // The fill goes into a copy, since no kernel may write to a __constant__.
   if (!buffer.initial) helpers_.fill(buffer.initial.emplace(buffer.bytes()).address(), buffer.formula, nullptr);
 }
 

@@ -17,7 +17,7 @@ void fields(auto& field, Contents& value) {
   WARPBOUND_FIELD(constant);
   WARPBOUND_FIELD(seed);
   WARPBOUND_FIELD(file);
-  // As bits, since other numbers are written with seven digits.
+  // The range travels as bits, since other numbers are rounded to seven digits.
   using Bits = std::array<std::uint64_t, 2>;
   std::optional<Bits> range;
   if (value.range) range = std::bit_cast<Bits>(*value.range);

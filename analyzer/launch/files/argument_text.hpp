@@ -13,7 +13,7 @@ struct ElementType {
   int lanes = 1;  // 4 for float4
 };
 
-// Of a name in C, or of one that only arguments have, such as "uint".
+// Looks up a type's name in C, or one that only arguments have, such as "uint".
 std::optional<ElementType> element_type_named(const std::string& name);
 // The name that an argument gives it.
 std::string_view c_name(ValueType type);

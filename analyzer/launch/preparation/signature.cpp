@@ -98,7 +98,7 @@ void add_source_text(std::string_view parameter, Declaration& declaration) {
   set_type(std::move(words), declaration);
 }
 
-// Where `source` spells them one to a declaration, as the compiler's own C does.
+// A structure's members, where `source` declares them one at a time, as the compiler's own C does.
 std::vector<Declaration> members_of(const std::string& type, std::string_view source) {
   const std::string head = concat("struct ", type, " {");
   const std::size_t start = source.find(head);

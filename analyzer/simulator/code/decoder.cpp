@@ -72,7 +72,7 @@ class RoutineDecoder {
     const auto [known, is_new] =
         registers_.try_emplace({scope, name}, static_cast<int>(program_.register_types.size()));
     if (is_new) program_.register_types.push_back(type);
-    return {Bank::registers, false, known->second};
+    return {SlotKind::registers, false, known->second};
   }
 
   template <class Member>
@@ -181,7 +181,7 @@ class RoutineDecoder {
     }
   }
 
-  Passed passed(const Operand& operand) {
+  CallOperand passed(const Operand& operand) {
     if (operand.form != Form::name) return {linker_.constant(operand.bits)};
     const Variable* variable = variable_named(operand.name);
     return {named(operand.name, 0), variable != nullptr && lies_in_frame(*variable) ? variable->bytes : 0};

@@ -14,20 +14,20 @@ constexpr double kWorkPerRequest = 16;
 
 }  // namespace
 
-Lengths::Lengths(const Program& program) : program_(program), writers_(writers_of_registers(program)) {}
+LengthBounds::LengthBounds(const Program& program) : program_(program), writers_(writers_of_registers(program)) {}
 
-bool Lengths::is_fatal(int block) const {
-  const BasicBlock& range = program_.blocks[block];
+bool LengthBounds::is_fatal(int bb) const {
+  const BasicBlock& range = program_.basic_blocks[bb];
   return std::any_of(
       program_.instructions.begin() + range.first, program_.instructions.begin() + range.end,
       [](const Instruction& in) { return !in.guard.exists() && (in.name == "trap" || in.callee == "__assertfail"); });
 }
 
-std::set<int> Lengths::exit_tests(const Loop& loop) const {
+std::set<int> LengthBounds::exit_tests(const Loop& loop) const {
   std::set<int> tests, passed;
   std::vector<Slot> pending;
-  for (const int block : loop.blocks) {
-    if (program_.exits(block, loop)) pending.push_back(program_.last_of(block).guard);
+  for (const int bb : loop.basic_blocks) {
+    if (program_.exits(bb, loop)) pending.push_back(program_.last_of(bb).guard);
   }
   while (!pending.empty()) {
     const Slot slot = pending.back();
@@ -35,16 +35,17 @@ std::set<int> Lengths::exit_tests(const Loop& loop) const {
     if (!slot.is_register() || !passed.insert(slot.index).second) continue;
     for (const int writer : writers_[slot.index]) {
       const Instruction& in = program_.instructions[writer];
-      if (in.name == "setp" && program_.is_in(program_.block_of[writer], loop)) tests.insert(writer);
+      if (in.name == "setp" && program_.is_in(program_.basic_block_of[writer], loop)) tests.insert(writer);
       if (in.type().kind == Kind::predicate) pending.insert(pending.end(), in.inputs.begin(), in.inputs.end());
     }
   }
   return tests;
 }
 
-// Of a counter that goes from a constant to a constant by constant steps.
-double Lengths::iterations_until(const Instruction& test) const {
-  if (test.inputs.size() != 2 || test.inputs[1].bank != Bank::constants || !test.type().is_integer()) return HUGE_VAL;
+// Bounds the iterations where a counter goes from a constant to a constant by constant steps.
+double LengthBounds::iterations_until(const Instruction& test) const {
+  if (test.inputs.size() != 2 || test.inputs[1].kind != SlotKind::constants || !test.type().is_integer())
+    return HUGE_VAL;
   const auto number = [&](Slot slot) {
     return static_cast<double>(sign_extended(program_.constants[slot.index], std::min<int>(64, test.type().bits)));
   };
@@ -53,12 +54,13 @@ double Lengths::iterations_until(const Instruction& test) const {
   for (std::vector pending{test.inputs[0]}; !pending.empty();) {
     const Slot slot = pending.back();
     pending.pop_back();
-    if (slot.bank == Bank::specials) return HUGE_VAL;
-    if (slot.bank == Bank::constants) distance = std::max(distance, std::abs(number(slot) - number(test.inputs[1])));
+    if (slot.kind == SlotKind::specials) return HUGE_VAL;
+    if (slot.kind == SlotKind::constants)
+      distance = std::max(distance, std::abs(number(slot) - number(test.inputs[1])));
     if (!slot.is_register() || !passed.insert(slot.index).second) continue;
     for (const int writer : writers_[slot.index]) {
       const Instruction& in = program_.instructions[writer];
-      const bool steps = in.name == "add" && in.inputs.size() == 2 && in.inputs[1].bank == Bank::constants;
+      const bool steps = in.name == "add" && in.inputs.size() == 2 && in.inputs[1].kind == SlotKind::constants;
       if (!steps && (!in.is_any({"mov", "cvt"}) || in.inputs.size() != 1)) return HUGE_VAL;
       if (steps) step = std::min(step, std::abs(number(in.inputs[1])));
       pending.push_back(in.inputs[0]);
@@ -67,8 +69,8 @@ double Lengths::iterations_until(const Instruction& test) const {
   return step > 0 && step < HUGE_VAL ? 1 + distance / step : HUGE_VAL;
 }
 
-// As the loops of fmodf do, which take the difference of two exponents off in a few large steps.
-bool Lengths::counts_an_exponent(const Instruction& test) const {
+// Recognises loops like those of fmodf, which take the difference of two exponents off in a few large steps.
+bool LengthBounds::counts_an_exponent(const Instruction& test) const {
   constexpr Bits exponent_and_sign = 0xff800000;
   std::set<int> passed;
   for (std::vector<Slot> pending = test.inputs; !pending.empty();) {
@@ -78,7 +80,7 @@ bool Lengths::counts_an_exponent(const Instruction& test) const {
     for (const int writer : writers_[slot.index]) {
       const Instruction& in = program_.instructions[writer];
       if (in.is_any({"mov", "add", "sub"})) pending.insert(pending.end(), in.inputs.begin(), in.inputs.end());
-      if (in.name == "and" && in.inputs.size() == 2 && in.inputs[1].bank == Bank::constants &&
+      if (in.name == "and" && in.inputs.size() == 2 && in.inputs[1].kind == SlotKind::constants &&
           low_bits(program_.constants[in.inputs[1].index], 32) == exponent_and_sign)
         return true;
     }
@@ -86,7 +88,7 @@ bool Lengths::counts_an_exponent(const Instruction& test) const {
   return false;
 }
 
-double Lengths::most_iterations(const Loop& loop) const {
+double LengthBounds::most_iterations(const Loop& loop) const {
   double iterations = HUGE_VAL;
   for (const int test : exit_tests(loop)) {
     const Instruction& in = program_.instructions[test];
@@ -95,21 +97,21 @@ double Lengths::most_iterations(const Loop& loop) const {
   return iterations;
 }
 
-double Lengths::length_of_callees(const Instruction& call, int depth) const {
+double LengthBounds::length_of_callees(const Instruction& call, int depth) const {
   constexpr int deepest = 4;
-  if (!call.callee.empty() || call.inputs[0].bank != Bank::constants || depth > deepest) return HUGE_VAL;
+  if (!call.callee.empty() || call.inputs[0].kind != SlotKind::constants || depth > deepest) return HUGE_VAL;
   const Bits index = program_.constants[call.inputs[0].index] - kFirstRoutineAddress;
   if (index >= program_.routines.size()) return HUGE_VAL;
   const Routine& routine = program_.routines[index];
   if (routine.name.starts_with("__internal_")) return kLibraryIterations * (routine.end - routine.first);
   double length = 0;
-  for (int block = program_.block_of[routine.first]; block <= program_.block_of[routine.end - 1]; ++block)
-    length += is_fatal(block) ? 0 : length_of(block, -1, depth + 1);
+  for (int bb = program_.basic_block_of[routine.first]; bb <= program_.basic_block_of[routine.end - 1]; ++bb)
+    length += is_fatal(bb) ? 0 : length_of(bb, -1, depth + 1);
   return length;
 }
 
-double Lengths::length_of(int block, int around, int depth) const {
-  const BasicBlock& range = program_.blocks[block];
+double LengthBounds::length_of(int bb, int around, int depth) const {
+  const BasicBlock& range = program_.basic_blocks[bb];
   double length = range.end - range.first;
   for (int at = range.first; at < range.end; ++at) {
     const Instruction& in = program_.instructions[at];

@@ -10,17 +10,18 @@ namespace warpbound::sim {
 constexpr double kLibraryIterations = 8;
 
 // Bounds on how long code takes that has not run, from its text alone. They are infinite where it shows none.
-class Lengths {
+class LengthBounds {
  public:
-  explicit Lengths(const Program& program);
+  explicit LengthBounds(const Program& program);
 
   // Whether the basic block ends the launch with an error.
-  [[nodiscard]] bool is_fatal(int block) const;
+  [[nodiscard]] bool is_fatal(int bb) const;
   // The comparisons that a loop's exits rest on, directly or through the logic of predicates.
   [[nodiscard]] std::set<int> exit_tests(const Loop& loop) const;
   [[nodiscard]] double most_iterations(const Loop& loop) const;
-  // In instructions. A block counts for each iteration of those of its loops that do not enclose the loop `around`.
-  [[nodiscard]] double length_of(int block, int around, int depth = 0) const;
+  // In instructions. A basic block counts for each iteration of those of its loops that do not enclose the loop
+  // `around`.
+  [[nodiscard]] double length_of(int bb, int around, int depth = 0) const;
   [[nodiscard]] double length_of_callees(const Instruction& call, int depth = 0) const;
 
  private:

@@ -65,7 +65,7 @@ std::uint64_t literal_bits(const Operand& operand, Type type) {
 Slot Linker::constant(std::uint64_t value) {
   const auto [known, is_new] = constants_.try_emplace(value, static_cast<int>(program_.constants.size()));
   if (is_new) program_.constants.push_back(value);
-  return {Bank::constants, false, known->second};
+  return {SlotKind::constants, false, known->second};
 }
 
 std::optional<Slot> Linker::special(const std::string& name) {
@@ -79,7 +79,7 @@ std::optional<Slot> Linker::special(const std::string& name) {
   std::vector<std::string>& specials = program_.specials;
   const auto index = std::find(specials.begin(), specials.end(), name) - specials.begin();
   if (index == std::ssize(specials)) specials.push_back(name);
-  return Slot{Bank::specials, false, static_cast<int>(index)};
+  return Slot{SlotKind::specials, false, static_cast<int>(index)};
 }
 
 std::uint64_t Linker::place(const Variable& variable) {
@@ -116,7 +116,7 @@ Slot Linker::address_of(const Variable& variable, std::uint64_t offset) {
   dynamic_shared_alignment_ = std::max(dynamic_shared_alignment_, variable.alignment);
   dynamic_shared_constants_.push_back(static_cast<int>(program_.constants.size()));
   program_.constants.push_back(kSpaceStart + offset);
-  return {Bank::constants, false, dynamic_shared_constants_.back()};
+  return {SlotKind::constants, false, dynamic_shared_constants_.back()};
 }
 
 std::uint64_t Linker::address_of(const Function& function) {

@@ -20,7 +20,7 @@ class Linker {
   Slot constant(std::uint64_t value);
   // Unset for a name that is no special register's.
   std::optional<Slot> special(const std::string& name);
-  // In its own state space. Not for what lies in a frame.
+  // A variable's address in its own state space. It must not be one that lies in a frame.
   Slot address_of(const Variable& variable, std::uint64_t offset);
   std::uint64_t address_of(const Function& function);
   // Null where it has no body.

@@ -8,18 +8,20 @@
 
 #include "analyzer/simulator/ptx/types.hpp"
 
-// One kernel with all that it calls, its names resolved to numbers.
+// One kernel with all that it calls, its names resolved to numbers. Throughout the simulator, "block" alone is a thread
+// block, and `bb` is a basic block or its index.
 namespace warpbound::sim {
 
-enum class Bank : std::uint8_t { none, registers, constants, specials };
+enum class SlotKind : std::uint8_t { none, registers, constants, specials };
 
+// Where an operand is found: in a register, among the constants, or in a special register such as %tid.x.
 struct Slot {
-  Bank bank = Bank::none;
+  SlotKind kind = SlotKind::none;
   bool negated = false;
   int index = 0;
 
-  [[nodiscard]] bool exists() const { return bank != Bank::none; }
-  [[nodiscard]] bool is_register() const { return bank == Bank::registers; }
+  [[nodiscard]] bool exists() const { return kind != SlotKind::none; }
+  [[nodiscard]] bool is_register() const { return kind == SlotKind::registers; }
   bool operator==(const Slot&) const = default;
 };
 
@@ -33,7 +35,7 @@ struct Address {
 enum class Role : std::uint8_t { compute, load, store, atomic, copy, effect, wait, branch, call, leave, exit };
 
 // A value that a call hands over: a register or a constant, or `bytes` of the frame at the address in `slot`.
-struct Passed {
+struct CallOperand {
   Slot slot;
   std::int64_t bytes = 0;
 };
@@ -48,10 +50,10 @@ struct Instruction {
   std::vector<Slot> outputs;
   std::vector<Slot> inputs;
   std::vector<Address> addresses;
-  std::vector<int> operand_sizes;  // how many of `inputs` each operand gave
-  std::vector<int> targets;        // of a branch: instructions
-  std::vector<Passed> arguments;   // of a call; its routine's address is the only input
-  std::vector<Passed> results;
+  std::vector<int> operand_sizes;      // how many of `inputs` each operand gave
+  std::vector<int> targets;            // of a branch: instructions
+  std::vector<CallOperand> arguments;  // of a call; its routine's address is the only input
+  std::vector<CallOperand> results;
   std::string callee;  // where it has no body
   std::string opcode;
   std::string name;  // the opcode up to its first dot
@@ -73,7 +75,7 @@ struct Instruction {
   [[nodiscard]] bool fills_shared_directly() const { return is("cp.async.cg") || has("bulk"); }
   [[nodiscard]] bool is_global_atomic() const { return role == Role::atomic && space != Space::shared; }
   [[nodiscard]] bool is_system_fence() const { return is_any({"membar", "fence"}) && has("sys"); }
-  [[nodiscard]] bool ends_block() const {
+  [[nodiscard]] bool is_terminator() const {
     return role == Role::wait || role == Role::branch || role == Role::call || role == Role::leave ||
            role == Role::exit;
   }
@@ -83,7 +85,7 @@ struct Instruction {
     if (guard.exists()) visit(guard);
     for (const Slot& input : inputs) visit(input);
     for (const Address& address : addresses) visit(address.base);
-    for (const Passed& argument : arguments) visit(argument.slot);
+    for (const CallOperand& argument : arguments) visit(argument.slot);
   }
 };
 
@@ -92,14 +94,14 @@ struct BasicBlock {
   int end = 0;
   std::vector<int> successors;
   int loop = -1;  // the innermost
-  int rank = 0;   // Threads at the lowest rank run first, which makes parted ones meet again.
+  int rank = 0;   // Threads at the lowest rank run first, which makes diverged ones reconverge.
 };
 
 struct Loop {
   int header = 0;
   int parent = -1;
   int latch_rank = 0;  // where threads wait before the next iteration: after all of the loop, before all that follows
-  std::vector<int> blocks;
+  std::vector<int> basic_blocks;
 };
 
 struct Routine {
@@ -110,8 +112,8 @@ struct Routine {
   int registers = 0;
   std::int64_t frame_bytes = 0;
   std::vector<std::pair<int, std::int64_t>> frame_addresses;  // registers that point into the frame, with their offsets
-  std::vector<Passed> parameters;
-  std::vector<Passed> results;
+  std::vector<CallOperand> parameters;
+  std::vector<CallOperand> results;
 };
 
 struct SourcePlace {
@@ -140,8 +142,8 @@ struct ConstantVariable {
 struct Program {
   std::vector<Routine> routines;  // the kernel first
   std::vector<Instruction> instructions;
-  std::vector<BasicBlock> blocks;
-  std::vector<int> block_of;  // by instruction
+  std::vector<BasicBlock> basic_blocks;
+  std::vector<int> basic_block_of;  // by instruction
   std::vector<Loop> loops;
   std::vector<Type> register_types;
   std::vector<std::uint64_t> constants;
@@ -153,14 +155,14 @@ struct Program {
   std::vector<Extent> parameters;
   std::int64_t static_shared_bytes = 0;  // up to where the dynamic part starts
 
-  [[nodiscard]] const Instruction& last_of(int block) const { return instructions[blocks[block].end - 1]; }
-  [[nodiscard]] bool is_in(int block, const Loop& loop) const {
-    return blocks[block].rank >= blocks[loop.header].rank && blocks[block].rank < loop.latch_rank;
+  [[nodiscard]] const Instruction& last_of(int bb) const { return instructions[basic_blocks[bb].end - 1]; }
+  [[nodiscard]] bool is_in(int bb, const Loop& loop) const {
+    return basic_blocks[bb].rank >= basic_blocks[loop.header].rank && basic_blocks[bb].rank < loop.latch_rank;
   }
-  // Whether threads can leave the loop at the end of this block of it.
-  [[nodiscard]] bool exits(int block, const Loop& loop) const {
-    return last_of(block).role == Role::leave || last_of(block).role == Role::exit ||
-           std::ranges::any_of(blocks[block].successors, [&](int next) { return !is_in(next, loop); });
+  // Whether threads can leave the loop at the end of this basic block of it.
+  [[nodiscard]] bool exits(int bb, const Loop& loop) const {
+    return last_of(bb).role == Role::leave || last_of(bb).role == Role::exit ||
+           std::ranges::any_of(basic_blocks[bb].successors, [&](int next) { return !is_in(next, loop); });
   }
   // "kernel.cu:14", or the line of the PTX where it has no .loc.
   [[nodiscard]] std::string where(const Instruction& instruction) const;

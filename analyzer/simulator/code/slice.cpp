@@ -27,7 +27,7 @@ class Slicer {
 
   void need_results() {
     for (const Routine& routine : program_.routines) {
-      for (const Passed& result : routine.results) need(result.slot);
+      for (const CallOperand& result : routine.results) need(result.slot);
     }
   }
 
@@ -106,7 +106,7 @@ std::vector<bool> deciding_instructions(const Program& program, Values values, c
   for (int at = 0; at < std::ssize(program.instructions); ++at) {
     const Instruction& in = program.instructions[at];
     if (in.role != Role::compute || needed[at]) slicer.need(in.guard);
-    if (in.ends_block() && in.role != Role::wait) slicer.need(at);
+    if (in.is_terminator() && in.role != Role::wait) slicer.need(at);
     if (needed[at] && in.name == "selp" && in.inputs.size() > 2) slicer.need(in.inputs[2]);
     if (needed[at] && in.is_any({"min", "max"})) slicer.need(at);
   }

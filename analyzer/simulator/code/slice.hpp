@@ -5,6 +5,7 @@
 // Each function says, for each instruction, whether its results, or the data that it writes, must be computed.
 namespace warpbound::sim {
 
+// That is the backward slice of the addresses and branches, whose values are said to steer the kernel.
 // Counts depend only on addresses and branches, so most values need not be computed: a matrix product multiplies
 // nothing. `steering` assumes that no value goes through global memory on its way to one of them.
 enum class Values { steering, steering_through_global, all };

@@ -25,17 +25,18 @@ int granules_in(unsigned sectors) {
 
 }  // namespace
 
-void BlockRecorder::enter(const Entry& entry) {
+void BlockRecorder::enter(const BasicBlockEntry& entry) {
   entry_ = entry;
   if (tally_ == nullptr || entry.resumes) return;
   if (entry.weight < std::exchange(weights_[entry.warp], entry.weight))
     time_ += static_cast<std::uint32_t>(std::min(std::exchange(skipped_time_[entry.warp], 0), kLongestSkip));
-  BlockCounts& counts = tally_->blocks[entry.block];
+  BasicBlockCounts& counts = tally_->basic_blocks[entry.basic_block];
   counts.entries += entry.weight;
   counts.lanes += entry.weight * std::popcount(entry.mask);
-  if (entry.mask != entry.live && entry.parted_at >= 0)
-    tally_->idle_lanes[{entry.parted_at, entry.block}] += entry.weight * std::popcount(entry.live & ~entry.mask);
-  record.trace.push_back({TraceEvent::Kind::enter, static_cast<std::uint8_t>(entry.warp), entry.block, 0,
+  if (entry.mask != entry.live && entry.diverged_at >= 0)
+    tally_->idle_lanes[{entry.diverged_at, entry.basic_block}] +=
+        entry.weight * std::popcount(entry.live & ~entry.mask);
+  record.trace.push_back({TraceEvent::Kind::enter, static_cast<std::uint8_t>(entry.warp), entry.basic_block, 0,
                           static_cast<float>(entry.weight)});
 }
 
@@ -89,7 +90,7 @@ void BlockRecorder::count_shared(const Access& access, const Lanes& addresses, i
     // The hardware counts the threads that add 1 to a word, instead of serving each.
     const Instruction& in = program_.instructions[access.instruction];
     const bool counts_up = access.direction == Direction::atomic && in.type().bits == 32 && in.type().is_integer() &&
-                           !in.inputs.empty() && in.inputs[0].bank == Bank::constants &&
+                           !in.inputs.empty() && in.inputs[0].kind == SlotKind::constants &&
                            program_.constants[in.inputs[0].index] == 1;
     use = bank_use(addresses, access.mask, bytes, access.direction == Direction::atomic && !counts_up);
   }

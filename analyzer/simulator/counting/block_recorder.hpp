@@ -30,7 +30,7 @@ class BlockRecorder : public Observer {
   BlockRecorder(const Program& program, const Lowering& lowering, Tally* tally)
       : program_(program), lowering_(lowering), tally_(tally) {}
 
-  void enter(const Entry& entry) override;
+  void enter(const BasicBlockEntry& entry) override;
   int access(const Access& access) override;
   void unplaced_copy(int instruction, double bytes) override;
   void signal(int warp, int event, int instruction) override;
@@ -47,7 +47,7 @@ class BlockRecorder : public Observer {
   const Program& program_;
   const Lowering& lowering_;
   Tally* tally_;
-  Entry entry_{};
+  BasicBlockEntry entry_{};
   std::uint32_t time_ = 0;
   // The accesses of skipped iterations. They pass all at once, at the end of those that stand for them, so that reuse
   // from one iteration to the next stays as near as it is.

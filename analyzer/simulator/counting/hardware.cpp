@@ -4,7 +4,7 @@
 namespace warpbound::sim {
 namespace {
 
-// For a profile that lacks them: modest for a GPU of today.
+// These stand in for figures that a profile lacks, and are modest for a GPU of today.
 constexpr double kAssumedL2BytesPerSm = 64 * kKiB;
 constexpr double kAssumedSharedLatency = 35;
 // The probes' latencies of L1 and shared memory include the arithmetic that makes the next address.

@@ -36,7 +36,7 @@ bool pairs_agree(const Lanes& addresses, Mask mask, int distance) {
   return true;
 }
 
-// In order; returns how many.
+// Sorts the active lanes' addresses into `sorted`, and returns how many there are.
 int sorted_addresses(const Lanes& addresses, Mask mask, Lanes& sorted) {
   int count = 0;
   each_lane(mask, [&](int lane) { sorted[count++] = addresses[lane]; });

@@ -16,9 +16,9 @@ Site& Tally::site(int instruction, Space space, Direction direction, std::size_t
 }
 
 void Tally::add(const Tally& other, double factor) {
-  for (std::size_t block = 0; block < blocks.size(); ++block) {
-    blocks[block].entries += factor * other.blocks[block].entries;
-    blocks[block].lanes += factor * other.blocks[block].lanes;
+  for (std::size_t bb = 0; bb < basic_blocks.size(); ++bb) {
+    basic_blocks[bb].entries += factor * other.basic_blocks[bb].entries;
+    basic_blocks[bb].lanes += factor * other.basic_blocks[bb].lanes;
   }
   for (const Site& theirs : other.sites) {
     Site& own = site(theirs.instruction, theirs.space, theirs.direction, theirs.buffer);

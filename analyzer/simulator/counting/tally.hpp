@@ -41,28 +41,28 @@ struct Site {
   ReuseHistogram reused_sectors;
 
   [[nodiscard]] double lone_share() const { return counts[Count::lone_granules] / counts[Count::granules]; }
-  // That a request meets what each of its lines does with `chance`. Neighbouring lines share their fate.
+  // The chance that any line of a request misses, if each does with `chance`. Neighbouring lines miss together.
   [[nodiscard]] double chance_of_any(double chance) const {
     return 1 - std::pow(1 - chance, std::lerp(1.0, counts[Count::lines] / counts[Count::requests], lone_share()));
   }
 };
 
-struct BlockCounts {
+struct BasicBlockCounts {
   double entries = 0;
   double lanes = 0;
 };
 
 // What some blocks did, together.
 struct Tally {
-  std::vector<BlockCounts> blocks;  // by basic block
+  std::vector<BasicBlockCounts> basic_blocks;
   std::vector<Site> sites;
   std::vector<std::vector<int>> sites_of;            // by instruction
-  std::map<std::pair<int, int>, double> idle_lanes;  // by the branch that parted them and the basic block
+  std::map<std::pair<int, int>, double> idle_lanes;  // by the branch at which they diverged and the basic block
   std::map<int, double> unplaced_bytes;              // by instruction
   ReuseHistogram reused_lines;
   double new_lines = 0;
 
-  Tally(std::size_t basic_blocks, std::size_t instructions) : blocks(basic_blocks), sites_of(instructions) {}
+  Tally(std::size_t bbs, std::size_t instructions) : basic_blocks(bbs), sites_of(instructions) {}
 
   Site& site(int instruction, Space space, Direction direction, std::size_t buffer);
   void add(const Tally& other, double factor);

@@ -53,7 +53,7 @@ void add_assumptions(const LaunchRun& run, Simulation& simulation) {
     for (const auto& [key, at] : run.sample.remarks) {
       if (key.first != text.remark) continue;
       const Instruction& in = run.program.instructions[at];
-      const bool reads_special = !in.inputs.empty() && in.inputs[0].bank == Bank::specials;
+      const bool reads_special = !in.inputs.empty() && in.inputs[0].kind == SlotKind::specials;
       const std::string& what = text.remark == Remark::unset_value_steers ? key.second
                                 : reads_special                           ? run.program.specials[in.inputs[0].index]
                                                                           : in.opcode;

@@ -40,10 +40,10 @@ void add_instruction(CounterSheet& sheet, int at) {
   const Cost& cost = sheet.run.cost(at);
   const double issues = sheet.run.issues(at);
   if (issues == 0) return;
-  const BlockCounts& own = sheet.run.sample.tally.blocks[sheet.run.program.block_of[at]];
-  const int branching = sheet.run.lowering.blocks[sheet.run.program.block_of[at]].predicated_in;
+  const BasicBlockCounts& own = sheet.run.sample.tally.basic_blocks[sheet.run.program.basic_block_of[at]];
+  const int branching = sheet.run.lowering.basic_blocks[sheet.run.program.basic_block_of[at]].predicated_in;
   sheet.add(thread_instructions,
-            cost.issued() * (branching >= 0 ? sheet.run.sample.tally.blocks[branching] : own).lanes);
+            cost.issued() * (branching >= 0 ? sheet.run.sample.tally.basic_blocks[branching] : own).lanes);
   for (const Port port : all_of<Port>()) sheet.issued[port] += issues * cost.counts[port];
   add_operations(sheet, in, cost, own.lanes);
   if (matrix_operations(in) > 0) add_matrix_product(sheet, in, issues);
@@ -55,7 +55,7 @@ void add_instruction(CounterSheet& sheet, int at) {
   const double empty = std::max(0.0, issues * cost.counts[Port::memory] - requests);
   if (in.space == Space::shared || !in.moves_data()) sheet.add_shared_wavefronts(empty);
   // So does a read of the thread's index.
-  if (in.name == "mov" && !in.inputs.empty() && in.inputs[0].bank == Bank::specials &&
+  if (in.name == "mov" && !in.inputs.empty() && in.inputs[0].kind == SlotKind::specials &&
       sheet.run.program.specials[in.inputs[0].index].starts_with("%tid"))
     sheet.add_shared_wavefronts(issues);
   if (in.name == "shfl") sheet.add_to_sms(l1_writeback_busy, empty);

@@ -17,7 +17,7 @@ struct LaunchRun {
 
   // How often warps issue it.
   [[nodiscard]] double issues(int instruction) const {
-    return issues_of(lowering, sample.tally, program.block_of[instruction]);
+    return issues_of(lowering, sample.tally, program.basic_block_of[instruction]);
   }
   [[nodiscard]] const Cost& cost(int instruction) const { return lowering.instructions[instruction].cost; }
 };

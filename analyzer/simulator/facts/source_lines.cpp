@@ -32,7 +32,7 @@ std::vector<LineCosts> costs_by_place(const LaunchRun& run) {
     const int place = program.instructions[instruction].place;
     return place < 0 ? places.back() : places[place];
   };
-  std::vector<double> block_sizes(program.blocks.size());
+  std::vector<double> block_sizes(program.basic_blocks.size());
   for (int at = 0; at < std::ssize(program.instructions); ++at) {
     const Cost& cost = run.cost(at);
     LineCosts& costs = of(at);
@@ -41,7 +41,8 @@ std::vector<LineCosts> costs_by_place(const LaunchRun& run) {
     costs[LineCost::special] += run.issues(at) * cost.counts[Port::special];
     costs[LineCost::memory_wait] += run.lifetimes.memory_waits[at];
     costs[LineCost::barrier_wait] += run.lifetimes.barrier_waits[at];
-    if (run.lowering.blocks[program.block_of[at]].predicated_in < 0) block_sizes[program.block_of[at]] += cost.issued();
+    if (run.lowering.basic_blocks[program.basic_block_of[at]].predicated_in < 0)
+      block_sizes[program.basic_block_of[at]] += cost.issued();
   }
   for (const auto& [key, lanes] : run.sample.tally.idle_lanes)
     of(key.first)[LineCost::idle_lanes] += lanes * block_sizes[key.second];

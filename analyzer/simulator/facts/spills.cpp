@@ -22,7 +22,8 @@ std::pair<int, double> spill_place(const Program& program, const Tally& tally, i
   int worst = 0;
   double most = -1, executed = 0, written = 0;
   for (int at = 0; at < std::ssize(pressures); ++at) {
-    const double excess = std::max(0, pressures[at] - room), entries = tally.blocks[program.block_of[at]].entries;
+    const double excess = std::max(0, pressures[at] - room),
+                 entries = tally.basic_blocks[program.basic_block_of[at]].entries;
     written += excess;
     executed += excess * entries;
     const double on_line = by_place[program.instructions[at].place] += excess * entries;

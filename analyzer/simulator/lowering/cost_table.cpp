@@ -10,12 +10,12 @@ namespace {
 
 using enum Port;
 
-enum class Of { any, narrow, wide, single, twice, half, predicate };  // integers of 32 and 64 bits, then floats
+enum class Operands { any, narrow, wide, single, twice, half, predicate };  // integers of 32 and 64 bits, then floats
 
 struct CostRow {
   std::string_view names;
   std::string_view modifier;  // that it must have
-  Of of;
+  Operands of;
   float latency;
   std::array<std::pair<Port, float>, 4> parts;
 };
@@ -23,68 +23,69 @@ struct CostRow {
 // From the code that ptxas 13 makes for sm_90, by its usual path. The first row that fits holds.
 // clang-format off
 constexpr CostRow kCosts[]{
-    {"cvta pragma createpolicy", "", Of::any, 0, {}},
-    {"and or xor not mov", "", Of::predicate, 6, {{{alu, 1}}}},
-    {"add sub neg addc subc mov", "", Of::narrow, 4, {{{flexible, 1}}}},
-    {"add sub neg addc subc mov", "", Of::wide, 9, {{{alu, 1}, {flexible, 1}}}},
-    {"mul mad madc", "hi", Of::narrow, 9, {{{multiply, 2}}}},
-    {"mul mad madc dp4a dp2a", "", Of::narrow, 5, {{{multiply, 1}}}},
-    {"mul mad madc", "hi", Of::wide, 30, {{{multiply, 4}, {alu, 4}}}},
-    {"mul mad madc", "", Of::wide, 14, {{{multiply, 3}, {flexible, 1}}}},
-    {"mul24 mad24", "", Of::any, 10, {{{multiply, 1}, {alu, 2}}}},
-    {"div", "s32", Of::narrow, 125, {{{special, 3}, {multiply, 5}, {alu, 9}, {flexible, 7}}}},
-    {"rem", "s32", Of::narrow, 125, {{{special, 3}, {multiply, 5}, {alu, 9}, {flexible, 6}}}},
-    {"div rem", "", Of::narrow, 115, {{{special, 3}, {multiply, 4}, {alu, 4}, {flexible, 6}}}},
-    {"div rem", "", Of::wide, 350, {{{special, 3}, {multiply, 25}, {alu, 30}, {flexible, 20}}}},
-    {"shl", "", Of::narrow, 4, {{{flexible, 1}}}},
-    {"shl", "", Of::wide, 5, {{{alu, 1}, {flexible, 1}}}},
-    {"popc brev bfind", "", Of::narrow, 18, {{{special, 1}}}},
-    {"clz", "", Of::narrow, 22, {{{special, 1}, {flexible, 1}}}},
-    {"popc brev bfind clz", "", Of::wide, 30, {{{special, 2}, {alu, 2}}}},
-    {"fns", "", Of::any, 200, {{{special, 5}, {alu, 35}}}},
-    {"bfe bfi", "", Of::narrow, 9, {{{alu, 2}}}},
-    {"min max abs bfe bfi", "", Of::wide, 16, {{{alu, 4}}}},
-    {"setp", "", Of::narrow, 10, {{{alu, 1}}}},
-    {"setp", "", Of::wide, 14, {{{alu, 2}}}},
-    {"and or xor not shr selp", "", Of::wide, 6, {{{alu, 2}}}},
+    {"cvta pragma createpolicy", "", Operands::any, 0, {}},
+    {"and or xor not mov", "", Operands::predicate, 6, {{{alu, 1}}}},
+    {"add sub neg addc subc mov", "", Operands::narrow, 4, {{{flexible, 1}}}},
+    {"add sub neg addc subc mov", "", Operands::wide, 9, {{{alu, 1}, {flexible, 1}}}},
+    {"mul mad madc", "hi", Operands::narrow, 9, {{{multiply, 2}}}},
+    {"mul mad madc dp4a dp2a", "", Operands::narrow, 5, {{{multiply, 1}}}},
+    {"mul mad madc", "hi", Operands::wide, 30, {{{multiply, 4}, {alu, 4}}}},
+    {"mul mad madc", "", Operands::wide, 14, {{{multiply, 3}, {flexible, 1}}}},
+    {"mul24 mad24", "", Operands::any, 10, {{{multiply, 1}, {alu, 2}}}},
+    {"div", "s32", Operands::narrow, 125, {{{special, 3}, {multiply, 5}, {alu, 9}, {flexible, 7}}}},
+    {"rem", "s32", Operands::narrow, 125, {{{special, 3}, {multiply, 5}, {alu, 9}, {flexible, 6}}}},
+    {"div rem", "", Operands::narrow, 115, {{{special, 3}, {multiply, 4}, {alu, 4}, {flexible, 6}}}},
+    {"div rem", "", Operands::wide, 350, {{{special, 3}, {multiply, 25}, {alu, 30}, {flexible, 20}}}},
+    {"shl", "", Operands::narrow, 4, {{{flexible, 1}}}},
+    {"shl", "", Operands::wide, 5, {{{alu, 1}, {flexible, 1}}}},
+    {"popc brev bfind", "", Operands::narrow, 18, {{{special, 1}}}},
+    {"clz", "", Operands::narrow, 22, {{{special, 1}, {flexible, 1}}}},
+    {"popc brev bfind clz", "", Operands::wide, 30, {{{special, 2}, {alu, 2}}}},
+    {"fns", "", Operands::any, 200, {{{special, 5}, {alu, 35}}}},
+    {"bfe bfi", "", Operands::narrow, 9, {{{alu, 2}}}},
+    {"min max abs bfe bfi", "", Operands::wide, 16, {{{alu, 4}}}},
+    {"setp", "", Operands::narrow, 10, {{{alu, 1}}}},
+    {"setp", "", Operands::wide, 14, {{{alu, 2}}}},
+    {"and or xor not shr selp", "", Operands::wide, 6, {{{alu, 2}}}},
 
-    {"add sub mul fma mad neg abs", "", Of::single, 4, {{{fp32, 1}}}},
-    {"setp", "", Of::single, 10, {{{alu, 1}}}},
-    {"sin cos", "", Of::single, 23, {{{special, 1}, {fp32, 1}}}},
-    {"tanh", "", Of::any, 18, {{{special, 1}}}},
-    {"div", "rn", Of::single, 55, {{{special, 2}, {fp32, 5}, {other, 3}}}},
-    {"div", "ftz", Of::single, 23, {{{special, 1}, {fp32, 1}}}},
-    {"div", "", Of::single, 36, {{{special, 1}, {fp32, 3}, {alu, 1}}}},
-    {"rcp", "rn", Of::single, 45, {{{special, 1}, {fp32, 3}, {alu, 3}, {other, 3}}}},
-    {"sqrt", "rn", Of::single, 50, {{{special, 1}, {fp32, 4}, {alu, 2}, {other, 3}}}},
-    {"rcp sqrt rsqrt ex2 lg2", "ftz", Of::single, 18, {{{special, 1}}}},
-    {"rcp sqrt rsqrt ex2 lg2", "", Of::single, 36, {{{special, 1}, {fp32, 2}, {alu, 1}}}},  // scales subnormals
+    {"add sub mul fma mad neg abs", "", Operands::single, 4, {{{fp32, 1}}}},
+    {"setp", "", Operands::single, 10, {{{alu, 1}}}},
+    {"sin cos", "", Operands::single, 23, {{{special, 1}, {fp32, 1}}}},
+    {"tanh", "", Operands::any, 18, {{{special, 1}}}},
+    {"div", "rn", Operands::single, 55, {{{special, 2}, {fp32, 5}, {other, 3}}}},
+    {"div", "ftz", Operands::single, 23, {{{special, 1}, {fp32, 1}}}},
+    {"div", "", Operands::single, 36, {{{special, 1}, {fp32, 3}, {alu, 1}}}},
+    {"rcp", "rn", Operands::single, 45, {{{special, 1}, {fp32, 3}, {alu, 3}, {other, 3}}}},
+    {"sqrt", "rn", Operands::single, 50, {{{special, 1}, {fp32, 4}, {alu, 2}, {other, 3}}}},
+    {"rcp sqrt rsqrt ex2 lg2", "ftz", Operands::single, 18, {{{special, 1}}}},
+    {"rcp sqrt rsqrt ex2 lg2", "", Operands::single, 36, {{{special, 1}, {fp32, 2}, {alu, 1}}}},  // scales subnormals
 
-    {"add sub mul fma mad neg abs", "", Of::twice, 8, {{{fp64, 1}}}},
-    {"setp", "", Of::twice, 14, {{{fp64, 1}}}},
-    {"min max", "", Of::twice, 20, {{{fp64, 1}, {alu, 3}}}},
-    {"selp mov", "", Of::twice, 6, {{{flexible, 2}}}},
-    {"rcp rsqrt", "ftz", Of::twice, 18, {{{special, 1}}}},
-    {"rcp rsqrt", "", Of::twice, 75, {{{special, 1}, {fp64, 5}, {alu, 3}, {other, 3}}}},
-    {"div sqrt", "", Of::twice, 110, {{{special, 1}, {fp64, 8}, {alu, 4}, {other, 3}}}},
+    {"add sub mul fma mad neg abs", "", Operands::twice, 8, {{{fp64, 1}}}},
+    {"setp", "", Operands::twice, 14, {{{fp64, 1}}}},
+    {"min max", "", Operands::twice, 20, {{{fp64, 1}, {alu, 3}}}},
+    {"selp mov", "", Operands::twice, 6, {{{flexible, 2}}}},
+    {"rcp rsqrt", "ftz", Operands::twice, 18, {{{special, 1}}}},
+    {"rcp rsqrt", "", Operands::twice, 75, {{{special, 1}, {fp64, 5}, {alu, 3}, {other, 3}}}},
+    {"div sqrt", "", Operands::twice, 110, {{{special, 1}, {fp64, 8}, {alu, 4}, {other, 3}}}},
 
-    {"ex2", "", Of::half, 24, {{{special, 2}, {alu, 1}}}},
-    {"add sub mul fma neg abs min max setp set", "", Of::half, 6, {{{fp16, 1}}}},
+    {"ex2", "", Operands::half, 24, {{{special, 2}, {alu, 1}}}},
+    {"add sub mul fma neg abs min max setp set", "", Operands::half, 6, {{{fp16, 1}}}},
 
-    {"ld ldu st atom red ldmatrix stmatrix movmatrix shfl mbarrier prefetch tex tld4 suld sust", "", Of::any, 24, {{{memory, 1}}}},
-    {"match redux", "", Of::any, 30, {{{other, 2}}}},
-    {"vote activemask elect", "", Of::any, 12, {{{alu, 1}}}},
-    {"cp", "commit_group", Of::any, 0, {{{other, 4}}}},  // with the idle loads that keep copies behind earlier reads
-    {"call", "", Of::any, 20, {{{other, 3}}}},
-    {"bra brx ret exit bar barrier membar fence nanosleep cp wgmma trap setmaxnreg griddepcontrol", "", Of::any, 0, {{{other, 1}}}},
-    {"mov", "", Of::any, 4, {{{flexible, 1}}}},
+    {"ld ldu st atom red ldmatrix stmatrix movmatrix shfl mbarrier prefetch tex tld4 suld sust", "", Operands::any, 24, {{{memory, 1}}}},
+    {"match redux", "", Operands::any, 30, {{{other, 2}}}},
+    {"vote activemask elect", "", Operands::any, 12, {{{alu, 1}}}},
+    {"cp", "commit_group", Operands::any, 0, {{{other, 4}}}},  // with the idle loads that keep copies behind earlier reads
+    {"call", "", Operands::any, 20, {{{other, 3}}}},
+    {"bra brx ret exit bar barrier membar fence nanosleep cp wgmma trap setmaxnreg griddepcontrol", "", Operands::any, 0, {{{other, 1}}}},
+    {"mov", "", Operands::any, 4, {{{flexible, 1}}}},
 };
 // clang-format on
 
-Of class_of(Type type) {
-  if (type.kind == Kind::predicate) return Of::predicate;
-  if (type.is_floating()) return type.bits == 64 ? Of::twice : type.bits == 32 ? Of::single : Of::half;
-  return type.bits > 32 ? Of::wide : Of::narrow;
+Operands class_of(Type type) {
+  if (type.kind == Kind::predicate) return Operands::predicate;
+  if (type.is_floating())
+    return type.bits == 64 ? Operands::twice : type.bits == 32 ? Operands::single : Operands::half;
+  return type.bits > 32 ? Operands::wide : Operands::narrow;
 }
 
 Cost single_cost(Port port, float latency, float count = 1) {
@@ -152,7 +153,7 @@ Cost cost_of(const Instruction& in, int capability) {
   }
   if (in.is("cp.async.ca") || in.is("cp.async.cg")) return single_cost(memory, 0);
   for (const CostRow& row : kCosts) {
-    if ((row.of != Of::any && row.of != class_of(in.type())) || !contains(row.names, in.name)) continue;
+    if ((row.of != Operands::any && row.of != class_of(in.type())) || !contains(row.names, in.name)) continue;
     const std::vector<std::string_view> names = split(row.names, ' ');
     if (std::count(names.begin(), names.end(), in.name) == 0 || (!row.modifier.empty() && !in.has(row.modifier)))
       continue;

@@ -18,7 +18,7 @@ struct Cost {
   [[nodiscard]] Port main_port() const;
 };
 
-// Of the instruction by itself, before ptxas joins it with its neighbours.
+// The cost of the instruction by itself, before ptxas joins it with its neighbours.
 Cost cost_of(const Instruction& instruction, int capability);
 
 // What a matrix instruction makes one warp compute, a multiply-add counting as two.

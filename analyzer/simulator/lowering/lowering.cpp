@@ -21,25 +21,25 @@ constexpr float kReconvergence = 2;
 
 bool is_integer_sum(const Instruction& in) { return in.is_any({"add", "sub"}) && in.type().is_integer(); }
 bool is_logic(const Instruction& in) { return in.is_any({"and", "or", "xor", "not"}); }
-bool has_constant(const Instruction& in) { return in.inputs.size() == 2 && in.inputs[1].bank == Bank::constants; }
+bool has_constant(const Instruction& in) { return in.inputs.size() == 2 && in.inputs[1].kind == SlotKind::constants; }
 
 class Assembler {
  public:
   Assembler(const Program& program, int capability) : program_(program), capability_(capability), facts_(program) {
     for (const Instruction& in : program.instructions) result_.instructions.push_back({cost_of(in, capability)});
-    result_.blocks.resize(program.blocks.size());
+    result_.basic_blocks.resize(program.basic_blocks.size());
     has_absorbed_.resize(program.instructions.size());
-    predecessors_.resize(program.blocks.size());
-    for (const BasicBlock& block : program.blocks) {
-      for (const int next : block.successors) ++predecessors_[next];
+    predecessors_.resize(program.basic_blocks.size());
+    for (const BasicBlock& bb : program.basic_blocks) {
+      for (const int next : bb.successors) ++predecessors_[next];
     }
   }
 
   Lowering assemble() {
     for (int at = 0; at < std::ssize(program_.instructions); ++at) simplify(at);
     for (int at = 0; at < std::ssize(program_.instructions); ++at) absorb_inputs(at);
-    for (const BasicBlock& block : program_.blocks) merge_accesses(block);
-    for (int block = 0; block < std::ssize(program_.blocks); ++block) lower_branch(block);
+    for (const BasicBlock& bb : program_.basic_blocks) merge_accesses(bb);
+    for (int bb = 0; bb < std::ssize(program_.basic_blocks); ++bb) lower_branch(bb);
     for (const Loop& loop : program_.loops) unroll(loop);
     cost(0).counts[Port::other] += kPrologue;
     return std::move(result_);
@@ -62,9 +62,9 @@ class Assembler {
 
   void simplify_move(int at, const Instruction& in) {
     if (in.inputs.empty() || in.outputs.empty()) return;
-    if (in.inputs[0].bank == Bank::specials) return become(at, Port::other, 1, kSpecialRegisterLatency);
+    if (in.inputs[0].kind == SlotKind::specials) return become(at, Port::other, 1, kSpecialRegisterLatency);
     const bool packs_halves = in.inputs.size() > 1 && in.type().bits == 32;
-    const bool sets_variable = in.inputs[0].bank == Bank::constants && facts_.only_writer(in.outputs[0]) < 0;
+    const bool sets_variable = in.inputs[0].kind == SlotKind::constants && facts_.only_writer(in.outputs[0]) < 0;
     if (!packs_halves && !sets_variable && !in.guard.exists()) cost(at) = {};
   }
 
@@ -106,7 +106,7 @@ class Assembler {
       const int from = facts_.only_writer(input);
       if (from < 0 || has_absorbed_[from]) continue;
       const Instruction& source = program_.instructions[from];
-      const bool is_near = program_.block_of[from] == program_.block_of[at];
+      const bool is_near = program_.basic_block_of[from] == program_.basic_block_of[at];
       // A wide product is done again in each sum, since that takes one instruction instead of two.
       if ((is_near || source.has("wide")) && source.name == "mul" && !source.has("hi") && source.type().bits <= 32 &&
           is_integer_sum(in) && all_readers(source, is_integer_sum)) {
@@ -150,57 +150,57 @@ class Assembler {
     }
   }
 
-  void merge_accesses(const BasicBlock& block) {
-    std::map<std::tuple<Role, Bank, int>, std::map<std::int64_t, int>> runs;
+  void merge_accesses(const BasicBlock& bb) {
+    std::map<std::tuple<Role, SlotKind, int>, std::map<std::int64_t, int>> runs;
     Role last = Role::compute;
     const auto finish = [&] {
       for (const auto& run : runs) merge_run(run.second);
       runs.clear();
     };
-    for (int at = block.first; at < block.end; ++at) {
+    for (int at = bb.first; at < bb.end; ++at) {
       const Instruction& in = program_.instructions[at];
       if (!in.moves_data() || in.passes_argument || (in.space != Space::shared && in.space != Space::local)) continue;
       if (in.role != last) finish();
       last = in.role;
       if (in.is_any({"ld", "st"}) && !in.guard.exists() && !in.has("volatile") && !in.addresses.empty())
-        runs[{in.role, in.addresses[0].base.bank, in.addresses[0].base.index}].emplace(in.addresses[0].offset, at);
+        runs[{in.role, in.addresses[0].base.kind, in.addresses[0].base.index}].emplace(in.addresses[0].offset, at);
     }
     finish();
   }
 
-  float issued_in(int block) {
+  float issued_in(int bb) {
     float total = 0;
-    for (int at = program_.blocks[block].first; at < program_.blocks[block].end; ++at) total += cost(at).issued();
+    for (int at = program_.basic_blocks[bb].first; at < program_.basic_blocks[bb].end; ++at) total += cost(at).issued();
     return total;
   }
 
   // Where a short side of a branch leads, or -1.
   int end_of_short_side(int side) {
-    const BasicBlock& block = program_.blocks[side];
+    const BasicBlock& bb = program_.basic_blocks[side];
     const Instruction& last = program_.last_of(side);
-    const bool is_plain = !last.ends_block() || last.role == Role::branch;
-    return is_plain && predecessors_[side] == 1 && block.successors.size() == 1 && issued_in(side) <= kLongestPredicated
-               ? block.successors[0]
+    const bool is_plain = !last.is_terminator() || last.role == Role::branch;
+    return is_plain && predecessors_[side] == 1 && bb.successors.size() == 1 && issued_in(side) <= kLongestPredicated
+               ? bb.successors[0]
                : -1;
   }
 
-  void lower_branch(int block) {
-    const std::vector<int>& sides = program_.blocks[block].successors;
-    const Instruction& branch = program_.last_of(block);
-    const int at = program_.blocks[block].end - 1;
+  void lower_branch(int bb) {
+    const std::vector<int>& sides = program_.basic_blocks[bb].successors;
+    const Instruction& branch = program_.last_of(bb);
+    const int at = program_.basic_blocks[bb].end - 1;
     if (branch.role != Role::branch) return;
-    // "@p bra A; bra B;" is one branch once the blocks are laid out.
-    if (sides.size() == 1 && program_.blocks[block].first == at) cost(at) = {};
+    // "@p bra A; bra B;" is one branch once the basic blocks are laid out.
+    if (sides.size() == 1 && program_.basic_blocks[bb].first == at) cost(at) = {};
     if (sides.size() != 2) return;
     const std::array ends{end_of_short_side(sides[0]), end_of_short_side(sides[1])};
     bool is_predicated = false;
     for (const int side : {0, 1}) {
       if (ends[side] < 0 || (ends[side] != sides[1 - side] && ends[side] != ends[1 - side])) continue;
       is_predicated = true;
-      result_.blocks[sides[side]].predicated_in = block;
-      if (predecessors_[ends[side]] == 2 && program_.blocks[ends[side]].rank > program_.blocks[block].rank)
-        result_.blocks[block].continues_in = ends[side];
-      if (program_.last_of(sides[side]).role == Role::branch) cost(program_.blocks[sides[side]].end - 1) = {};
+      result_.basic_blocks[sides[side]].predicated_in = bb;
+      if (predecessors_[ends[side]] == 2 && program_.basic_blocks[ends[side]].rank > program_.basic_blocks[bb].rank)
+        result_.basic_blocks[bb].continues_in = ends[side];
+      if (program_.last_of(sides[side]).role == Role::branch) cost(program_.basic_blocks[sides[side]].end - 1) = {};
     }
     const Instruction& target = program_.instructions[branch.targets[0]];
     const bool ends_threads = target.role == Role::leave || target.role == Role::exit;
@@ -211,14 +211,14 @@ class Assembler {
     }
   }
 
-  // A short loop of one block whose counter has a constant step.
+  // A short loop of one basic block whose counter has a constant step.
   void unroll(const Loop& loop) {
-    const BasicBlock& block = program_.blocks[loop.header];
+    const BasicBlock& bb = program_.basic_blocks[loop.header];
     const int test = facts_.only_writer(program_.last_of(loop.header).guard);
-    if (loop.blocks.size() > 1 || test < 0 || issued_in(loop.header) > kLongestUnrolled) return;
+    if (loop.basic_blocks.size() > 1 || test < 0 || issued_in(loop.header) > kLongestUnrolled) return;
     std::vector<int> steps;
     bool is_counted = false;
-    for (int at = block.first; at < block.end; ++at) {
+    for (int at = bb.first; at < bb.end; ++at) {
       const Instruction& in = program_.instructions[at];
       if (in.is("pragma.nounroll")) return;
       if (!is_integer_sum(in) || !has_constant(in) || in.outputs.size() != 1 || in.outputs[0] != in.inputs[0]) continue;
@@ -227,8 +227,8 @@ class Assembler {
       steps.push_back(at);
     }
     if (!is_counted) return;
-    result_.blocks[loop.header].unrolling = kUnrolling;
-    steps.insert(steps.end(), {test, block.end - 1});
+    result_.basic_blocks[loop.header].unrolling = kUnrolling;
+    steps.insert(steps.end(), {test, bb.end - 1});
     for (const int at : steps) {
       for (float& count : cost(at).counts.values) count /= kUnrolling;
       cost(at).latency /= kUnrolling;

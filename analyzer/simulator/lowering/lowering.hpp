@@ -14,15 +14,15 @@ struct LoweredInstruction {
   bool is_aggregated = false;  // an atomic that one thread does for its warp
 };
 
-struct LoweredBlock {
-  int predicated_in = -1;  // the block whose branch around this one is gone: a warp issues both or neither
+struct LoweredBasicBlock {
+  int predicated_in = -1;  // the basic block whose branch around this one is gone: a warp issues both or neither
   int continues_in = -1;   // where its predicated sides meet, if nothing else leads there
   int unrolling = 1;
 };
 
 struct Lowering {
   std::vector<LoweredInstruction> instructions;
-  std::vector<LoweredBlock> blocks;
+  std::vector<LoweredBasicBlock> basic_blocks;
 };
 
 Lowering lower(const Program& program, int capability);

@@ -12,9 +12,9 @@ std::vector<int> register_pressures(const Program& program) {
   std::vector<std::pair<int, int>> spans(program.register_types.size(), {count, -1}), loops;
   for (const Loop& loop : program.loops) {
     auto& [first, last] = loops.emplace_back(count, 0);
-    for (const int block : loop.blocks) {
-      first = std::min(first, program.blocks[block].first);
-      last = std::max(last, program.blocks[block].end - 1);
+    for (const int bb : loop.basic_blocks) {
+      first = std::min(first, program.basic_blocks[bb].first);
+      last = std::max(last, program.basic_blocks[bb].end - 1);
     }
   }
   for (int at = 0; at < count; ++at) {
@@ -23,7 +23,8 @@ std::vector<int> register_pressures(const Program& program) {
       auto& [first, last] = spans[slot.index];
       first = std::min(first, at);
       last = std::max(last, at);
-      for (int loop = program.blocks[program.block_of[at]].loop; loop >= 0; loop = program.loops[loop].parent) {
+      for (int loop = program.basic_blocks[program.basic_block_of[at]].loop; loop >= 0;
+           loop = program.loops[loop].parent) {
         if (first < loops[loop].first) last = std::max(last, loops[loop].second);
       }
     };

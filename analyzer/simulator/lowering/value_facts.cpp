@@ -21,7 +21,7 @@ int zero_bits_after(const Program& program, const ValueFacts& facts, const Instr
   if (in.is_any({"mul", "mad"})) return std::min(input(0) + input(1), input(2));
   if (in.name != "shl" || in.inputs.size() != 2) return 0;
   const Slot count = in.inputs[1];
-  return input(0) + (count.bank == Bank::constants ? static_cast<int>(program.constants[count.index] & 63) : 0);
+  return input(0) + (count.kind == SlotKind::constants ? static_cast<int>(program.constants[count.index] & 63) : 0);
 }
 
 }  // namespace
@@ -55,12 +55,12 @@ ValueFacts::ValueFacts(const Program& program)
 }
 
 bool ValueFacts::may_vary(const Program& program, Slot slot) const {
-  if (slot.bank != Bank::specials) return slot.is_register() && varies[slot.index];
+  if (slot.kind != SlotKind::specials) return slot.is_register() && varies[slot.index];
   return program.specials[slot.index].starts_with("%tid") || program.specials[slot.index].starts_with("%lane");
 }
 
 int ValueFacts::zero_bits_of(const Program& program, Slot slot) const {
-  if (slot.bank == Bank::constants) return std::min(kMostZeroBits, std::countr_zero(program.constants[slot.index]));
+  if (slot.kind == SlotKind::constants) return std::min(kMostZeroBits, std::countr_zero(program.constants[slot.index]));
   return slot.is_register() ? zero_bits[slot.index] : 0;
 }
 

@@ -11,11 +11,11 @@ namespace {
 // Threads that return early are common and harmless. Those that go around a barrier and on to write results are not.
 void examine_absentees(BlockState& block, const Barrier& barrier) {
   const Program& program = block.program;
-  const auto rank_of = [&](int instruction) { return program.blocks[program.block_of[instruction]].rank; };
+  const auto rank_of = [&](int instruction) { return program.basic_blocks[program.basic_block_of[instruction]].rank; };
   const std::int64_t threads = volume(block.geometry.block);
   if (barrier.expected_warps > 0 || barrier.threads >= threads) return;
   block.remark(Remark::barrier_not_reached, barrier.instruction);
-  const BasicBlock& here = program.blocks[program.block_of[barrier.instruction]];
+  const BasicBlock& here = program.basic_blocks[program.basic_block_of[barrier.instruction]];
   // Code after a loop is also reached by threads that have passed its barriers, in fewer iterations.
   if (barrier.instruction >= program.routines[0].end || here.loop >= 0) return;
   for (std::int64_t thread = 0; thread < threads; ++thread) {
@@ -24,15 +24,16 @@ void examine_absentees(BlockState& block, const Barrier& barrier) {
     const int store = warp.last_store[lane];
     if (has_lane(warp.live, lane) || store < 0 || rank_of(store) <= here.rank) continue;
     // Its store must be one that those at the barrier can still come to.
-    std::vector<bool> seen(program.blocks.size());
+    std::vector<bool> seen(program.basic_blocks.size());
     for (std::vector<int> pending = here.successors; !pending.empty();) {
       const int next = pending.back();
       pending.pop_back();
       if (seen[next]) continue;
       seen[next] = true;
-      pending.insert(pending.end(), program.blocks[next].successors.begin(), program.blocks[next].successors.end());
+      pending.insert(pending.end(), program.basic_blocks[next].successors.begin(),
+                     program.basic_blocks[next].successors.end());
     }
-    if (!seen[program.block_of[store]]) return;
+    if (!seen[program.basic_block_of[store]]) return;
     throw KernelFault(concat(program.where(program.instructions[barrier.instruction]),
                              ": not all threads reach this barrier: ", block.thread_name(warp, lane),
                              " goes around it"));
@@ -49,15 +50,15 @@ Bits reduced(const Instruction& instruction, const Barrier& barrier) {
 void release(BlockState& block, Bits key, int event, Bits result, Unset unset) {
   ++block.changes;
   for (Warp& warp : block.warps) {
-    for (Group& group : warp.groups) {
-      if (group.waits_at < 0 || group.waits_for != key) continue;
-      block.observer->await(warp.index, event, group.waits_at);
-      for (const Slot& output : block.program.instructions[group.waits_at].outputs) {
+    for (WarpSplit& split : warp.splits) {
+      if (split.waits_at < 0 || split.waits_for != key) continue;
+      block.observer->await(warp.index, event, split.waits_at);
+      for (const Slot& output : block.program.instructions[split.waits_at].outputs) {
         if (!output.exists()) continue;
-        each_lane(group.mask, [&](int lane) { (*group.frame)[output.index][lane] = result; });
-        if (unset != 0) group.frame->unset(output.index) = unset;
+        each_lane(split.mask, [&](int lane) { (*split.frame)[output.index][lane] = result; });
+        if (unset != 0) split.frame->unset(output.index) = unset;
       }
-      group.waits_at = -1;
+      split.waits_at = -1;
     }
   }
 }
@@ -85,13 +86,13 @@ void fail_by_deadlock(const BlockState& block) {
   std::string first;
   int first_at = -1;
   for (const Warp& warp : block.warps) {
-    for (const Group& group : warp.groups) {
-      const std::string where = block.program.where(block.program.instructions[group.waits_at]);
-      const std::string thread = block.thread_name(warp, first_lane(group.mask));
+    for (const WarpSplit& split : warp.splits) {
+      const std::string where = block.program.where(block.program.instructions[split.waits_at]);
+      const std::string thread = block.thread_name(warp, first_lane(split.mask));
       if (first_at < 0) {
         first = concat(where, ": ", thread, " waits forever at a barrier that not all threads reach");
-        first_at = group.waits_at;
-      } else if (group.waits_at != first_at) {
+        first_at = split.waits_at;
+      } else if (split.waits_at != first_at) {
         throw KernelFault(concat(first, "; ", thread, " waits at ", where));
       }
     }

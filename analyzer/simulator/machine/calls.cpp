@@ -12,7 +12,7 @@ namespace {
 
 // A GPU's default stack of 1 KiB overflows long before.
 constexpr int kDeepestCall = 1000;
-// For the registers and local memory of one block.
+// The most that the registers and local memory of one block may take.
 constexpr std::int64_t kLargestBlockState = 192 * kMiB;
 constexpr std::int64_t kFrameAlignment = 128;
 
@@ -29,23 +29,23 @@ void open_frame(BlockState& block, Warp& warp, Frame& frame) {
   for (const auto& [index, offset] : routine.frame_addresses) frame[index].fill(kSpaceStart + start + offset);
 }
 
-// Each is read in its own step's frame.
-void hand_over(const Step& giver, const std::vector<Passed>& given, const Step& taker,
-               const std::vector<Passed>& taken) {
+// Copies a call's arguments or results. Each side is found in its own step's frame.
+void hand_over(const Step& giver, const std::vector<CallOperand>& given, const Step& taker,
+               const std::vector<CallOperand>& taken) {
   for (std::size_t index = 0; index < std::min(given.size(), taken.size()); ++index) {
-    const Passed &from = given[index], &to = taken[index];
+    const CallOperand &from = given[index], &to = taken[index];
     if (!to.slot.is_register()) continue;
     const Lanes& source = giver.read(from.slot);
     Lanes& target = taker.frame[to.slot.index];
     if (to.bytes == 0 && from.bytes == 0 && from.slot.is_register())
-      taker.frame.drift(to.slot.index).write(taker.mask, giver.frame.drift(from.slot.index).read(taker.mask));
+      taker.frame.evolution(to.slot.index).write(taker.mask, giver.frame.evolution(from.slot.index).read(taker.mask));
     if (to.bytes > 0 && from.bytes > 0) {
       const int lane = first_lane(taker.mask);
-      giver.block.memory_drift.copy_local(giver, source[lane], target[lane], std::min(from.bytes, to.bytes));
+      giver.block.memory_evolution.copy_local(giver, source[lane], target[lane], std::min(from.bytes, to.bytes));
     }
     each_lane(taker.mask, [&](int lane) {
       std::uint8_t* local = giver.warp.local[lane].data();
-      const auto bytes_of = [](const Passed& passed) {
+      const auto bytes_of = [](const CallOperand& passed) {
         return passed.bytes > 0 ? passed.bytes : std::int64_t{sizeof(Bits)};
       };
       std::memmove(to.bytes > 0 ? local + (target[lane] - kSpaceStart) : static_cast<void*>(&target[lane]),

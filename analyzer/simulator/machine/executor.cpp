@@ -18,33 +18,33 @@ namespace {
 constexpr int kLongestTurn = 64;
 // An instruction that is only counted and timed takes this much less than one that is executed.
 constexpr int kCountedPerStep = 8;
-// Of the clock registers, so that a timed loop ends.
-constexpr Bits kTicksPerBlock = 32;
+// The clock registers advance by this much, so that a timed loop ends.
+constexpr Bits kTicksPerBasicBlock = 32;
 // A try_wait gives up after a time. If that has changed nothing so many times, the block is deadlocked.
 constexpr int kFruitlessTimeouts = 256;
 constexpr int kRoundsPerTimeout = 2048;
 
-// Callees before their callers, and earlier code before later, so that threads that parted meet again.
-bool runs_before(const Group& a, const Group& b) {
+// Callees before their callers, and earlier code before later, so that threads that diverged reconverge.
+bool runs_before(const WarpSplit& a, const WarpSplit& b) {
   return std::tuple(a.waits_at >= 0, a.yields_for > 0, -a.frame->depth, a.rank, a.resumes_at) <
          std::tuple(b.waits_at >= 0, b.yields_for > 0, -b.frame->depth, b.rank, b.resumes_at);
 }
 
-// Takes the next to run out of the warp, joined by all that are at the same place.
-std::optional<Group> take_next(Warp& warp) {
-  std::vector<Group>& groups = warp.groups;
-  const auto first = std::min_element(groups.begin(), groups.end(), runs_before);
-  if (first == groups.end() || first->waits_at >= 0) return std::nullopt;
-  Group next = std::move(*first);
-  groups.erase(first);
+// Takes the next split to run out of the warp, joined with all that are at the same place.
+std::optional<WarpSplit> take_next(Warp& warp) {
+  std::vector<WarpSplit>& splits = warp.splits;
+  const auto first = std::min_element(splits.begin(), splits.end(), runs_before);
+  if (first == splits.end() || first->waits_at >= 0) return std::nullopt;
+  WarpSplit next = std::move(*first);
+  splits.erase(first);
   next.yields_for = 0;
-  std::erase_if(groups, [&](const Group& other) {
+  std::erase_if(splits, [&](const WarpSplit& other) {
     const bool joins = other.frame == next.frame && other.rank == next.rank && other.waits_at < 0 &&
                        other.resumes_at == next.resumes_at;
     if (joins) next.mask |= other.mask;
     return joins;
   });
-  for (Group& other : groups) other.yields_for = std::max(0, other.yields_for - 1);
+  for (WarpSplit& other : splits) other.yields_for = std::max(0, other.yields_for - 1);
   return next;
 }
 
@@ -83,19 +83,19 @@ Executor::Executor(const Program& program, const std::vector<Operation>& operati
   for (std::size_t index = 0; index < program.specials.size(); ++index) {
     if (is_clock(program.specials[index])) clocks_.push_back(static_cast<int>(index));
     if (depends_on_block(program.specials[index])) block_specials_.push_back(static_cast<int>(index));
-    block_.special_drifts.push_back(drift_of_special(program.specials[index], geometry));
+    block_.special_evolutions.push_back(evolution_of_special(program.specials[index], geometry));
   }
-  for (const BasicBlock& block : program.blocks) {
+  for (const BasicBlock& bb : program.basic_blocks) {
     Plan& plan = plans_.emplace_back();
-    for (int at = block.first; at < block.end; ++at) {
+    for (int at = bb.first; at < bb.end; ++at) {
       const Instruction& in = program.instructions[at];
       const bool is_requested = operations[at].is_requested;
-      if (!in.ends_block() && (operations[at].is_needed || is_requested || operations[at].run == nullptr))
+      if (!in.is_terminator() && (operations[at].is_needed || is_requested || operations[at].run == nullptr))
         plan.instructions.push_back(at);
       plan.ends_turn |= is_requested && (in.space != Space::shared || in.role == Role::copy);
       block_.has_tensor_maps |= in.is("cp.async.bulk.tensor") && in.space == Space::shared;
     }
-    plan.steps += std::ssize(plan.instructions) + (block.end - block.first) / kCountedPerStep;
+    plan.steps += std::ssize(plan.instructions) + (bb.end - bb.first) / kCountedPerStep;
   }
 }
 
@@ -106,7 +106,7 @@ void Executor::start(std::int64_t block_index) {
   block_.memory_barriers.clear();
   block_.memory.start_block(block_index);
   block_.unset.forget_block();
-  block_.memory_drift = {};
+  block_.memory_evolution = {};
   block_.events = 0;
   block_.steps = 0;
   std::int64_t threads_left = volume(block_.geometry.block);
@@ -116,11 +116,11 @@ void Executor::start(std::int64_t block_index) {
         static_cast<Mask>(low_bits(kAllLanes, static_cast<int>(std::min<std::int64_t>(threads_left, kWarpSize))));
     threads_left -= kWarpSize;
     enter_kernel(block_, warp);
-    warp.groups = {{.frame = warp.kernel_frame, .mask = warp.live, .rank = program_.blocks[0].rank}};
+    warp.splits = {{.frame = warp.kernel_frame, .mask = warp.live, .rank = program_.basic_blocks[0].rank}};
     warp.cuts.clear();
     warp.last_store.fill(-1);
     warp.watches.clear();
-    warp.kernel_frame->drifts.clear();
+    warp.kernel_frame->evolutions.clear();
     warp.kernel_frame->unsets.clear();
     while (warp.specials.size() < program_.specials.size())
       warp.specials.push_back(special_register(program_.specials[warp.specials.size()], block_, warp));
@@ -140,7 +140,7 @@ std::int64_t Executor::run(std::int64_t block_index, Observer& observer) {
   return block_.steps;
 }
 
-BlockPath Executor::trace(std::int64_t block_index, const Reach& reach, bool may_split, std::int64_t& steps) {
+BlockPath Executor::trace(std::int64_t block_index, const BlockBox& reach, bool may_split, std::int64_t& steps) {
   block_.observer = &tracker_;
   block_.memory.forget_writes();
   block_.unset.forget_writes();
@@ -177,7 +177,7 @@ void Executor::run_rounds() {
       if (round_ % kRoundsPerTimeout == 0 && std::exchange(earlier_changes, block_.changes) == block_.changes)
         moved |= time_out_waits();
     }
-    if (std::ranges::all_of(block_.warps, [](const Warp& warp) { return warp.groups.empty(); })) return;
+    if (std::ranges::all_of(block_.warps, [](const Warp& warp) { return warp.splits.empty(); })) return;
     if (std::exchange(changes, block_.changes) != block_.changes) timeouts = 0;
     if (++timeouts <= kFruitlessTimeouts && time_out_waits()) continue;
     bool any_met = false;
@@ -186,13 +186,13 @@ void Executor::run_rounds() {
   }
 }
 
-// Their result is already that the phase has not ended.
+// Ends the waits at mbarriers. Their result already says that the phase has not ended.
 bool Executor::time_out_waits() {
   bool any = false;
   for (Warp& warp : block_.warps) {
-    for (Group& group : warp.groups) {
-      if (group.waits_at < 0 || program_.instructions[group.waits_at].name != "mbarrier") continue;
-      const int at = std::exchange(group.waits_at, -1);
+    for (WarpSplit& split : warp.splits) {
+      if (split.waits_at < 0 || program_.instructions[split.waits_at].name != "mbarrier") continue;
+      const int at = std::exchange(split.waits_at, -1);
       if (program_.instructions[at].has("try_wait")) block_.remark(Remark::sleep_skipped, at);
       any = true;
     }
@@ -201,91 +201,91 @@ bool Executor::time_out_waits() {
 }
 
 bool Executor::take_turn(Warp& warp) {
-  for (int blocks = 0; blocks < kLongestTurn; ++blocks) {
-    std::optional<Group> group = take_next(warp);
-    if (!group) return blocks > 0;
-    if (block_.steps > limits_.steps) give_up(*group);
-    const bool ends_turn = plans_[group->block].ends_turn;
-    run_block(warp, std::move(*group));
+  for (int done = 0; done < kLongestTurn; ++done) {
+    std::optional<WarpSplit> split = take_next(warp);
+    if (!split) return done > 0;
+    if (block_.steps > limits_.steps) give_up(*split);
+    const bool ends_turn = plans_[split->basic_block].ends_turn;
+    run_basic_block(warp, std::move(*split));
     if (ends_turn) break;
   }
   return true;
 }
 
-void Executor::give_up(const Group& group) const {
+void Executor::give_up(const WarpSplit& split) const {
   // The loop that has gone round most often is the one to look at.
-  int block = group.block;
+  int bb = split.basic_block;
   std::int64_t most = 0;
-  for (int loop = program_.blocks[block].loop; loop >= 0; loop = program_.loops[loop].parent) {
-    if (loop >= std::ssize(group.frame->loops) || group.frame->loops[loop].iterations <= most) continue;
-    most = group.frame->loops[loop].iterations;
-    block = program_.loops[loop].header;
+  for (int loop = program_.basic_blocks[bb].loop; loop >= 0; loop = program_.loops[loop].parent) {
+    if (loop >= std::ssize(split.frame->loops) || split.frame->loops[loop].iterations <= most) continue;
+    most = split.frame->loops[loop].iterations;
+    bb = program_.loops[loop].header;
   }
-  throw OverBudget(concat("The ", most > 0 ? "loop" : "code", " at ", program_.where(program_.last_of(block)),
+  throw OverBudget(concat("The ", most > 0 ? "loop" : "code", " at ", program_.where(program_.last_of(bb)),
                           " had not ended in ", block_.block_name(), " when the simulator gave up",
                           most > 0 ? concat(", after ", most, " iterations") : "", ". It may be endless."));
 }
 
-void Executor::close_loops_left(Warp& warp, const Group& group) {
+void Executor::close_loops_left(Warp& warp, const WarpSplit& split) {
   const auto is_left = [&](const Frame* frame, int loop) {
-    return (frame == group.frame.get() || group.frame->depth == 0) &&
-           !program_.is_in(group.block, program_.loops[loop]);
+    return (frame == split.frame.get() || split.frame->depth == 0) &&
+           !program_.is_in(split.basic_block, program_.loops[loop]);
   };
   while (!warp.cuts.empty() && is_left(warp.cuts.back().frame, warp.cuts.back().loop)) warp.cuts.pop_back();
-  while (!warp.watches.empty() && (warp.watches.back().frame->depth > group.frame->depth ||
+  while (!warp.watches.empty() && (warp.watches.back().frame->depth > split.frame->depth ||
                                    is_left(warp.watches.back().frame.get(), warp.watches.back().loop)))
     tracker_.close_watch(block_, warp, false);
 }
 
-void Executor::run_block(Warp& warp, Group group) {
-  const BasicBlock& block = program_.blocks[group.block];
-  const Plan& plan = plans_[group.block];
-  const int first = std::exchange(group.resumes_at, 0);
+void Executor::run_basic_block(Warp& warp, WarpSplit split) {
+  const BasicBlock& bb = program_.basic_blocks[split.basic_block];
+  const Plan& plan = plans_[split.basic_block];
+  const int first = std::exchange(split.resumes_at, 0);
   if (first == 0) {
-    close_loops_left(warp, group);
-    if (block.loop >= 0 && program_.loops[block.loop].header == group.block)
-      cutter_.start_iteration(block_, warp, group, block.loop);
-    for (const int clock : clocks_) warp.specials[clock].fill(warp.specials[clock][0] + kTicksPerBlock);
-    tracker_.count_block(warp, group.block);
+    close_loops_left(warp, split);
+    if (bb.loop >= 0 && program_.loops[bb.loop].header == split.basic_block)
+      cutter_.start_iteration(block_, warp, split, bb.loop);
+    for (const int clock : clocks_) warp.specials[clock].fill(warp.specials[clock][0] + kTicksPerBasicBlock);
+    tracker_.count_basic_block(warp, split.basic_block);
     block_.steps += plan.steps;
   }
   block_.observer->enter(
-      {warp.index, group.block, group.mask, warp.live, group.parted_at, warp.weight(), round_, first > 0});
+      {warp.index, split.basic_block, split.mask, warp.live, split.diverged_at, warp.weight(), round_, first > 0});
 
   const auto step_at = [&](int at) {
-    Step step{block_, warp, *group.frame, at, program_.instructions[at], operations_[at], group.mask};
+    Step step{block_, warp, *split.frame, at, program_.instructions[at], operations_[at], split.mask};
     if (step.in.guard.exists() && (step.operation.is_needed || step.in.moves_data()))
       step.mask &= step.truth(step.in.guard);
     return step;
   };
   for (int place = first; place < std::ssize(plan.instructions); ++place) {
     Step step = step_at(plan.instructions[place]);
-    if (step.operation.meets && group.mask != warp.live && (members_of(step) & ~group.mask) != 0) {
-      group.waits_at = step.at;
-      group.waits_for = kWarpMates;
-      group.resumes_at = place + 1;
-      group.rank = block.rank;
-      warp.groups.push_back(std::move(group));
+    if (step.operation.meets && split.mask != warp.live && (members_of(step) & ~split.mask) != 0) {
+      split.waits_at = step.at;
+      split.waits_for = kWarpSync;
+      split.resumes_at = place + 1;
+      split.rank = bb.rank;
+      warp.splits.push_back(std::move(split));
       meet(block_, warp, operations_, false);
       return;
     }
-    follow_inputs(step, group.mask);
+    follow_inputs(step, split.mask);
     if (step.mask != 0) execute(step);
     follow_outputs(step);
   }
-  Step last = step_at(block.end - 1);
-  if (last.in.ends_block()) {
-    follow_inputs(last, group.mask);
+  Step last = step_at(bb.end - 1);
+  if (last.in.is_terminator()) {
+    follow_inputs(last, split.mask);
     follow_outputs(last);
   } else {
     last.mask = 0;
   }
-  leave_block(last, std::move(group));
+  leave_basic_block(last, std::move(split));
 }
 
-void Executor::follow_inputs(const Step& step, Mask group) {
+void Executor::follow_inputs(const Step& step, Mask split) {
   if (block_.unset.is_in_use) follow_unset_inputs(step);
-  if (tracker_.is_active() && (step.operation.is_needed || step.operation.is_requested)) tracker_.before(step, group);
+  if (tracker_.is_active() && (step.operation.is_needed || step.operation.is_requested)) tracker_.before(step, split);
 }
 
 void Executor::follow_outputs(const Step& step) {
@@ -309,76 +309,76 @@ void Executor::execute(Step& step) {
   block_.remark(Remark::not_covered, step.at);
 }
 
-void Executor::send(Warp& warp, Group group, Mask lanes, int block) const {
+void Executor::send(Warp& warp, WarpSplit split, Mask lanes, int bb) const {
   if (lanes == 0) return;
-  const BasicBlock& target = program_.blocks[block];
-  const bool repeats = target.loop >= 0 && program_.loops[target.loop].header == block &&
-                       program_.is_in(group.block, program_.loops[target.loop]);
-  group.rank = repeats ? program_.loops[target.loop].latch_rank : target.rank;
-  group.mask = lanes;
-  group.block = block;
-  warp.groups.push_back(std::move(group));
+  const BasicBlock& target = program_.basic_blocks[bb];
+  const bool repeats = target.loop >= 0 && program_.loops[target.loop].header == bb &&
+                       program_.is_in(split.basic_block, program_.loops[target.loop]);
+  split.rank = repeats ? program_.loops[target.loop].latch_rank : target.rank;
+  split.mask = lanes;
+  split.basic_block = bb;
+  warp.splits.push_back(std::move(split));
 }
 
-void Executor::branch(const Step& last, const Group& group) {
+void Executor::branch(const Step& last, const WarpSplit& split) {
   const std::vector<int>& targets = last.in.targets;
-  if (last.in.inputs.empty()) return send(last.warp, group, last.mask, program_.block_of[targets[0]]);
+  if (last.in.inputs.empty()) return send(last.warp, split, last.mask, program_.basic_block_of[targets[0]]);
   each_lane(last.mask, [&](int lane) {
     const Bits index = low_bits(last.input(0)[lane], 32);
     if (index >= targets.size()) last.fault(lane, "jumps past the end of a table of branches");
-    Group single = group;
-    single.parted_at = last.at;
-    send(last.warp, std::move(single), Mask{1} << lane, program_.block_of[targets[index]]);
+    WarpSplit single = split;
+    single.diverged_at = last.at;
+    send(last.warp, std::move(single), Mask{1} << lane, program_.basic_block_of[targets[index]]);
   });
 }
 
-void Executor::call(const Step& last, const Group& group) {
+void Executor::call(const Step& last, const WarpSplit& split) {
   for (Mask left = last.mask; left != 0;) {
     Mask lanes = 0;
     each_lane(left, [&](int lane) { lanes |= Mask{last.input(0)[lane] == last.input(0)[first_lane(left)]} << lane; });
     left &= ~lanes;
-    Group callee = group;
-    callee.frame = enter_routine(last, group.frame, lanes);
-    callee.block = program_.block_of[callee.frame->routine->first];
-    callee.rank = program_.blocks[callee.block].rank;
+    WarpSplit callee = split;
+    callee.frame = enter_routine(last, split.frame, lanes);
+    callee.basic_block = program_.basic_block_of[callee.frame->routine->first];
+    callee.rank = program_.basic_blocks[callee.basic_block].rank;
     callee.mask = lanes;
-    last.warp.groups.push_back(std::move(callee));
+    last.warp.splits.push_back(std::move(callee));
   }
 }
 
-// `last.mask` holds the threads that execute the block's last instruction, if that can send them elsewhere.
-void Executor::leave_block(Step& last, Group group) {
+// `last.mask` holds the threads that execute the basic block's terminator, if that can send them elsewhere.
+void Executor::leave_basic_block(Step& last, WarpSplit split) {
   Warp& warp = last.warp;
-  Mask passing = group.mask & ~last.mask;
+  Mask passing = split.mask & ~last.mask;
   const Role role = last.mask == 0 ? Role::compute : last.in.role;
-  const bool ends = role == Role::exit || (role == Role::leave && group.frame->depth == 0);
-  if (last.mask != 0 && passing != 0) group.parted_at = last.at;
+  const bool ends = role == Role::exit || (role == Role::leave && split.frame->depth == 0);
+  if (last.mask != 0 && passing != 0) split.diverged_at = last.at;
   if (role == Role::branch) {
-    branch(last, group);
+    branch(last, split);
   } else if (ends) {
     warp.live &= ~last.mask;
-    if (!warp.groups.empty()) meet(block_, warp, operations_, false);
+    if (!warp.splits.empty()) meet(block_, warp, operations_, false);
   } else if (role == Role::leave) {
     leave_routine(last);
-    Group back = group;
-    back.frame = group.frame->caller;
-    back.block = program_.block_of[group.frame->call];
-    std::erase_if(warp.cuts, [&](const LoopCut& cut) { return cut.frame == group.frame.get(); });
-    send(warp, std::move(back), last.mask, program_.block_of[group.frame->call + 1]);
+    WarpSplit back = split;
+    back.frame = split.frame->caller;
+    back.basic_block = program_.basic_block_of[split.frame->call];
+    std::erase_if(warp.cuts, [&](const LoopCut& cut) { return cut.frame == split.frame.get(); });
+    send(warp, std::move(back), last.mask, program_.basic_block_of[split.frame->call + 1]);
   } else if (role == Role::call && last.in.callee.empty()) {
-    call(last, group);
+    call(last, split);
   } else if (role == Role::call) {
     call_external(last);
-    passing = group.mask;
+    passing = split.mask;
   } else if (role == Role::wait) {
     execute(last);
-    passing = group.mask & ~last.waiting;
-    Group waiting = group;
+    passing = split.mask & ~last.waiting;
+    WarpSplit waiting = split;
     waiting.waits_at = last.at;
     waiting.waits_for = last.waits_for;
-    send(warp, std::move(waiting), last.waiting, program_.block_of[last.at + 1]);
+    send(warp, std::move(waiting), last.waiting, program_.basic_block_of[last.at + 1]);
   }
-  if (passing != 0) send(warp, std::move(group), passing, program_.block_of[last.at + 1]);
+  if (passing != 0) send(warp, std::move(split), passing, program_.basic_block_of[last.at + 1]);
   if (!ends && role != Role::wait) return;
   for (int number = 0; number < std::ssize(block_.barriers); ++number) settle_barrier(block_, number);
 }

@@ -15,7 +15,7 @@ class Executor {
   std::int64_t run(std::int64_t block_index, Observer& observer);
 
   // Runs it on fresh buffers, for its path and for how many of the blocks within `reach` share that. Adds to `steps`.
-  BlockPath trace(std::int64_t block_index, const Reach& reach, bool may_split, std::int64_t& steps);
+  BlockPath trace(std::int64_t block_index, const BlockBox& reach, bool may_split, std::int64_t& steps);
 
   [[nodiscard]] const Remarks& remarks() const { return block_.remarks; }
   [[nodiscard]] const PathLog& paths() const { return tracker_.log(); }
@@ -32,17 +32,17 @@ class Executor {
   void run_to_end();
   void run_rounds();
   bool time_out_waits();
-  void close_loops_left(Warp& warp, const Group& group);
+  void close_loops_left(Warp& warp, const WarpSplit& split);
   bool take_turn(Warp& warp);
-  void run_block(Warp& warp, Group group);
-  void follow_inputs(const Step& step, Mask group);
+  void run_basic_block(Warp& warp, WarpSplit split);
+  void follow_inputs(const Step& step, Mask split);
   void follow_outputs(const Step& step);
   void execute(Step& step);
-  void leave_block(Step& last, Group group);
-  void branch(const Step& last, const Group& group);
-  void call(const Step& last, const Group& group);
-  void send(Warp& warp, Group group, Mask lanes, int block) const;
-  [[noreturn]] void give_up(const Group& group) const;
+  void leave_basic_block(Step& last, WarpSplit split);
+  void branch(const Step& last, const WarpSplit& split);
+  void call(const Step& last, const WarpSplit& split);
+  void send(Warp& warp, WarpSplit split, Mask lanes, int bb) const;
+  [[noreturn]] void give_up(const WarpSplit& split) const;
 
   const Program& program_;
   const std::vector<Operation>& operations_;

@@ -13,7 +13,8 @@ namespace {
 
 // The pointer that a load of a parameter gives; 0 for any other instruction.
 Bits parameter_loaded_by(const Instruction& in, const Step& step) {
-  if (in.space != Space::parameter || in.addresses.empty() || in.addresses[0].base.bank != Bank::constants) return 0;
+  if (in.space != Space::parameter || in.addresses.empty() || in.addresses[0].base.kind != SlotKind::constants)
+    return 0;
   const Bits offset = step.block.program.constants[in.addresses[0].base.index] + in.addresses[0].offset - kSpaceStart;
   const std::vector<std::uint8_t>& parameters = step.block.memory.parameters();
   Bits value = 0;
@@ -50,7 +51,7 @@ const Buffer* buffer_meant(const Step& step, Bits address) {
   while (!pending.empty()) {
     const Slot slot = pending.back();
     pending.pop_back();
-    if (slot.bank == Bank::constants) note(program.constants[slot.index]);
+    if (slot.kind == SlotKind::constants) note(program.constants[slot.index]);
     if (!slot.is_register() || !seen.insert(slot.index).second) continue;
     for (const int writer : writers[slot.index]) {
       const Instruction& in = program.instructions[writer];

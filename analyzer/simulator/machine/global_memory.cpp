@@ -166,7 +166,7 @@ void GlobalMemory::write(Bits address, std::size_t bytes, const void* data) {
   if (pages_.size() > kMostPages) throw OverBudget("The kernel writes more memory than the simulator keeps.");
 }
 
-bool GlobalMemory::is_anothers(Bits address, std::size_t bytes) const {
+bool GlobalMemory::was_changed_by_other_block(Bits address, std::size_t bytes) const {
   const Buffer& buffer = buffer_at(address);
   const Bits offset = address - buffer.address;
   const auto page = buffer.is_written ? pages_.find(page_key(buffer, offset / kPageBytes)) : pages_.end();

@@ -49,7 +49,7 @@ class GlobalMemory {
   [[nodiscard]] const std::vector<std::uint8_t>& constants() const { return constants_; }
   // A clause for each that says what was not set, and how to set it.
   [[nodiscard]] const std::vector<std::string>& unset() const { return unset_; }
-  // Of the value that a global or constant address had before the launch.
+  // Whether a global or constant address held a value that nobody set, before the launch.
   [[nodiscard]] Unset unset_at(Bits address) const;
   [[nodiscard]] bool holds(Bits address, Bits bytes) const { return buffer_at(address).holds(address, bytes); }
   // The last one that starts at or before the address, which it holds if any does.
@@ -64,7 +64,7 @@ class GlobalMemory {
   void forget_writes();
   void start_block(std::int64_t block) { block_ = block; }
   // Whether another block than the running one has changed these bytes, which lie in one page.
-  [[nodiscard]] bool is_anothers(Bits address, std::size_t bytes) const;
+  [[nodiscard]] bool was_changed_by_other_block(Bits address, std::size_t bytes) const;
 
  private:
   static constexpr std::size_t kPageBytes = 128;  // small, since a scatter writes one word to each

@@ -13,7 +13,7 @@ namespace {
 
 // A thread that spins lets the rest of its warp go ahead this often, for this many basic blocks.
 constexpr std::int64_t kSpinsPerYield = 32;
-constexpr int kYieldBlocks = 256;
+constexpr int kYieldBasicBlocks = 256;
 // After this many looks at global memory that nothing in the block has changed, only another block can change it.
 constexpr std::int64_t kHopelessSpins = 2048;
 // Rings of up to six stages, with their phases, come round in this many iterations.
@@ -25,7 +25,7 @@ constexpr std::int64_t kLongestWatch = 512;
 constexpr double kSureShare = 0.5;  // of a block's budget, which leaves room for what follows the loop
 constexpr Bits kNever = std::numeric_limits<Bits>::max();
 
-std::int64_t watched_iterations(std::int64_t patience) { return std::min(patience - 3, kLongestWatch); }
+std::int64_t watched_iterations(std::int64_t warmup) { return std::min(warmup - 3, kLongestWatch); }
 
 bool is_affine(const Instruction& in) {
   return in.is_any({"add", "sub", "mov", "mad", "mul", "shl", "cvt", "cvta", "neg"}) && !in.guard.exists() &&
@@ -44,15 +44,15 @@ struct LoopCutter::Changes {
   std::map<int, Lanes> even;  // of the counters that changed as much in the one before
   bool any_change = false;
 
-  Changes(const Program& program, const Pattern& pattern, const LoopRun& run, const Group& group) {
+  Changes(const Program& program, const Pattern& pattern, const LoopRun& run, const WarpSplit& split) {
     for (std::size_t at = 0; at < pattern.registers.size(); ++at) {
       const int index = pattern.registers[at];
       const Type type = program.register_types[index];
       const int bits = type.lane_bits();
       Lanes stride{};
       bool is_even = pattern.counts[at];
-      each_lane(group.mask, [&](int lane) {
-        stride[lane] = sign_extended((*group.frame)[index][lane] - run.earlier[1][at][lane], bits);
+      each_lane(split.mask, [&](int lane) {
+        stride[lane] = sign_extended((*split.frame)[index][lane] - run.earlier[1][at][lane], bits);
         is_even = is_even && low_bits(run.earlier[1][at][lane] - run.earlier[0][at][lane] - stride[lane], bits) == 0;
         any_change = any_change || stride[lane] != 0;
       });
@@ -101,16 +101,16 @@ LoopCutter::LoopCutter(const Program& program, const std::vector<Operation>& ope
 }
 
 Horizon LoopCutter::horizon_for(Limits limits) {
-  if (!limits.is_lenient) return {.shortest_piece = (watched_iterations(limits.patience) + 3) / 2};
-  return {.shortest_piece = kLongestWatch, .shortest_stretch = 2 * (limits.patience + kLastIterations)};
+  if (!limits.is_lenient) return {.shortest_piece = (watched_iterations(limits.warmup) + 3) / 2};
+  return {.shortest_piece = kLongestWatch, .shortest_stretch = 2 * (limits.warmup + kLastIterations)};
 }
 
 LoopCutter::Pattern LoopCutter::pattern_of(const Loop& loop, const std::vector<std::vector<int>>& writers) const {
   Pattern pattern;
   std::map<int, bool> counts;
   std::vector<const Instruction*> body;
-  for (const int block : loop.blocks) {
-    for (int at = program_.blocks[block].first; at < program_.blocks[block].end; ++at) {
+  for (const int bb : loop.basic_blocks) {
+    for (int at = program_.basic_blocks[bb].first; at < program_.basic_blocks[bb].end; ++at) {
       const Instruction& in = program_.instructions[at];
       if (!operations_[at].is_needed) continue;
       body.push_back(&in);
@@ -118,7 +118,7 @@ LoopCutter::Pattern LoopCutter::pattern_of(const Loop& loop, const std::vector<s
         if (output.is_register()) counts.try_emplace(output.index, true).first->second &= is_affine(in);
       }
       const bool reads_clock = std::any_of(in.inputs.begin(), in.inputs.end(), [&](Slot input) {
-        return input.bank == Bank::specials && is_clock(program_.specials[input.index]);
+        return input.kind == SlotKind::specials && is_clock(program_.specials[input.index]);
       });
       pattern.reads_memory |= in.role == Role::load || in.role == Role::call || looks_again(in) || reads_clock;
       pattern.writes_memory |= in.moves_data() && in.role != Role::load && in.space != Space::local;
@@ -127,7 +127,7 @@ LoopCutter::Pattern LoopCutter::pattern_of(const Loop& loop, const std::vector<s
       if (reads_clock && !in.outputs.empty()) counts[in.outputs[0].index] = false;
     }
   }
-  // What is computed from anything but counters is none itself.
+  // A register that is computed from anything but counters is no counter itself.
   for (bool changed = true; std::exchange(changed, false);) {
     for (const Instruction* in : body) {
       if (!is_affine(*in) || !in->outputs[0].is_register() || !counts[in->outputs[0].index]) continue;
@@ -144,23 +144,22 @@ LoopCutter::Pattern LoopCutter::pattern_of(const Loop& loop, const std::vector<s
     pattern.counts.push_back(is_counter);
   }
   pattern.is_uneven.resize(counts.size());
-  pattern.patience = limits_.early_patience > 0 && !pattern.writes_memory
-                         ? std::min(limits_.early_patience, limits_.patience)
-                         : limits_.patience;
+  pattern.warmup = limits_.early_warmup > 0 && !pattern.writes_memory ? std::min(limits_.early_warmup, limits_.warmup)
+                                                                      : limits_.warmup;
   add_exits(loop, writers, pattern);
   return pattern;
 }
 
 void LoopCutter::add_exits(const Loop& loop, const std::vector<std::vector<int>>& writers, Pattern& pattern) const {
-  for (const int block : loop.blocks) {
-    if (!program_.exits(block, loop)) continue;
-    const Instruction& last = program_.last_of(block);
+  for (const int bb : loop.basic_blocks) {
+    if (!program_.exits(bb, loop)) continue;
+    const Instruction& last = program_.last_of(bb);
     if (!last.guard.is_register()) {
       pattern.is_counted = false;
       continue;
     }
     for (const int writer : writers[last.guard.index]) {
-      if (!program_.is_in(program_.block_of[writer], loop)) continue;
+      if (!program_.is_in(program_.basic_block_of[writer], loop)) continue;
       const Instruction& test = program_.instructions[writer];
       pattern.exit_tests.push_back(writer);
       pattern.is_counted &=
@@ -176,52 +175,52 @@ void LoopCutter::add_exits(const Loop& loop, const std::vector<std::vector<int>>
 
 std::string LoopCutter::where(int loop) const { return program_.where(program_.last_of(program_.loops[loop].header)); }
 
-void LoopCutter::watch_polling(const BlockState& block, const Warp& warp, Group& group, int loop) const {
-  LoopRun& run = group.frame->loops[loop];
-  if (run.iterations % kSpinsPerYield == 0 && !warp.groups.empty()) group.yields_for = kYieldBlocks;
+void LoopCutter::watch_polling(const BlockState& block, const Warp& warp, WarpSplit& split, int loop) const {
+  LoopRun& run = split.frame->loops[loop];
+  if (run.iterations % kSpinsPerYield == 0 && !warp.splits.empty()) split.yields_for = kYieldBasicBlocks;
   if (run.iterations % kHopelessSpins != 0) return;
   if (std::exchange(run.changes_seen, block.changes) == block.changes && patterns_[loop].polls_global) {
-    throw CannotFollow(concat("At ", where(loop), ", ", block.thread_name(warp, first_lane(group.mask)),
+    throw CannotFollow(concat("At ", where(loop), ", ", block.thread_name(warp, first_lane(split.mask)),
                               " waits for another block, and the simulator runs one block at a time."));
   }
 }
 
-// Each register is taken to go on changing as it did in the last iteration, if all threads' did alike.
-void LoopCutter::open_watch(Warp& warp, const Group& group, int loop) {
+// Each register is assumed to go on changing as it did in the last iteration, if all threads' did alike.
+void LoopCutter::open_watch(Warp& warp, const WarpSplit& split, int loop) {
   const int axis = kGridAxes + static_cast<int>(warp.watches.size());
   if (axis == kAxes) return;
   const Pattern& pattern = patterns_[loop];
-  Frame& frame = *group.frame;
-  LoopWatch watch{group.frame, loop, &pattern.registers};
+  Frame& frame = *split.frame;
+  LoopWatch watch{split.frame, loop, &pattern.registers};
   for (std::size_t at = 0; at < pattern.registers.size(); ++at) {
     const int index = pattern.registers[at];
     const Type type = program_.register_types[index];
     Lanes& before = frame.loops[loop].watched_from[at];
     const auto stride_of = [&](int lane) { return sign_extended(frame[index][lane] - before[lane], type.lane_bits()); };
-    const std::int64_t stride = stride_of(first_lane(group.mask));
+    const std::int64_t stride = stride_of(first_lane(split.mask));
     bool is_regular = pattern.counts[at] && !pattern.is_uneven[at];
-    each_lane(group.mask, [&](int lane) { is_regular = is_regular && stride_of(lane) == stride; });
-    Drift& seed = watch.seeds.emplace_back(frame.drift(index).read(group.mask));
+    each_lane(split.mask, [&](int lane) { is_regular = is_regular && stride_of(lane) == stride; });
+    Evolution& seed = watch.seeds.emplace_back(frame.evolution(index).read(split.mask));
     if (is_regular) seed.strides[axis] = stride;
     if (!is_regular) seed.irregular |= axis_bit(axis);
     before = frame[index];
   }
-  tracker_.open_watch(warp, std::move(watch), group.mask);
+  tracker_.open_watch(warp, std::move(watch), split.mask);
 }
 
-// If a register did not, the watch has proved nothing, and the next one will know better.
-bool LoopCutter::kept_to_seeds(const LoopWatch& watch, const Changes& changes, const Group& group, int axis) {
+// Whether each register changed as assumed. If not, the watch has proved nothing, and the next one assumes less.
+bool LoopCutter::kept_to_seeds(const LoopWatch& watch, const Changes& changes, const WarpSplit& split, int axis) {
   Pattern& pattern = patterns_[watch.loop];
   bool all_kept = true;
   for (std::size_t at = 0; at < pattern.registers.size(); ++at) {
     if ((watch.seeds[at].irregular & axis_bit(axis)) != 0) continue;
     const int index = pattern.registers[at];
     const Type type = program_.register_types[index];
-    const Lanes& start = group.frame->loops[watch.loop].watched_from[at];
+    const Lanes& start = split.frame->loops[watch.loop].watched_from[at];
     bool has_kept = changes.even.contains(index);
-    each_lane(group.mask, [&](int lane) {
+    each_lane(split.mask, [&](int lane) {
       const Bits foretold = start[lane] + static_cast<Bits>(watch.iterations) * watch.seeds[at].strides[axis];
-      has_kept &= low_bits((*group.frame)[index][lane] - foretold, type.lane_bits()) == 0;
+      has_kept &= low_bits((*split.frame)[index][lane] - foretold, type.lane_bits()) == 0;
     });
     if (!has_kept) pattern.is_uneven[at] = true;
     all_kept &= has_kept;
@@ -229,41 +228,41 @@ bool LoopCutter::kept_to_seeds(const LoopWatch& watch, const Changes& changes, c
   return all_kept;
 }
 
-void LoopCutter::skip(const LoopWatch& watch, const Changes& changes, const Group& group, Bits iterations) const {
+void LoopCutter::skip(const LoopWatch& watch, const Changes& changes, const WarpSplit& split, Bits iterations) const {
   const Pattern& pattern = patterns_[watch.loop];
   for (std::size_t at = 0; at < pattern.registers.size(); ++at) {
     const int index = pattern.registers[at];
-    Drift drift = group.frame->drift(index).read(group.mask);
+    Evolution evolution = split.frame->evolution(index).read(split.mask);
     const auto even = changes.even.find(index);
     if (even == changes.even.end()) {
-      drift.irregular |= kStale | kWild;
+      evolution.irregular |= kStale | kUnbounded;
     } else {
-      for (int lane = 0; lane < kWarpSize; ++lane) (*group.frame)[index][lane] += iterations * even->second[lane];
-      // Its step may be another in other blocks.
-      if (drift.strides != watch.seeds[at].strides) drift = {.irregular = drift.scrambled()};
+      for (int lane = 0; lane < kWarpSize; ++lane) (*split.frame)[index][lane] += iterations * even->second[lane];
+      // Its step may differ in other blocks.
+      if (evolution.strides != watch.seeds[at].strides) evolution = {.irregular = evolution.varying()};
     }
-    group.frame->drift(index).write(group.mask, drift);
+    split.frame->evolution(index).write(split.mask, evolution);
   }
 }
 
-bool LoopCutter::try_to_cut(BlockState& block, Warp& warp, const Group& group, int loop, const LoopWatch* watch) {
+bool LoopCutter::try_to_cut(BlockState& block, Warp& warp, const WarpSplit& split, int loop, const LoopWatch* watch) {
   Pattern& pattern = patterns_[loop];
-  const LoopRun& run = group.frame->loops[loop];
-  const Changes changes(program_, pattern, run, group);
+  const LoopRun& run = split.frame->loops[loop];
+  const Changes changes(program_, pattern, run, split);
   std::optional<Bits> left = pattern.is_counted ? std::optional(kNever) : std::nullopt;
   for (const int at : pattern.exit_tests) {
     if (!left) break;
-    const Step test{block, warp, *group.frame, at, program_.instructions[at], operations_[at], group.mask};
+    const Step test{block, warp, *split.frame, at, program_.instructions[at], operations_[at], split.mask};
     left = std::min(left, changes.steady_iterations(pattern, test));
   }
   if (left == kNever || (!changes.any_change && !pattern.reads_memory)) {
-    throw KernelFault(concat(where(loop), ": ", block.thread_name(warp, first_lane(group.mask)),
+    throw KernelFault(concat(where(loop), ": ", block.thread_name(warp, first_lane(split.mask)),
                              " is in an endless loop: no iteration brings it nearer to an exit"));
   }
   if (!left || watch == nullptr) return false;
-  if (!kept_to_seeds(*watch, changes, group, kGridAxes + static_cast<int>(warp.watches.size()) - 1)) return false;
-  if (!watch->irregular.empty() && run.patience < limits_.patience) {
-    pattern.patience = limits_.patience;
+  if (!kept_to_seeds(*watch, changes, split, kGridAxes + static_cast<int>(warp.watches.size()) - 1)) return false;
+  if (!watch->irregular.empty() && run.warmup < limits_.warmup) {
+    pattern.warmup = limits_.warmup;
     return false;
   }
   // A doubt is not worth raising where the rest of the loop fits the budget.
@@ -273,32 +272,32 @@ bool LoopCutter::try_to_cut(BlockState& block, Warp& warp, const Group& group, i
     return false;
   const double steady = std::max(0.0, watch->steady_until - static_cast<double>(watch->iterations));
   if (steady < static_cast<double>(*left)) left = static_cast<Bits>(steady);
-  const auto kept = static_cast<Bits>(run.patience + kLastIterations);
+  const auto kept = static_cast<Bits>(run.warmup + kLastIterations);
   const Bits skipped = *left < 2 * kept ? 0 : (*left - kept) / period_ * period_;
   if (skipped == 0) return false;
-  skip(*watch, changes, group, skipped);
-  const double factor = 1 + static_cast<double>(skipped) / static_cast<double>(run.patience);
-  warp.cuts.push_back({group.frame.get(), loop, run.patience, factor,
+  skip(*watch, changes, split, skipped);
+  const double factor = 1 + static_cast<double>(skipped) / static_cast<double>(run.warmup);
+  warp.cuts.push_back({split.frame.get(), loop, run.warmup, factor,
                        watch->irregular.empty() ? -1 : watch->irregular.begin()->first,
                        warp.work + factor * (warp.work - run.work_before)});
   block.remark(pattern.writes_memory ? Remark::stores_skipped : Remark::loop_cut,
-               program_.blocks[program_.loops[loop].header].end - 1);
+               program_.basic_blocks[program_.loops[loop].header].end - 1);
   return true;
 }
 
-void LoopCutter::start_iteration(BlockState& block, Warp& warp, Group& group, int loop) {
-  Frame& frame = *group.frame;
+void LoopCutter::start_iteration(BlockState& block, Warp& warp, WarpSplit& split, int loop) {
+  Frame& frame = *split.frame;
   frame.loops.resize(patterns_.size());
   LoopRun& run = frame.loops[loop];
   const Pattern& pattern = patterns_[loop];
   const auto plan_try = [&] {
-    run.patience = pattern.patience;
-    run.next_try = run.iterations + run.patience;
+    run.warmup = pattern.warmup;
+    run.next_try = run.iterations + run.warmup;
     run.work_before = warp.work;
   };
   const bool is_watched =
-      !warp.watches.empty() && warp.watches.back().frame == group.frame && warp.watches.back().loop == loop;
-  if (group.rank != program_.loops[loop].latch_rank) {
+      !warp.watches.empty() && warp.watches.back().frame == split.frame && warp.watches.back().loop == loop;
+  if (split.rank != program_.loops[loop].latch_rank) {
     if (is_watched) tracker_.close_watch(block, warp, false);
     run.iterations = 0;
     run.changes_seen = -1;
@@ -313,12 +312,12 @@ void LoopCutter::start_iteration(BlockState& block, Warp& warp, Group& group, in
     warp.cuts.pop_back();
     return plan_try();
   }
-  if (pattern.polls && !pattern.is_counted) watch_polling(block, warp, group, loop);
-  if (run.patience == 0) return;
+  if (pattern.polls && !pattern.is_counted) watch_polling(block, warp, split, loop);
+  if (run.warmup == 0) return;
   const std::int64_t until_try = run.next_try - run.iterations;
   if (until_try <= 0) {
     const bool was_cut =
-        until_try == 0 && try_to_cut(block, warp, group, loop, is_watched ? &warp.watches.back() : nullptr);
+        until_try == 0 && try_to_cut(block, warp, split, loop, is_watched ? &warp.watches.back() : nullptr);
     if (is_watched) tracker_.close_watch(block, warp, was_cut);
     return plan_try();
   }
@@ -327,9 +326,9 @@ void LoopCutter::start_iteration(BlockState& block, Warp& warp, Group& group, in
     for (const int index : pattern.registers) snapshot.push_back(frame[index]);
     block.steps += std::ssize(snapshot);
   };
-  const std::int64_t until_watch = until_try - watched_iterations(run.patience);
+  const std::int64_t until_watch = until_try - watched_iterations(run.warmup);
   if (pattern.is_counted && until_watch == 1) take_snapshot(run.watched_from);
-  if (pattern.is_counted && until_watch == 0 && !is_watched) open_watch(warp, group, loop);
+  if (pattern.is_counted && until_watch == 0 && !is_watched) open_watch(warp, split, loop);
   if (until_try <= 2) take_snapshot(run.earlier[2 - until_try]);
 }
 

@@ -5,10 +5,10 @@
 namespace warpbound::sim {
 
 struct Limits {
-  std::int64_t steps = 0;           // for one block. A step is about one instruction that a warp executes.
-  std::int64_t patience = 0;        // how many iterations run before each try to cut a loop, at least 4; 0 never cuts
-  bool is_lenient = false;          // A decision that changes too often for a cut becomes a doubt.
-  std::int64_t early_patience = 0;  // for loops whose decisions are all regular, where only the path matters
+  std::int64_t steps = 0;         // for one block. A step is about one instruction that a warp executes.
+  std::int64_t warmup = 0;        // how many iterations run before each try to cut a loop, at least 4; 0 never cuts
+  bool is_lenient = false;        // A decision that changes too often for a cut becomes a doubt.
+  std::int64_t early_warmup = 0;  // for loops whose decisions are all regular, where only the path matters
 };
 
 // Watches loops. One whose counters advance evenly is cut short: as many iterations are skipped as would decide as the
@@ -20,7 +20,7 @@ class LoopCutter {
   static Horizon horizon_for(Limits limits);
 
   // At a loop's header.
-  void start_iteration(BlockState& block, Warp& warp, Group& group, int loop);
+  void start_iteration(BlockState& block, Warp& warp, WarpSplit& split, int loop);
 
  private:
   struct Pattern {
@@ -28,7 +28,7 @@ class LoopCutter {
     std::vector<bool> counts;     // for each: whether it may be carried forward
     std::vector<bool> is_uneven;  // for each: whether it has been seen not to advance evenly
     std::vector<int> exit_tests;
-    std::int64_t patience = 0;
+    std::int64_t warmup = 0;
     bool is_counted = true;      // Every exit compares counters.
     bool reads_memory = false;   // for a value that is needed
     bool writes_memory = false;  // likewise
@@ -39,11 +39,11 @@ class LoopCutter {
 
   [[nodiscard]] Pattern pattern_of(const Loop& loop, const std::vector<std::vector<int>>& writers) const;
   void add_exits(const Loop& loop, const std::vector<std::vector<int>>& writers, Pattern& pattern) const;
-  void watch_polling(const BlockState& block, const Warp& warp, Group& group, int loop) const;
-  void open_watch(Warp& warp, const Group& group, int loop);
-  bool kept_to_seeds(const LoopWatch& watch, const Changes& changes, const Group& group, int axis);
-  void skip(const LoopWatch& watch, const Changes& changes, const Group& group, Bits iterations) const;
-  bool try_to_cut(BlockState& block, Warp& warp, const Group& group, int loop, const LoopWatch* watch);
+  void watch_polling(const BlockState& block, const Warp& warp, WarpSplit& split, int loop) const;
+  void open_watch(Warp& warp, const WarpSplit& split, int loop);
+  bool kept_to_seeds(const LoopWatch& watch, const Changes& changes, const WarpSplit& split, int axis);
+  void skip(const LoopWatch& watch, const Changes& changes, const WarpSplit& split, Bits iterations) const;
+  bool try_to_cut(BlockState& block, Warp& warp, const WarpSplit& split, int loop, const LoopWatch* watch);
   [[nodiscard]] std::string where(int loop) const;
 
   const Program& program_;

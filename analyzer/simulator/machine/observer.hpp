@@ -17,23 +17,23 @@ struct Access {
   std::size_t buffer = 0;  // its index, in global memory
 };
 
-// A group of one warp's threads starts a basic block.
-struct Entry {
+// Some threads of one warp start a basic block.
+struct BasicBlockEntry {
   int warp;
-  int block;
+  int basic_block;
   Mask mask;
   Mask live;             // the warp's threads that have not ended
-  int parted_at;         // the branch that last parted these from the others
+  int diverged_at;       // the branch at which these last diverged from the others
   double weight;         // how many such entries it stands for, in a loop that is cut short
   std::int64_t round;    // The warps take turns; what they do in one round would happen at about the same time.
   bool resumes = false;  // They had started it before, and then waited for others of their warp.
 };
 
-// Is told what a block does. An access belongs to the last entry.
+// The executor tells it what a block does. An access belongs to the last entry.
 class Observer {
  public:
   virtual ~Observer() = default;
-  virtual void enter(const Entry& /*entry*/) {}
+  virtual void enter(const BasicBlockEntry& /*entry*/) {}
   // Returns how many steps of the budget it took.
   virtual int access(const Access& /*access*/) { return 0; }
   // Bytes that a tensor map moves from addresses that only it knows.

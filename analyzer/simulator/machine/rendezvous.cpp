@@ -3,7 +3,7 @@
 namespace warpbound::sim {
 namespace {
 
-// As one instruction in a frame of its own, in which each thread has the operands of its own branch.
+// Executes them as one instruction in a frame of its own, in which each thread has the operands of its own branch.
 void execute_together(const std::vector<Step>& parts) {
   const Step& first = parts[0];
   Instruction together = first.in;
@@ -12,13 +12,13 @@ void execute_together(const std::vector<Step>& parts) {
     together.outputs.resize(std::max(together.outputs.size(), part.in.outputs.size()));
   }
   int registers = 0;
-  for (Slot& slot : together.inputs) slot = {Bank::registers, false, registers++};
-  for (Slot& slot : together.outputs) slot = {Bank::registers, false, registers++};
+  for (Slot& slot : together.inputs) slot = {SlotKind::registers, false, registers++};
+  for (Slot& slot : together.outputs) slot = {SlotKind::registers, false, registers++};
   const Routine routine;
   Frame frame{.routine = &routine, .registers = std::vector<Lanes>(registers)};
   Step step{first.block, first.warp, frame, first.at, together, first.operation, 0};
   Unset unset = 0;
-  Drift drift;
+  Evolution evolution;
   for (const Step& part : parts) {
     step.mask |= part.mask;
     for (int index = 0; index < std::ssize(part.in.inputs); ++index) {
@@ -26,7 +26,7 @@ void execute_together(const std::vector<Step>& parts) {
       each_lane(part.mask, [&](int lane) { frame[index][lane] = part.read(input)[lane] ^ (input.negated ? 1 : 0); });
       if (!input.is_register()) continue;
       unset = std::max(unset, part.frame.unset(input.index));
-      drift.irregular |= part.frame.drift(input.index).read(part.mask).scrambled();
+      evolution.irregular |= part.frame.evolution(input.index).read(part.mask).varying();
     }
   }
   step.operation.run(step);
@@ -36,18 +36,18 @@ void execute_together(const std::vector<Step>& parts) {
       if (!output.exists()) continue;
       part.output(index, frame[together.outputs[index].index]);
       part.frame.unset(output.index) = unset;
-      part.frame.drift(output.index).write(part.mask, drift);
+      part.frame.evolution(output.index).write(part.mask, evolution);
     }
   }
 }
 
 // Takes out those that wait for a thread that is not among the others.
-void keep_complete(std::vector<Group*>& groups, const auto& step_of) {
-  for (std::size_t left = 0; left != groups.size();) {
-    left = groups.size();
+void keep_complete(std::vector<WarpSplit*>& splits, const auto& step_of) {
+  for (std::size_t left = 0; left != splits.size();) {
+    left = splits.size();
     Mask present = 0;
-    for (const Group* group : groups) present |= group->mask;
-    std::erase_if(groups, [&](const Group* group) { return (members_of(step_of(*group)) & ~present) != 0; });
+    for (const WarpSplit* split : splits) present |= split->mask;
+    std::erase_if(splits, [&](const WarpSplit* split) { return (members_of(step_of(*split)) & ~present) != 0; });
   }
 }
 
@@ -61,25 +61,25 @@ Mask members_of(const Step& step) {
 }
 
 bool meet(BlockState& block, Warp& warp, const std::vector<Operation>& operations, bool anyway) {
-  const auto step_of = [&](const Group& group) {
-    const int at = group.waits_at;
-    Step step{block, warp, *group.frame, at, block.program.instructions[at], operations[at], group.mask};
+  const auto step_of = [&](const WarpSplit& split) {
+    const int at = split.waits_at;
+    Step step{block, warp, *split.frame, at, block.program.instructions[at], operations[at], split.mask};
     if (step.in.guard.exists()) step.mask &= step.truth(step.in.guard);
     return step;
   };
-  std::map<std::string_view, std::vector<Group*>> by_opcode;
-  for (Group& group : warp.groups) {
-    if (group.waits_at >= 0 && group.waits_for == kWarpMates)
-      by_opcode[block.program.instructions[group.waits_at].opcode].push_back(&group);
+  std::map<std::string_view, std::vector<WarpSplit*>> by_opcode;
+  for (WarpSplit& split : warp.splits) {
+    if (split.waits_at >= 0 && split.waits_for == kWarpSync)
+      by_opcode[block.program.instructions[split.waits_at].opcode].push_back(&split);
   }
   bool any = false;
-  for (auto& [opcode, groups] : by_opcode) {
-    if (!anyway) keep_complete(groups, step_of);
-    if (groups.empty()) continue;
+  for (auto& [opcode, splits] : by_opcode) {
+    if (!anyway) keep_complete(splits, step_of);
+    if (splits.empty()) continue;
     std::vector<Step> parts;
-    for (Group* group : groups) {
-      parts.push_back(step_of(*group));
-      group->waits_at = -1;
+    for (WarpSplit* split : splits) {
+      parts.push_back(step_of(*split));
+      split->waits_at = -1;
     }
     execute_together(parts);
     any = true;

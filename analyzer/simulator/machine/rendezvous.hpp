@@ -6,8 +6,8 @@
 // instruction in another branch.
 namespace warpbound::sim {
 
-// What such a group waits for. It is neither a barrier's number nor an address.
-constexpr Bits kWarpMates = ~Bits{0};
+// What such a split waits for. It is neither a barrier's number nor an address.
+constexpr Bits kWarpSync = ~Bits{0};
 
 // The threads that the step names and that have not ended.
 Mask members_of(const Step& step);

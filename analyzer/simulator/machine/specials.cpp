@@ -66,15 +66,15 @@ bool depends_on_block(std::string_view name) {
          name == "%smid" || is_clock(name);
 }
 
-Drift drift_of_special(std::string_view name, const Geometry& geometry) {
+Evolution evolution_of_special(std::string_view name, const Geometry& geometry) {
   const bool is_index = name.starts_with("%ctaid") || (name.starts_with("%clusterid") && volume(geometry.cluster) == 1);
-  Drift drift;
+  Evolution evolution;
   for (int axis = 0; axis < kGridAxes; ++axis) {
     if (geometry.grid[axis] == 1 || !depends_on_block(name)) continue;
-    if (is_index) drift.strides[axis] = name.back() == "xyz"[axis] ? 1 : 0;
-    if (!is_index) drift.irregular |= axis_bit(axis);
+    if (is_index) evolution.strides[axis] = name.back() == "xyz"[axis] ? 1 : 0;
+    if (!is_index) evolution.irregular |= axis_bit(axis);
   }
-  return drift;
+  return evolution;
 }
 
 bool is_clock(std::string_view name) { return name.starts_with("%clock") || name.starts_with("%globaltimer"); }

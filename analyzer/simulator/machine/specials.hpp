@@ -9,7 +9,7 @@ Lanes special_register(std::string_view name, const BlockState& block, const War
 
 // Whether it may differ from one block of a launch to the next.
 bool depends_on_block(std::string_view name);
-Drift drift_of_special(std::string_view name, const Geometry& geometry);
+Evolution evolution_of_special(std::string_view name, const Geometry& geometry);
 
 bool is_clock(std::string_view name);
 bool is_opaque(std::string_view name);

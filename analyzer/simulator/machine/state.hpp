@@ -9,7 +9,7 @@
 #include "analyzer/simulator/code/program.hpp"
 #include "analyzer/simulator/machine/global_memory.hpp"
 #include "analyzer/simulator/machine/observer.hpp"
-#include "analyzer/simulator/tracking/memory_drift.hpp"
+#include "analyzer/simulator/tracking/memory_evolution.hpp"
 #include "analyzer/simulator/tracking/unset_memory.hpp"
 #include "models/base/arithmetic.hpp"
 
@@ -38,7 +38,7 @@ constexpr std::int64_t index_of(const Dim3& at, const Dim3& size) {
 struct LoopRun {
   std::int64_t iterations = 0;
   std::int64_t changes_seen = 0;
-  std::int64_t patience = 0;  // how many iterations this try takes
+  std::int64_t warmup = 0;  // how many iterations this try takes
   std::int64_t next_try = 0;
   double work_before = 0;           // the warp's, as those iterations began
   std::vector<Lanes> watched_from;  // the loop's registers, one iteration before a watch begins and then as it does
@@ -57,11 +57,11 @@ struct Frame {
   std::vector<LoopRun> loops;
 
   // These two are by register, and empty until they are first needed.
-  std::vector<RegisterDrift> drifts;
+  std::vector<RegisterEvolution> evolutions;
   std::vector<Unset> unsets;
 
   Lanes& operator[](int index) { return registers[index - routine->first_register]; }
-  RegisterDrift& drift(int index) { return beside(drifts, index); }
+  RegisterEvolution& evolution(int index) { return beside(evolutions, index); }
   Unset& unset(int index) { return beside(unsets, index); }
 
  private:
@@ -72,17 +72,17 @@ struct Frame {
   }
 };
 
-// Threads of a warp that are at the same place.
-struct Group {
+// Threads of a warp that are at the same place. A divergent branch makes two splits, which join as they reconverge.
+struct WarpSplit {
   std::shared_ptr<Frame> frame;
   Mask mask = 0;
-  int block = 0;
+  int basic_block = 0;
   int rank = 0;
-  int parted_at = -1;
-  int yields_for = 0;  // how many of the others' basic blocks it lets pass, as it only spins
-  int waits_at = -1;   // an instruction
-  Bits waits_for = 0;  // a barrier's number or an mbarrier's address
-  int resumes_at = 0;  // how much of its basic block's plan it has done, where it had to wait for its warp
+  int diverged_at = -1;  // the latest branch that split them off
+  int yields_for = 0;    // how many of the others' basic blocks it lets pass, as it only spins
+  int waits_at = -1;     // an instruction
+  Bits waits_for = 0;    // a barrier's number or an mbarrier's address
+  int resumes_at = 0;    // how much of its basic block's plan it has done, where it had to wait for its warp
 };
 
 // For `iterations` more, the loop counts `factor` times.
@@ -100,7 +100,7 @@ struct LoopWatch {
   std::shared_ptr<Frame> frame;
   int loop = 0;
   const std::vector<int>* registers = nullptr;  // that the loop writes
-  std::vector<Drift> seeds;                     // their drifts as it began
+  std::vector<Evolution> seeds;                 // their evolutions as it began
   std::int64_t iterations = 0;                  // since then
   double steady_until = HUGE_VAL;               // the last iteration that surely decides as these did
   std::map<int, Axes> irregular;                // the decisions that no stride foretells
@@ -109,7 +109,7 @@ struct LoopWatch {
 struct Warp {
   int index = 0;
   Mask live = 0;
-  std::vector<Group> groups;
+  std::vector<WarpSplit> splits;
   std::shared_ptr<Frame> kernel_frame;
   std::vector<Lanes> specials;
   std::array<std::vector<std::uint8_t>, kWarpSize> local;
@@ -131,7 +131,7 @@ struct Barrier {
   int expected_warps = 0;  // 0 for all
   int threads = 0;
   int agreeing = 0;  // for bar.red
-  Unset unset = 0;   // behind that
+  Unset unset = 0;   // the value that nobody set, if one went into that
   int instruction = -1;
   int event = 0;
 };
@@ -173,7 +173,7 @@ struct BlockState {
   GlobalMemory& memory;
   Observer* observer = nullptr;
   std::vector<Lanes> constants;
-  std::vector<Drift> special_drifts;
+  std::vector<Evolution> special_evolutions;
   Dim3 id{};
   std::vector<Warp> warps;
   std::vector<std::uint8_t> shared;
@@ -185,7 +185,7 @@ struct BlockState {
   std::int64_t changes = 0;  // to memory or barriers: what a thread that spins could be waiting for
   Remarks remarks;
   UnsetMemory unset;
-  MemoryDrift memory_drift;
+  MemoryEvolution memory_evolution;
 
   void remark(Remark kind, int instruction) {
     remarks.try_emplace({kind, program.instructions[instruction].name}, instruction);

@@ -133,7 +133,8 @@ void Step::request(Direction direction, const Lanes& addresses, Mask lanes, int 
 void Step::load(int lane, Bits address, std::size_t bytes, void* data) const {
   const Space space = space_at(address);
   block.unset.load(block.memory, thread(lane), address, bytes);
-  if (space == Space::global && operation.decides && in.role == Role::load && block.memory.is_anothers(address, bytes))
+  if (space == Space::global && operation.decides && in.role == Role::load &&
+      block.memory.was_changed_by_other_block(address, bytes))
     block.remark(Remark::others_decide, at);
   if (space == Space::global) return block.memory.read(address, bytes, data);
   const std::vector<std::uint8_t>& memory = space == Space::shared     ? block.shared

@@ -15,7 +15,7 @@ struct Operation {
   bool is_requested = false;  // Its addresses are checked and counted, whether or not its data are needed.
   bool decides = false;       // A guard, a jump, a selection or a clamp depends on it.
   bool meets = false;         // It waits for the threads of its warp that its last input names.
-  DriftRule drift_rule = DriftRule::none;
+  EvolutionRule evolution_rule = EvolutionRule::none;
   int choice = 0;  // what these two mean is up to the handler
   int second_choice = 0;
   Rounding rounding = Rounding::nearest;
@@ -39,7 +39,7 @@ struct Step {
   [[nodiscard]] int thread(int lane) const { return warp.index * kWarpSize + lane; }
   [[nodiscard]] const Lanes& read(Slot slot) const {
     if (slot.is_register()) return frame[slot.index];
-    if (slot.bank == Bank::specials) return warp.specials[slot.index];
+    if (slot.kind == SlotKind::specials) return warp.specials[slot.index];
     return slot.exists() ? block.constants[slot.index] : kZeros;
   }
   // Zeros for one that it does not have.
@@ -66,7 +66,7 @@ struct Step {
     output(0, result);
   }
 
-  // Of any space but the global one.
+  // The bytes that any space but the global one has.
   [[nodiscard]] std::int64_t size_of_space(Space space) const;
   // One of its address operands as generic addresses.
   [[nodiscard]] Lanes addresses(std::size_t index, Space space) const;

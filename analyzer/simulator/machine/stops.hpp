@@ -17,7 +17,7 @@ struct CannotFollow : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// It might end with its loops cut shorter.
+// The block took too many steps or too much memory. It might end with its loops cut shorter.
 struct OverBudget : CannotFollow {
   using CannotFollow::CannotFollow;
 };

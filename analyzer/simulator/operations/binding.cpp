@@ -3,13 +3,13 @@
 #include "analyzer/simulator/machine/specials.hpp"
 #include "analyzer/simulator/machine/stops.hpp"
 #include "analyzer/simulator/operations/families.hpp"
-#include "analyzer/simulator/tracking/drift_rules.hpp"
+#include "analyzer/simulator/tracking/evolution_rules.hpp"
 #include "models/base/strings.hpp"
 
 namespace warpbound::sim {
 namespace {
 
-bool knows_modifiers(const Meaning& meaning, const Instruction& in) {
+bool knows_modifiers(const Semantics& meaning, const Instruction& in) {
   const std::vector<std::string_view> known = split(meaning.modifiers, ' ');
   for (const std::string_view modifier : split(std::string_view(in.opcode).substr(meaning.opcode_start.size()), '.')) {
     if (modifier.empty() || type_named(modifier) || space_named(modifier)) continue;
@@ -43,7 +43,7 @@ void synchronise_grid(Step& step) {
 Operation operation_for(const Instruction& in) {
   for (const auto family : {integer_meanings, bit_meanings, float_meanings, comparison_meanings, move_meanings,
                             memory_meanings, copy_meanings, warp_meanings, barrier_meanings, matrix_meanings}) {
-    for (const Meaning& meaning : family()) {
+    for (const Semantics& meaning : family()) {
       if (!in.is(meaning.opcode_start) || !suits(meaning.takes, in) || !knows_modifiers(meaning, in)) continue;
       Operation operation{.run = meaning.run,
                           .rounding = rounding_of(in),
@@ -67,12 +67,12 @@ std::vector<Operation> bind_operations(const Program& program, Values values) {
     Operation operation = operation_for(in);
     operation.is_needed = needed[operations.size()];
     operation.decides = deciding[operations.size()];
-    operation.drift_rule = drift_rule_for(in);
+    operation.evolution_rule = evolution_rule_for(in);
     operation.is_requested = in.moves_data() && in.space != Space::parameter && !in.passes_argument;
     operation.meets = operation.run != nullptr && in.has("sync") &&
                       (in.is_any({"shfl", "vote", "match", "redux", "elect"}) || in.is("bar.warp"));
     for (const Slot& input : in.inputs) {
-      if (input.bank != Bank::specials) continue;
+      if (input.kind != SlotKind::specials) continue;
       if (program.specials[input.index].starts_with("%envreg")) operation.run = synchronise_grid;
       if (is_clock(program.specials[input.index]) || is_opaque(program.specials[input.index]))
         operation.knows_values = false;

@@ -162,9 +162,9 @@ void choose_permutation(const Instruction& in, Operation& operation) {
 
 }  // namespace
 
-std::span<const Meaning> bit_meanings() {
+std::span<const Semantics> bit_meanings() {
   using enum Takes;
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"and", integers, "", bits_and, choose_logic},
       {"or", integers, "", bits_or, choose_logic},
       {"xor", integers, "", bits_xor, choose_logic},

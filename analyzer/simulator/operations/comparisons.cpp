@@ -35,7 +35,7 @@ void choose_comparison(const Instruction& in, Operation& operation) {
   if (in.types[1].bits == 0 || in.types[1].bits * in.types[1].count > 64) operation.run = nullptr;
 }
 
-// Of the values that start at bit `shift` of the first two inputs.
+// Compares the values that start at bit `shift` of the first two inputs.
 Mask compared(const Step& step, Type type, int shift) {
   const Lanes &a = step.input(0), &b = step.input(1);
   Mask less = 0, greater = 0, unordered = 0;
@@ -114,10 +114,10 @@ void test_float(Step& step) {
 
 }  // namespace
 
-std::span<const Meaning> comparison_meanings() {
+std::span<const Semantics> comparison_meanings() {
   using enum Takes;
   constexpr std::string_view compares = "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan and or xor ftz";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"setp", integers, compares, set_predicate, choose_comparison},
       {"setp", floats, compares, set_predicate, choose_comparison},
       {"set", any, compares, set_value, choose_comparison},

@@ -38,7 +38,7 @@ void copy_async(Step& step) {
 
 void choose_policy(const Instruction& in, Operation& operation) { operation.choice = in.which({"L2::cache_hint"}); }
 
-// As a warp would do it, 16 bytes to a lane. A reduction's values are not worked out.
+// Copies as a warp would, 16 bytes to a lane. A reduction's values are not worked out.
 void copy_in_bulk(Step& step) {
   const Lanes targets = step.addresses(0, step.in.space), sources = step.addresses(1, step.in.source_space);
   each_lane(step.mask, [&](int issuer) {
@@ -82,9 +82,9 @@ void copy_by_tensor_map(Step& step) { step.block.remark(Remark::tensor_map, step
 
 }  // namespace
 
-std::span<const Meaning> copy_meanings() {
+std::span<const Semantics> copy_meanings() {
   using enum Takes;
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"cp.async.ca", any, "L2::*", copy_async, choose_policy},
       {"cp.async.cg", any, "L2::*", copy_async, choose_policy},
       {"cp.async.commit_group", any, "", do_nothing},

@@ -10,7 +10,7 @@ namespace warpbound::sim {
 // What a row's types must be.
 enum class Takes { any, integers, floats };
 
-struct Meaning {
+struct Semantics {
   std::string_view opcode_start;
   Takes takes;
   // All that it may have besides types and state spaces. "a*" stands for any that start with "a".
@@ -20,16 +20,16 @@ struct Meaning {
   void (*prepare)(const Instruction&, Operation&) = nullptr;
 };
 
-std::span<const Meaning> integer_meanings();
-std::span<const Meaning> bit_meanings();
-std::span<const Meaning> float_meanings();
-std::span<const Meaning> comparison_meanings();
-std::span<const Meaning> move_meanings();
-std::span<const Meaning> memory_meanings();
-std::span<const Meaning> copy_meanings();
-std::span<const Meaning> warp_meanings();
-std::span<const Meaning> barrier_meanings();
-std::span<const Meaning> matrix_meanings();
+std::span<const Semantics> integer_meanings();
+std::span<const Semantics> bit_meanings();
+std::span<const Semantics> float_meanings();
+std::span<const Semantics> comparison_meanings();
+std::span<const Semantics> move_meanings();
+std::span<const Semantics> memory_meanings();
+std::span<const Semantics> copy_meanings();
+std::span<const Semantics> warp_meanings();
+std::span<const Semantics> barrier_meanings();
+std::span<const Semantics> matrix_meanings();
 
 inline void do_nothing(Step& /*step*/) {}
 

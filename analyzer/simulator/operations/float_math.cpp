@@ -115,10 +115,10 @@ Bits float_result(double value, Type type, const Operation& operation, bool fini
   return float_bits(operation.flushes ? flushed(value, type) : value, type, operation.rounding, finite);
 }
 
-std::span<const Meaning> float_meanings() {
+std::span<const Semantics> float_meanings() {
   using enum Takes;
   constexpr std::string_view rounded = "rn rz rm rp ftz sat relu approx full";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"add", floats, rounded, by_formula<float_sum>, prefer_plain_if_uniform<float_sum>},
       {"sub", floats, rounded, by_formula<float_difference>, prefer_plain_if_uniform<float_difference>},
       {"mul", floats, rounded, by_formula<float_product>, prefer_plain_if_uniform<float_product>},

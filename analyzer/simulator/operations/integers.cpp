@@ -133,9 +133,9 @@ void choose_product(const Instruction& in, Operation& operation) {
 
 }  // namespace
 
-std::span<const Meaning> integer_meanings() {
+std::span<const Semantics> integer_meanings() {
   using enum Takes;
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"add", integers, "sat cc", add, choose_sum},
       {"sub", integers, "sat cc", subtract, choose_sum},
       {"mul", integers, "lo hi wide", multiply_low, choose_product},

@@ -196,12 +196,12 @@ void transpose_tile(Step& step) {
 
 }  // namespace
 
-std::span<const Meaning> matrix_meanings() {
+std::span<const Semantics> matrix_meanings() {
   using enum Takes;
   constexpr std::string_view product = "sync aligned row col m8* m16* m32* rn satfinite xor and popc";
   constexpr std::string_view moved = "a b c d sync aligned row col m8* m16* m32*";
   constexpr std::string_view tiled = "sync aligned m8n8 x1 x2 x4 trans";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"mma", any, product, multiply_matrices, choose_matrix_product},
       {"mma", any, "*", nullptr, count_only},  // sparse or scaled
       {"wmma.mma", any, product, multiply_matrices, choose_matrix_product},

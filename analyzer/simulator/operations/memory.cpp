@@ -56,33 +56,46 @@ void store_values(Step& step) {
   });
 }
 
-enum class Update { add, least, most, increment, decrement, both, either, differ, exchange, swap_if_equal };
+enum class AtomicOperation {
+  add,
+  min,
+  max,
+  increment,
+  decrement,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  compare_and_swap
+};
 
-Bits updated_floats(Update update, Bits old, Bits given, Type type) {
+Bits updated_floats(AtomicOperation update, Bits old, Bits given, Type type) {
   Bits result = 0;
   for (int shift = 0; shift < type.count * type.bits; shift += type.bits) {
     const double a = float_value(old >> shift, type.element()), b = float_value(given >> shift, type.element());
-    const double value = update == Update::add ? a + b : update == Update::least ? std::fmin(a, b) : std::fmax(a, b);
+    const double value = update == AtomicOperation::add   ? a + b
+                         : update == AtomicOperation::min ? std::fmin(a, b)
+                                                          : std::fmax(a, b);
     result |= float_bits(value, type.element()) << shift;
   }
   return result;
 }
 
-Bits updated(Update update, Bits old, Bits given, Bits third, Type type) {
+Bits updated(AtomicOperation update, Bits old, Bits given, Bits third, Type type) {
   if (type.is_floating()) return updated_floats(update, old, given, type);
   given = extended(given, type);
   const bool is_less =
       type.is_signed() ? static_cast<std::int64_t>(old) < static_cast<std::int64_t>(given) : old < given;
   switch (update) {
-    case Update::add: return old + given;
-    case Update::least: return is_less ? old : given;
-    case Update::most: return is_less ? given : old;
-    case Update::increment: return is_less ? old + 1 : 0;
-    case Update::decrement: return old == 0 || old > given ? given : old - 1;
-    case Update::both: return old & given;
-    case Update::either: return old | given;
-    case Update::differ: return old ^ given;
-    case Update::exchange: return given;
+    case AtomicOperation::add: return old + given;
+    case AtomicOperation::min: return is_less ? old : given;
+    case AtomicOperation::max: return is_less ? given : old;
+    case AtomicOperation::increment: return is_less ? old + 1 : 0;
+    case AtomicOperation::decrement: return old == 0 || old > given ? given : old - 1;
+    case AtomicOperation::bit_and: return old & given;
+    case AtomicOperation::bit_or: return old | given;
+    case AtomicOperation::bit_xor: return old ^ given;
+    case AtomicOperation::exchange: return given;
     default: return old == given ? third : old;
   }
 }
@@ -99,8 +112,8 @@ void update_atomically(Step& step) {
       Bits old = 0;
       step.load(lane, address, type.bytes(), &old);
       old = extended(old, type);
-      const Bits value = updated(static_cast<Update>(step.operation.second_choice), old, step.input(element)[lane],
-                                 step.input(1)[lane], type);
+      const Bits value = updated(static_cast<AtomicOperation>(step.operation.second_choice), old,
+                                 step.input(element)[lane], step.input(1)[lane], type);
       step.store(lane, address, type.bytes(), &value);
       step.block.changes += extended(value, type) != old ? 1 : 0;
       if (element < std::ssize(step.in.outputs) && step.in.outputs[element].exists())
@@ -110,10 +123,10 @@ void update_atomically(Step& step) {
 }
 
 void choose_update(const Instruction& in, Operation& operation) {
-  using enum Update;
-  static constexpr std::pair<std::string_view, Update> updates[]{
-      {"add", add},  {"min", least}, {"max", most},   {"inc", increment}, {"dec", decrement},
-      {"and", both}, {"or", either}, {"xor", differ}, {"exch", exchange}, {"cas", swap_if_equal}};
+  using enum AtomicOperation;
+  static constexpr std::pair<std::string_view, AtomicOperation> updates[]{
+      {"add", add},     {"min", min},   {"max", max},     {"inc", increment}, {"dec", decrement},
+      {"and", bit_and}, {"or", bit_or}, {"xor", bit_xor}, {"exch", exchange}, {"cas", compare_and_swap}};
   choose_vector(in, operation);
   for (const auto& [name, update] : updates) {
     if (in.has(name)) operation.second_choice = static_cast<int>(update);
@@ -126,14 +139,14 @@ void order_memory(Step& step) {
 
 }  // namespace
 
-std::span<const Meaning> memory_meanings() {
+std::span<const Semantics> memory_meanings() {
   using enum Takes;
   constexpr std::string_view accesses =
       "v2 v4 v8 weak volatile relaxed acquire release mmio cta cluster gpu sys ca cg cs lu cv wb wt nc L1::* L2::*";
   constexpr std::string_view updates =
       "v2 v4 v8 relaxed acquire release acq_rel cta cluster gpu sys noftz L2::* add min max inc dec and or xor exch "
       "cas";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"ld", any, accesses, load_values, choose_vector},
       {"ldu", any, accesses, load_values, choose_vector},
       {"st", any, accesses, store_values, choose_vector},

@@ -128,10 +128,10 @@ void test_space(Step& step) {
 
 }  // namespace
 
-std::span<const Meaning> move_meanings() {
+std::span<const Semantics> move_meanings() {
   using enum Takes;
   constexpr std::string_view converts = "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"mov", any, "v2 v4", move_whole, choose_move},
       {"cvt.pack", integers, "sat", convert_and_pack},
       {"cvt", integers, converts, nullptr, choose_conversion},

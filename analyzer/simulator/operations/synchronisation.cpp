@@ -106,7 +106,7 @@ void arrive_at_memory_barrier(Step& step) {
 void wait_for_phase(Step& step) {
   const Program& program = step.block.program;
   const bool by_parity = step.in.has("parity"),
-             holds = step.in.has("try_wait") || program.blocks[program.block_of[step.at]].loop >= 0;
+             holds = step.in.has("try_wait") || program.basic_blocks[program.basic_block_of[step.at]].loop >= 0;
   const Lanes addresses = step.addresses(0, step.in.space);
   Mask complete = 0;
   int awaited = -1;
@@ -134,11 +134,11 @@ void complete_bytes(const Step& step, int lane, Bits barrier, std::int64_t bytes
   });
 }
 
-std::span<const Meaning> barrier_meanings() {
+std::span<const Semantics> barrier_meanings() {
   using enum Takes;
   constexpr std::string_view named = "cta sync arrive red popc and or aligned";
   constexpr std::string_view ordered = "release acquire relaxed cta cluster expect_tx noComplete parity noinc";
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"barrier.cluster.arrive", any, "*", do_nothing},
       {"barrier.cluster.wait", any, "*", wait_for_cluster},
       {"bar", any, named, arrive_at_barrier, choose_waiting},

@@ -31,7 +31,7 @@ void shuffle_values(Step& step) {
   step.output_truth(1, in_range);
 }
 
-// Those that take part with `lane`, by the member mask that is the second input.
+// The lanes that take part with `lane`, by the member mask that is the second input.
 Mask members_with(const Step& step, int lane) {
   return step.in.inputs.size() > 1 ? step.mask & static_cast<Mask>(step.input(1)[lane]) : step.mask;
 }
@@ -111,9 +111,9 @@ void map_to_cluster(Step& step) {
 
 }  // namespace
 
-std::span<const Meaning> warp_meanings() {
+std::span<const Semantics> warp_meanings() {
   using enum Takes;
-  static constexpr Meaning meanings[]{
+  static constexpr Semantics meanings[]{
       {"shfl", any, "sync up down bfly idx", shuffle_values, choose_shuffle},
       {"vote", any, "sync all any uni ballot", vote_on},
       {"match", integers, "sync any all", match_values},

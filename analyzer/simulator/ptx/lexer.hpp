@@ -26,7 +26,7 @@ class Lexer {
   std::int64_t count(std::int64_t most, std::string_view what);
   void skip_line(int line);
   void skip_past(std::string_view token);
-  // To the next that is not within further braces or parentheses.
+  // Skips to the next such mark that is not within further braces or parentheses.
   void skip_to(std::string_view token);
 
   // Throws an InputError that names the line.

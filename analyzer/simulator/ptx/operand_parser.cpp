@@ -109,7 +109,7 @@ Operand term(Lexer& lexer, int depth) {
   return operand.form == Form::integer && lexer.accept("(") ? masked(operand.bits, lexer, depth) : operand;
 }
 
-// With the operators that bind tighter than `weakest`.
+// Parses an expression with the operators that bind tighter than `weakest`.
 Operand expression(Lexer& lexer, int weakest, int depth) {
   Operand left = term(lexer, depth);
   for (int joined = 0; precedence_of(lexer.peek()) > weakest; joined += left.form == Form::list ? 1 : 0) {

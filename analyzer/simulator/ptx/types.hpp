@@ -29,7 +29,7 @@ struct Type {
     return is_signed() || kind == Kind::unsigned_integer || kind == Kind::bits;
   }
   [[nodiscard]] constexpr Type element() const { return {kind, bits, 1, exponent_bits, fraction_bits}; }
-  // Of one of its values, if those are floating.
+  // The format of one of its values, if those are floating-point numbers.
   constexpr operator FloatFormat() const { return {bits, exponent_bits, fraction_bits}; }
   bool operator==(const Type&) const = default;
 };

@@ -3,12 +3,12 @@
 namespace warpbound::sim {
 namespace {
 
-// Less than this over the extent is the error of the sampling.
+// A footprint that exceeds its extent by less than this factor is within the error of the sampling.
 constexpr double kClearExcess = 1.25;
 
 }  // namespace
 
-Footprint::Footprint(const Sample& sample, Stream stream, const Dim3& grid)
+Footprint::Footprint(const Sample& sample, AccessStream stream, const Dim3& grid)
     : grid_(grid), sharing_(sample.streams.at(stream)) {
   const auto blocks = static_cast<double>(volume(grid));
   double granules = 0, lone = 0;
@@ -26,7 +26,7 @@ Footprint::Footprint(const Sample& sample, Stream stream, const Dim3& grid)
   block_bytes_ = std::min({first_bytes_ / blocks, sharing_.widest_bytes, extent_bytes_});
   for (int axis = 0; axis < 3; ++axis) {
     if (sharing_.hidden_fresh[axis] == 0 || block_bytes_ == 0) continue;
-    // Just enough to cover the extent.
+    // Assume just enough new bytes in each block to cover the extent.
     sharing_.fresh[axis] = 0;
     const double missing = std::max(0.0, extent_bytes_ / growing_bytes(blocks) - 1);
     sharing_.fresh[axis] = std::min(sharing_.hidden_fresh[axis], missing / static_cast<double>(grid[axis] - 1));

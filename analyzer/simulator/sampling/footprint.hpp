@@ -7,7 +7,7 @@ namespace warpbound::sim {
 // How many different bytes of a stream some consecutive blocks touch.
 class Footprint {
  public:
-  Footprint(const Sample& sample, Stream stream, const Dim3& grid);
+  Footprint(const Sample& sample, AccessStream stream, const Dim3& grid);
 
   [[nodiscard]] double bytes(double blocks) const;
   [[nodiscard]] double block_bytes() const { return block_bytes_; }

@@ -19,10 +19,10 @@ class Doubts {
   Doubts(const Program& program, Values values, const PathLog& log) : program_(program), log_(log), lengths_(program) {
     std::vector<Slot> exits;
     for (const Loop& loop : program.loops) {
-      for (const int block : loop.blocks) {
-        if (log.visits[loop.header] != 0 && program.exits(block, loop) &&
+      for (const int bb : loop.basic_blocks) {
+        if (log.visits[loop.header] != 0 && program.exits(bb, loop) &&
             lengths_.most_iterations(loop) > kLongestRarePath)
-          exits.push_back(program.last_of(block).guard);
+          exits.push_back(program.last_of(bb).guard);
       }
     }
     for (const Instruction& in : program.instructions) {
@@ -49,47 +49,48 @@ class Doubts {
       return is_amplified_[at] && !rounds_a_quotient(in) && spreads->second[0].varies && !spreads->second[1].varies
                  ? HUGE_VAL
                  : 0;
-    if (!in.ends_block()) return 0;
-    const int block = program_.block_of[at];
-    for (int loop = program_.blocks[block].loop; loop >= 0 && is_wild; loop = program_.loops[loop].parent) {
+    if (!in.is_terminator()) return 0;
+    const int bb = program_.basic_block_of[at];
+    for (int loop = program_.basic_blocks[bb].loop; loop >= 0 && is_wild; loop = program_.loops[loop].parent) {
       const Loop& around = program_.loops[loop];
-      if (program_.exits(block, around) && !has_run_to_its_limit(around) &&
+      if (program_.exits(bb, around) && !has_run_to_its_limit(around) &&
           lengths_.most_iterations(around) > kLibraryIterations)
         return HUGE_VAL;
     }
     const bool is_skipped = (log_.doubts[at] & PathLog::skipped_iterations) != 0;
     const auto is_unseen = [&](int each) {
-      // Skipped iterations are stood for only by those that follow the gap.
-      const int loop = program_.blocks[each].loop;
-      return is_skipped && loop >= 0 ? (log_.visits[each] & PathLog::stood_for_skipped) == 0 && stands_in(block, each)
+      // Only the iterations after the gap stand for the skipped ones.
+      const int loop = program_.basic_blocks[each].loop;
+      return is_skipped && loop >= 0 ? (log_.visits[each] & PathLog::stood_for_skipped) == 0 && stands_in(bb, each)
                                      : log_.visits[each] == 0;
     };
     double length = in.role == Role::call ? lengths_.length_of_callees(in) : 0;
     std::set<int> passed;
-    for (std::vector<int> pending = program_.blocks[block].successors; !pending.empty();) {
+    for (std::vector<int> pending = program_.basic_blocks[bb].successors; !pending.empty();) {
       const int next = pending.back();
       pending.pop_back();
       if (!is_unseen(next) || !passed.insert(next).second || lengths_.is_fatal(next)) continue;
-      for (int each = program_.blocks[next].first; each < program_.blocks[next].end; ++each) {
+      for (int each = program_.basic_blocks[next].first; each < program_.basic_blocks[next].end; ++each) {
         if (is_critical_[each] && log_.visits[next] == 0) return HUGE_VAL;
       }
-      length += lengths_.length_of(next, program_.blocks[block].loop);
-      pending.insert(pending.end(), program_.blocks[next].successors.begin(), program_.blocks[next].successors.end());
+      length += lengths_.length_of(next, program_.basic_blocks[bb].loop);
+      pending.insert(pending.end(), program_.basic_blocks[next].successors.begin(),
+                     program_.basic_blocks[next].successors.end());
     }
     return length;
   }
 
  private:
-  // Whether `other` is unseen, or lies in an outermost loop together with `block`.
-  [[nodiscard]] bool stands_in(int block, int other) const {
-    int loop = program_.blocks[block].loop;
+  // Whether `other` is unseen, or lies in an outermost loop together with `bb`.
+  [[nodiscard]] bool stands_in(int bb, int other) const {
+    int loop = program_.basic_blocks[bb].loop;
     while (loop >= 0 && program_.loops[loop].parent >= 0) loop = program_.loops[loop].parent;
     return log_.visits[other] == 0 || loop < 0 || program_.is_in(other, program_.loops[loop]);
   }
 
   // A signed division by a constant adds its operand's sign, which is rarely ever set.
   [[nodiscard]] bool rounds_a_quotient(const Instruction& shift) const {
-    if (shift.name != "shr" || shift.inputs.size() != 2 || shift.inputs[1].bank != Bank::constants ||
+    if (shift.name != "shr" || shift.inputs.size() != 2 || shift.inputs[1].kind != SlotKind::constants ||
         program_.constants[shift.inputs[1].index] + 1 != shift.type().bits)
       return false;
     return std::ranges::all_of(program_.instructions, [&](const Instruction& reader) {
@@ -97,7 +98,7 @@ class Doubts {
     });
   }
 
-  // As a search with a limit on its steps may. No other run of it is then much longer.
+  // Whether the loop ran to its limit, as a bounded search may. No other run of it is then much longer.
   [[nodiscard]] bool has_run_to_its_limit(const Loop& loop) const {
     return std::ranges::any_of(lengths_.exit_tests(loop), [&](int test) {
       return log_.doubts[test] == 0 && log_.outcomes[test] == PathLog::was_both;
@@ -106,7 +107,7 @@ class Doubts {
 
   const Program& program_;
   const PathLog& log_;
-  Lengths lengths_;
+  LengthBounds lengths_;
   // By instruction: whether the length of a loop that ran depends on it, or which atomics collide; and whether it is
   // multiplied on its way there.
   std::vector<bool> is_critical_, is_amplified_;

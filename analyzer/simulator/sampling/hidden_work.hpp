@@ -5,7 +5,8 @@
 
 namespace warpbound::sim {
 
-// The decision behind which most work may lie that nothing which ran has shown.
+// A decision may come out otherwise in a block or an iteration that did not run, and lead to more work there. This is
+// the decision that could add the most.
 struct HiddenWork {
   int instruction = -1;
   double share = 0;                 // of the launch's work; infinite where nothing bounds it

@@ -12,11 +12,11 @@ namespace {
 
 // A step takes about 50 ns. Each attempt cuts loops shorter than the one before; the last is for loops that cannot be.
 constexpr Limits kAttempts[]{{1'000'000, 4096}, {1'000'000, 64}, {4'000'000, 4}, {12'000'000, 4, true}};
-// For the blocks that are counted, where they agree and where they do not; and for each row of neighbours.
+// Budgets in steps: for the counted blocks where they agree, where they do not, and for each row of neighbours.
 constexpr std::int64_t kAgreeingSteps = 400'000;
 constexpr std::int64_t kDifferingSteps = 4'000'000;
 constexpr std::int64_t kRowSteps = 300'000;
-// Blocks that are dearer than this get no neighbours and no partner.
+// For a block that takes more steps than this, neither its neighbours nor its mirror image are run.
 constexpr std::int64_t kDearBlockSteps = 2'000'000;
 constexpr std::size_t kAgreeingBlocks = 16;
 constexpr std::size_t kDifferingBlocks = 512;
@@ -30,7 +30,7 @@ constexpr std::int64_t kLongestRow = 16;  // so many floats share a granule
 constexpr std::array kStrides{0.8191725134, 0.6710436067, 0.5497004779};
 
 // The counted blocks of one stratum that stand for its others.
-struct Delegates {
+struct Representatives {
   Tally tally;
   std::vector<std::size_t> members;  // among the sample's blocks
   double work = 0;
@@ -49,7 +49,7 @@ class Sampler {
         memory_(program, launch),
         executor_(program, operations_, geometry, memory_, limits),
         survey_(program, operations_, values, geometry, launch, limits),
-        sample_{Tally(program.blocks.size(), program.instructions.size())} {}
+        sample_{Tally(program.basic_blocks.size(), program.instructions.size())} {}
 
   Sample sample() {
     const std::int64_t blocks = volume(grid_);
@@ -80,7 +80,7 @@ class Sampler {
     is_stratified_ = !strata_.empty();
     const auto blocks = static_cast<double>(volume(grid_));
     if (!is_stratified_) strata_ = {{blocks, blocks}};
-    delegates_.assign(strata_.size(), {Tally(program_.blocks.size(), program_.instructions.size())});
+    representatives_.assign(strata_.size(), {Tally(program_.basic_blocks.size(), program_.instructions.size())});
   }
 
   std::pair<std::size_t, double> place(std::int64_t block) {
@@ -103,20 +103,20 @@ class Sampler {
     sample_.may_miss_work = error > kVeryNoisy || (!is_whole && is_stratified_ && survey_.outlier_error() > kNoisy);
     for (std::size_t index = 0; index < strata_.size(); ++index) {
       const Stratum& stratum = strata_[index];
-      Delegates& delegates = delegates_[index];
+      Representatives& representatives = representatives_[index];
       const bool has_others = !is_whole && work_left[index] > stratum.work / stratum.blocks / 2;
       // It takes two to see whether their atomics meet.
       const std::size_t wanted = !has_others                                                                  ? 0
                                  : std::ranges::any_of(program_.instructions, &Instruction::is_global_atomic) ? 2
                                                                                                               : 1;
       for (const std::int64_t example : stratum.examples) {
-        if (delegates.members.size() < wanted && !done_.contains(example)) delegate(example);
+        if (representatives.members.size() < wanted && !done_.contains(example)) count_representative(example);
       }
-      if (delegates.members.empty() && has_others) delegate(stratum.examples[0]);
-      if (delegates.members.empty()) continue;
-      const double weight = is_whole ? 1 : std::max(1.0, work_left[index] / delegates.work);
-      sample_.tally.add(delegates.tally, weight);
-      for (const std::size_t member : delegates.members) sample_.blocks[member].weight = weight;
+      if (representatives.members.empty() && has_others) count_representative(stratum.examples[0]);
+      if (representatives.members.empty()) continue;
+      const double weight = is_whole ? 1 : std::max(1.0, work_left[index] / representatives.work);
+      sample_.tally.add(representatives.tally, weight);
+      for (const std::size_t member : representatives.members) sample_.blocks[member].weight = weight;
     }
   }
 
@@ -128,12 +128,12 @@ class Sampler {
     return std::move(recorder.record);
   }
 
-  void delegate(std::int64_t block) {
+  void count_representative(std::int64_t block) {
     const auto [stratum, work] = place(block);
-    Delegates& delegates = delegates_[stratum];
-    delegates.members.push_back(sample_.blocks.size());
-    delegates.work += work;
-    count(block, delegates.tally, true);
+    Representatives& representatives = representatives_[stratum];
+    representatives.members.push_back(sample_.blocks.size());
+    representatives.work += work;
+    count(block, representatives.tally, true);
   }
 
   void count(std::int64_t index, Tally& tally, bool is_between) {
@@ -158,12 +158,12 @@ class Sampler {
     }
     for (std::int64_t block : {index_of(at, grid_), volume(grid_) - 1 - index_of(at, grid_)}) {
       while (done_.contains(block)) block = (block + 1) % volume(grid_);
-      delegate(block);
+      count_representative(block);
       if (std::ssize(done_) == volume(grid_) || steps_.back() > kDearBlockSteps) break;
     }
   }
 
-  // Of the mean steps of the blocks from `first`. The corners show whether a few alike were luck.
+  // The relative standard error of the blocks' steps from `first` on. With the corners, it shows if agreement was luck.
   [[nodiscard]] double standard_error(std::size_t first) const {
     const auto count = static_cast<double>(steps_.size() - first);
     const double mean = std::accumulate(steps_.begin() + static_cast<std::ptrdiff_t>(first), steps_.end(), 0.0) / count;
@@ -199,7 +199,7 @@ class Sampler {
     sharing_.end_row(&distant.lines);
   }
 
-  // A page that only one of a stratum's delegates hits is taken to be that block's own.
+  // A page that only one of a stratum's representatives hits is taken to be that block's own.
   [[nodiscard]] double hottest_page_passes() const {
     struct Heat {
       double total = 0, most = 0;
@@ -208,15 +208,15 @@ class Sampler {
     for (const auto& own : atomics_) {
       for (const auto& [page, passes] : own) pages[page] += passes;
     }
-    for (const Delegates& delegates : delegates_) {
+    for (const Representatives& representatives : representatives_) {
       std::map<Bits, Heat> others;  // of the blocks that they stand for
-      for (const std::size_t member : delegates.members) {
+      for (const std::size_t member : representatives.members) {
         for (const auto& [page, passes] : atomics_[member]) {
           const double theirs = (sample_.blocks[member].weight - 1) * passes;
           others[page] = {others[page].total + theirs, std::max(others[page].most, theirs)};
         }
       }
-      const auto count = static_cast<double>(delegates.members.size());
+      const auto count = static_cast<double>(representatives.members.size());
       for (const auto& [page, heat] : others)
         pages[page] += count > 1 ? (heat.total - heat.most) * count / (count - 1) : 0;
     }
@@ -233,11 +233,11 @@ class Sampler {
     sample_.remarks = executor_.remarks();
     sample_.hidden = hidden_work(program_, values_, executor_.paths(), geometry_.warps());
     // Where all blocks ran in their order, each has found what it would.
-    if (delegates_.empty())
+    if (representatives_.empty())
       std::erase_if(sample_.remarks, [](const auto& each) { return each.first.first == Remark::others_decide; });
     if (std::ssize(done_) < volume(grid_) && !sample_.unsurveyed) {
       if (const HiddenWork other = survey_.hidden(); other.share > sample_.hidden.share) sample_.hidden = other;
-      // It may have met these in a block that has no delegate.
+      // It may have met these in a block that has no representative.
       for (const auto& [key, at] : survey_.remarks()) {
         if (key.first == Remark::call_skipped || key.first == Remark::sleep_skipped) sample_.remarks.emplace(key, at);
       }
@@ -246,7 +246,7 @@ class Sampler {
       // A block that reads only what it has written shares nothing.
       if (site.space == Space::global) sample_.streams.try_emplace(stream_of(site));
       const Instruction& in = program_.instructions[site.instruction];
-      const bool is_in_loop = program_.blocks[program_.block_of[site.instruction]].loop >= 0;
+      const bool is_in_loop = program_.basic_blocks[program_.basic_block_of[site.instruction]].loop >= 0;
       if (site.space == Space::global && in.has("cas") && is_in_loop && volume(grid_) > 1)
         sample_.retried_atomic = site.instruction;
       sample_.claims_work |= site.space == Space::global && in.name == "atom" &&
@@ -266,7 +266,7 @@ class Sampler {
   Survey survey_;
   Sample sample_;
   std::vector<Stratum> strata_;
-  std::vector<Delegates> delegates_;  // by stratum
+  std::vector<Representatives> representatives_;  // by stratum
   bool is_stratified_ = false;
   std::set<std::int64_t> done_;
   std::vector<std::int64_t> steps_;  // these two are by counted block

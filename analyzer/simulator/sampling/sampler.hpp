@@ -18,7 +18,7 @@ struct SampledBlock {
 struct Sample {
   Tally tally;  // scaled to the whole grid
   std::vector<SampledBlock> blocks;
-  std::map<Stream, StreamSharing> streams;
+  std::map<AccessStream, StreamSharing> streams;
   std::vector<std::int64_t> buffer_bytes;
   double hottest_page_passes = 0;  // of atomics
   std::int64_t blocks_run = 0;

@@ -6,7 +6,7 @@
 namespace warpbound::sim {
 namespace {
 
-// Of a block with more lines than this, only every few pages are compared.
+// If a block touches more lines than this, only every few of its pages are compared.
 constexpr std::size_t kComparedLines = 16384;
 
 // `visit` gets the stream, the line, and its sectors. Reads count in whole granules. Lines are numbered by buffer and
@@ -22,8 +22,8 @@ void each_stream(const GlobalMemory& memory, const LineUses& lines, Visit visit)
     const Bits offset = address - buffer.address / page_bytes * page_bytes;
     const Bits line = ((buffer.index + 1) * kBufferSpacing + offset) / kLineBytes;
     const auto granules = static_cast<std::uint8_t>(((use.read & 3) != 0 ? 3 : 0) | ((use.read & 12) != 0 ? 12 : 0));
-    if (granules != 0) visit(Stream{buffer.index, false}, line, granules);
-    if (use.written != 0) visit(Stream{buffer.index, true}, line, use.written);
+    if (granules != 0) visit(AccessStream{buffer.index, false}, line, granules);
+    if (use.written != 0) visit(AccessStream{buffer.index, true}, line, use.written);
   });
 }
 
@@ -49,8 +49,8 @@ double StreamSharing::window_bytes() const {
 }
 
 void SharingFinder::add_block(double place, const LineUses& lines) {
-  std::map<Stream, StreamSharing> own;
-  each_stream(memory_, lines, [&](Stream stream, Bits line, std::uint8_t /*sectors*/) {
+  std::map<AccessStream, StreamSharing> own;
+  each_stream(memory_, lines, [&](AccessStream stream, Bits line, std::uint8_t /*sectors*/) {
     StreamSharing& sharing = own[stream];
     sharing.lowest = std::min(sharing.lowest, line);
     sharing.highest = std::max(sharing.highest, line);
@@ -64,10 +64,10 @@ void SharingFinder::add_block(double place, const LineUses& lines) {
   }
 }
 
-std::map<Stream, SharingFinder::Overlap> SharingFinder::join(const LineUses& lines) {
-  std::map<Stream, Overlap> overlaps;
+std::map<AccessStream, SharingFinder::Overlap> SharingFinder::join(const LineUses& lines) {
+  std::map<AccessStream, Overlap> overlaps;
   ++length_;
-  each_stream(memory_, lines, [&](Stream stream, Bits line, std::uint8_t sectors) {
+  each_stream(memory_, lines, [&](AccessStream stream, Bits line, std::uint8_t sectors) {
     const Bits page = line / kPageLines;
     if (thinning_ > 1 && mixed(page) % thinning_ != 0) return;
     Overlap& overlap = overlaps[stream];

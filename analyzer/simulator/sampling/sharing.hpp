@@ -13,16 +13,16 @@
 namespace warpbound::sim {
 
 // One buffer's reads, or its writes.
-struct Stream {
+struct AccessStream {
   std::size_t buffer = 0;
   bool is_written = false;
-  bool operator==(const Stream&) const = default;
-  bool operator<(const Stream& other) const {
+  bool operator==(const AccessStream&) const = default;
+  bool operator<(const AccessStream& other) const {
     return std::pair(buffer, is_written) < std::pair(other.buffer, other.is_written);
   }
 };
 
-inline Stream stream_of(const Site& site) { return {site.buffer, site.direction == Direction::store}; }
+inline AccessStream stream_of(const Site& site) { return {site.buffer, site.direction == Direction::store}; }
 
 struct StreamSharing {
   // Along each axis of the grid: the share of a block's bytes, and of its DRAM pages, that the blocks just before it
@@ -52,23 +52,23 @@ class SharingFinder {
   void extend_row(const LineUses& lines);
   void end_row(const LineUses* distant);
 
-  [[nodiscard]] const std::map<Stream, StreamSharing>& streams() const { return streams_; }
+  [[nodiscard]] const std::map<AccessStream, StreamSharing>& streams() const { return streams_; }
 
  private:
   struct Overlap {
     double bytes = 0, fresh_bytes = 0, pages = 0, fresh_pages = 0;
   };
   // Of the row so far with a further block, which then joins it.
-  std::map<Stream, Overlap> join(const LineUses& lines);
+  std::map<AccessStream, Overlap> join(const LineUses& lines);
 
   const GlobalMemory& memory_;
-  std::map<Stream, StreamSharing> streams_;
+  std::map<AccessStream, StreamSharing> streams_;
   int axis_ = 0;
   int length_ = 0;
   Bits thinning_ = 1;
   LineUses row_;
   LineUses row_pages_;
-  std::map<Stream, Overlap> overlaps_;
+  std::map<AccessStream, Overlap> overlaps_;
 };
 
 }  // namespace warpbound::sim

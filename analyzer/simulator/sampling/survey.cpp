@@ -7,7 +7,7 @@
 namespace warpbound::sim {
 namespace {
 
-constexpr std::int64_t kEarlyPatience = 8;
+constexpr std::int64_t kEarlyWarmup = 8;
 // Budgets in steps: for finding the boxes; for drawing blocks from them, at least and at most; and for running all.
 constexpr std::int64_t kCoverSteps = 2'000'000;
 constexpr std::int64_t kLeastDrawingSteps = 100'000;
@@ -33,7 +33,7 @@ std::size_t nearest_in_work(const std::vector<Stratum>& strata, double work) {
   return std::ranges::min_element(strata, {}, distance) - strata.begin();
 }
 
-// Those with the least work in all join the nearest of the others.
+// The strata with the least work in all join the nearest of the others.
 std::vector<Stratum> merged(std::vector<Stratum> all, std::size_t most) {
   std::ranges::stable_sort(all, std::greater{}, &Stratum::work);
   if (all.size() <= most) return all;
@@ -67,9 +67,9 @@ Survey::Survey(const Program& program, const std::vector<Operation>& operations,
       operations_(operations),
       memory_(program, launch),
       executor_(program, operations_, geometry, memory_,
-                {limits.steps, limits.patience, limits.is_lenient, kEarlyPatience}) {}
+                {limits.steps, limits.warmup, limits.is_lenient, kEarlyWarmup}) {}
 
-Survey::Probe Survey::run(const Dim3& at, const Reach& reach, bool may_split, BlockPath& path) {
+Survey::Draw Survey::run(const Dim3& at, const BlockBox& reach, bool may_split, BlockPath& path) {
   latest_ = index_of(at, geometry_.grid);
   path = executor_.trace(latest_, reach, may_split, steps_);
   ++runs_;
@@ -79,15 +79,15 @@ Survey::Probe Survey::run(const Dim3& at, const Reach& reach, bool may_split, Bl
 }
 
 // With `may_split`, the cell shrinks to the blocks that are known to be like the one that ran.
-BlockPath Survey::probe(Cell& cell, bool may_split) {
+BlockPath Survey::draw(Cell& cell, bool may_split) {
   Dim3 at{};
-  Reach reach{.before = coordinates_of(cell.next, cell.size)};
+  BlockBox reach{.before = coordinates_of(cell.next, cell.size)};
   for (int axis = 0; axis < kGridAxes; ++axis) {
     at[axis] = cell.first[axis] + reach.before[axis];
     reach.after[axis] = cell.size[axis] - 1 - reach.before[axis];
   }
   BlockPath path;
-  cell.probes.push_back(run(at, reach, may_split, path));
+  cell.draws.push_back(run(at, reach, may_split, path));
   for (int axis = 0; axis < kGridAxes; ++axis) {
     cell.first[axis] = at[axis] - path.reach.before[axis];
     cell.size[axis] = path.reach.before[axis] + 1 + path.reach.after[axis];
@@ -108,7 +108,7 @@ void Survey::cover() {
   while (!open.empty() && steps_ < kCoverSteps && cells_.size() < kMostBoxes) {
     Cell rest = open.extract(open.begin()).mapped();
     Cell& cell = cells_.emplace_back(rest);
-    cell.is_mixed = probe(cell, true).is_mixed;
+    cell.is_mixed = draw(cell, true).is_mixed;
     for (int axis = kGridAxes; axis-- > 0;) {
       Cell before = rest, after = rest;
       before.size[axis] = cell.first[axis] - rest.first[axis];
@@ -122,20 +122,20 @@ void Survey::cover() {
   for (auto& [blocks, cell] : open) cells_.push_back(std::move(cell));
 }
 
-// Until that share of each mixed cell's blocks has run.
+// Draws blocks until that share of each mixed cell has run.
 void Survey::refine(double share) {
   for (Cell& cell : cells_) {
-    while (cell.unprobed() > 0 &&
-           static_cast<double>(cell.probes.size()) < share * static_cast<double>(volume(cell.size))) {
+    while (cell.undrawn() > 0 &&
+           static_cast<double>(cell.draws.size()) < share * static_cast<double>(volume(cell.size))) {
       if (steps_ > 2 * kCensusSteps) throw CannotFollow("They take too many paths.");
-      probe(cell, false);
+      draw(cell, false);
     }
   }
 }
 
 HiddenWork Survey::hidden() const {
   PathLog log = executor_.paths();
-  const bool is_census = std::ranges::all_of(cells_, [](const Cell& cell) { return cell.unprobed() == 0; });
+  const bool is_census = std::ranges::all_of(cells_, [](const Cell& cell) { return cell.undrawn() == 0; });
   if (is_census && !depends_on_order(program_, operations_)) {
     for (std::uint8_t& doubts : log.doubts) doubts &= ~PathLog::other_blocks;
   }
@@ -150,27 +150,27 @@ double Survey::total_work() const {
 
 double Survey::Cell::mean_work() const {
   double sum = 0;
-  for (const Probe& each : probes) sum += each.work;
-  return sum / static_cast<double>(probes.size());
+  for (const Draw& each : draws) sum += each.work;
+  return sum / static_cast<double>(draws.size());
 }
 
 double Survey::error() const {
   double variance = 0;
   for (const Cell& cell : cells_) {
-    const auto count = static_cast<double>(cell.probes.size()), mean = cell.mean_work();
+    const auto count = static_cast<double>(cell.draws.size()), mean = cell.mean_work();
     double squares = 0;
-    for (const Probe& each : cell.probes) squares += std::pow(each.work - mean, 2);
-    variance += static_cast<double>(volume(cell.size)) * static_cast<double>(cell.unprobed()) * squares / count / count;
+    for (const Draw& each : cell.draws) squares += std::pow(each.work - mean, 2);
+    variance += static_cast<double>(volume(cell.size)) * static_cast<double>(cell.undrawn()) * squares / count / count;
   }
   return std::sqrt(variance) / total_work();
 }
 
 double Survey::outlier_error() const {
-  const auto most_work = [](const Cell& cell) { return std::ranges::max(cell.probes, {}, &Probe::work).work; };
+  const auto most_work = [](const Cell& cell) { return std::ranges::max(cell.draws, {}, &Draw::work).work; };
   double variance = 0, heaviest = 0;
   for (const Cell& cell : cells_) heaviest = std::max(heaviest, most_work(cell));
   for (const Cell& cell : cells_) {
-    const double weight = static_cast<double>(cell.unprobed()) / static_cast<double>(cell.probes.size());
+    const double weight = static_cast<double>(cell.undrawn()) / static_cast<double>(cell.draws.size());
     variance += std::pow(weight * (heaviest - most_work(cell)), 2);
   }
   return std::sqrt(variance) / total_work();
@@ -178,13 +178,13 @@ double Survey::outlier_error() const {
 
 std::vector<Stratum> Survey::strata(std::size_t most) {
   cover();
-  const auto unprobed = [&] {
+  const auto undrawn = [&] {
     return std::transform_reduce(cells_.begin(), cells_.end(), 0.0, std::plus{},
-                                 [](const Cell& cell) { return static_cast<double>(cell.unprobed()); });
+                                 [](const Cell& cell) { return static_cast<double>(cell.undrawn()); });
   };
-  const double mixed_blocks = unprobed();
+  const double mixed_blocks = undrawn();
   const std::int64_t covering = steps_;
-  for (double draws = kFirstDraws; unprobed() > 0; draws *= 2) {
+  for (double draws = kFirstDraws; undrawn() > 0; draws *= 2) {
     refine(draws / mixed_blocks);
     const std::int64_t spent = steps_ - covering;
     if (draws < kEnoughDraws && spent < (has_wild_addresses_ ? kMostDrawingSteps / 2 : kLeastDrawingSteps)) continue;
@@ -192,7 +192,7 @@ std::vector<Stratum> Survey::strata(std::size_t most) {
     const bool may_hide = worst.matters() && worst.is_in_other_blocks && !depends_on_order(program_, operations_);
     const double uncertainty = std::max(error(), outlier_error());
     if (!may_hide && uncertainty < kPreciseError) break;
-    const bool can_run_all = unprobed() * static_cast<double>(steps_) / static_cast<double>(runs_) < kCensusSteps;
+    const bool can_run_all = undrawn() * static_cast<double>(steps_) / static_cast<double>(runs_) < kCensusSteps;
     // No number of draws rules out a path of any length.
     const bool are_draws_futile =
         std::isinf(worst.share) && uncertainty < kPreciseError && spent > kMostDrawingSteps / 4;
@@ -202,15 +202,15 @@ std::vector<Stratum> Survey::strata(std::size_t most) {
   }
   std::map<Bits, Stratum> by_key;
   for (const Cell& cell : cells_) {
-    const double blocks = static_cast<double>(volume(cell.size)) / static_cast<double>(cell.probes.size());
-    for (const Probe& each : cell.probes) {
+    const double blocks = static_cast<double>(volume(cell.size)) / static_cast<double>(cell.draws.size());
+    for (const Draw& each : cell.draws) {
       Stratum& stratum = by_key.try_emplace(each.key, Stratum{.key = each.key}).first->second;
       stratum.blocks += blocks;
       stratum.work += blocks * each.work;
       if (stratum.examples.size() < kExamples) stratum.examples.push_back(each.block);
     }
     if (cell.is_mixed || volume(cell.size) == 1) continue;
-    std::vector<std::int64_t>& examples = by_key.at(cell.probes[0].key).examples;
+    std::vector<std::int64_t>& examples = by_key.at(cell.draws[0].key).examples;
     const Dim3 next = coordinates_of(cell.next, cell.size);
     if (examples.size() < kExamples)
       examples.push_back(
@@ -230,7 +230,7 @@ std::pair<std::size_t, double> Survey::place(std::int64_t block, const std::vect
     });
   });
   BlockPath path;
-  const Probe found = cell.is_mixed ? run(at, {}, false, path) : cell.probes[0];
+  const Draw found = cell.is_mixed ? run(at, {}, false, path) : cell.draws[0];
   const auto own = std::ranges::find(strata, found.key, &Stratum::key);
   return {own != strata.end() ? own - strata.begin() : nearest_in_work(strata, found.work), found.work};
 }

@@ -13,17 +13,17 @@ struct Stratum {
   Bits key = 0;
 };
 
-// Finds out which paths the blocks of a grid take, by running only what decides branches and addresses, with
-// loops cut early and nothing recorded. One run shows a whole box of
-// blocks to be alike where the decisions depend evenly on their index. Elsewhere blocks are drawn from all over the
-// box, or all are run if a rare path could otherwise hide much work.
+// Finds out which paths the blocks of a grid take, for stratified sampling. It runs only what decides branches and
+// addresses, cuts loops early, and records nothing. One run shows a whole box of blocks to be alike where the decisions
+// depend evenly on their index. Elsewhere blocks are drawn from all over the box, or all are run if a rare path could
+// otherwise hide much work.
 class Survey {
  public:
   // All that it is given must outlive it.
   Survey(const Program& program, const std::vector<Operation>& operations, Values values, const Geometry& geometry,
          const Launch& launch, Limits limits);
 
-  // At most `most`, of which the heaviest blocks are always one. Throws what stops.hpp declares.
+  // Returns at most `most` strata, and the heaviest blocks always have their own. Throws what stops.hpp declares.
   std::vector<Stratum> strata(std::size_t most);
   // The index of a block's stratum, and its work.
   std::pair<std::size_t, double> place(std::int64_t block, const std::vector<Stratum>& strata);
@@ -38,7 +38,7 @@ class Survey {
   [[nodiscard]] std::int64_t latest_block() const { return latest_; }
 
  private:
-  struct Probe {
+  struct Draw {
     std::int64_t block = 0;
     Bits key = 0;
     double work = 0;
@@ -48,14 +48,14 @@ class Survey {
     Dim3 size{};
     bool is_mixed = true;
     std::int64_t next = 0;  // the place in it of the block to run next
-    std::vector<Probe> probes;
+    std::vector<Draw> draws;
 
     [[nodiscard]] double mean_work() const;
-    [[nodiscard]] std::int64_t unprobed() const { return is_mixed ? volume(size) - std::ssize(probes) : 0; }
+    [[nodiscard]] std::int64_t undrawn() const { return is_mixed ? volume(size) - std::ssize(draws) : 0; }
   };
 
-  Probe run(const Dim3& at, const Reach& reach, bool may_split, BlockPath& path);
-  BlockPath probe(Cell& cell, bool may_split);
+  Draw run(const Dim3& at, const BlockBox& reach, bool may_split, BlockPath& path);
+  BlockPath draw(Cell& cell, bool may_split);
   void cover();
   void refine(double share);
   [[nodiscard]] double total_work() const;

@@ -39,20 +39,20 @@ std::array<double, ReuseHistogram::kBuckets> lines_in_time(const Tally& tally, d
 
 class Caches {
  public:
-  Caches(const Sample& sample, const Hardware& hardware, const Crowd& crowd)
+  Caches(const Sample& sample, const Hardware& hardware, const CacheUse& use)
       : sample_(sample),
-        blocks_(static_cast<double>(volume(crowd.grid))),
+        blocks_(static_cast<double>(volume(use.grid))),
         sms_(hardware.ceilings.sms),
-        wave_(std::min(blocks_, crowd.blocks_per_sm * sms_)),
-        l1_lines_(hardware.l1_bytes(crowd.shared_bytes_per_sm) / kLineBytes),
+        wave_(std::min(blocks_, use.blocks_per_sm * sms_)),
+        l1_lines_(hardware.l1_bytes(use.shared_bytes_per_sm) / kLineBytes),
         l2_bytes_(hardware.l2_bytes) {
     double local_bytes = 0;
-    for (const auto& stream : sample.streams) footprints_.try_emplace(stream.first, sample, stream.first, crowd.grid);
+    for (const auto& stream : sample.streams) footprints_.try_emplace(stream.first, sample, stream.first, use.grid);
     for (const Site& site : sample.tally.sites) {
       if (site.space == Space::local) local_bytes += site.counts[Count::first_sectors] * kSectorBytes / blocks_;
     }
     local_miss_ = kL2Misses.at(wave_ * local_bytes / l2_bytes_);
-    cold_share_ = crowd.is_warm ? kL2Misses.at((all_bytes(blocks_) + wave_ * local_bytes) / l2_bytes_) : 1;
+    cold_share_ = use.is_warm ? kL2Misses.at((all_bytes(blocks_) + wave_ * local_bytes) / l2_bytes_) : 1;
 
     // Between two uses of a line, every resident block touches as many lines, less those that they share.
     const double wave_bytes = all_bytes(wave_) + wave_ * local_bytes;
@@ -155,7 +155,7 @@ class Caches {
   }
 
   // What the kernel has read is in L2 already.
-  [[nodiscard]] bool leaves_gaps(Stream stream) const {
+  [[nodiscard]] bool leaves_gaps(AccessStream stream) const {
     const Footprint& footprint = footprints_.at(stream);
     return !footprints_.contains({stream.buffer, false}) &&
            footprint.useful_bytes() < kWholeSectors * stream_bytes(footprint);
@@ -163,7 +163,7 @@ class Caches {
 
   const Sample& sample_;
   double blocks_, sms_, wave_, l1_lines_, l2_bytes_;
-  std::map<Stream, Footprint> footprints_;
+  std::map<AccessStream, Footprint> footprints_;
   std::array<double, ReuseHistogram::kBuckets> l1_misses_{}, l2_misses_{};
   double local_miss_ = 0;
   double cold_share_ = 1;  // of the launch's data, what the launch before has not left in L2
@@ -174,8 +174,8 @@ class Caches {
 }  // namespace
 
 std::vector<SiteTraffic> traffic_of(const Program& program, const Sample& sample, const Hardware& hardware,
-                                    const Crowd& crowd) {
-  const Caches caches(sample, hardware, crowd);
+                                    const CacheUse& use) {
+  const Caches caches(sample, hardware, use);
   std::vector<SiteTraffic> traffic;
   for (const Site& site : sample.tally.sites)
     traffic.push_back(caches.traffic(site, program.instructions[site.instruction]));

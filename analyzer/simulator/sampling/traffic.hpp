@@ -5,7 +5,8 @@
 
 namespace warpbound::sim {
 
-struct Crowd {
+// Who shares the caches, and what those hold at the start.
+struct CacheUse {
   Dim3 grid;
   int blocks_per_sm = 1;
   std::int64_t shared_bytes_per_sm = 0;
@@ -27,6 +28,6 @@ struct SiteTraffic {
 
 // For each of the tally's sites.
 std::vector<SiteTraffic> traffic_of(const Program& program, const Sample& sample, const Hardware& hardware,
-                                    const Crowd& crowd);
+                                    const CacheUse& use);
 
 }  // namespace warpbound::sim

@@ -19,7 +19,7 @@ void describe_queue(const Program& program, const Instruction& in, InstructionTi
              : in.has("wait_group") ? QueueUse::wait
              : in.has("wait_all")   ? QueueUse::commit_and_wait
                                     : QueueUse::add;
-  if (time.use == QueueUse::wait && !in.inputs.empty() && in.inputs[0].bank == Bank::constants)
+  if (time.use == QueueUse::wait && !in.inputs.empty() && in.inputs[0].kind == SlotKind::constants)
     time.groups_left = static_cast<int>(program.constants[in.inputs[0].index] & 0xff);
 }
 
@@ -33,7 +33,7 @@ InstructionTime time_by_cost(const Instruction& in, const Cost& cost, const Hard
   if (in.name == "wgmma" && time.port == Port::tensor) time.latency += kWarpGroupLatency;
   if (time.port == Port::memory || time.port == Port::special || time.port == Port::wide_conversion)
     time.wait = Wait::short_memory;
-  if (in.ends_block() && in.role != Role::wait && in.role != Role::exit)
+  if (in.is_terminator() && in.role != Role::wait && in.role != Role::exit)
     time.bubble = kBranchBubble * std::min(1.0F, time.issue);
   if (in.is_any({"membar", "fence"}) && in.which({"gl", "gpu", "sys"}) >= 0)
     time.bubble = static_cast<float>(hardware.ceilings.l2_latency_cycles);
@@ -77,9 +77,9 @@ void add_requests(const Instruction& in, const Requests& requests, const Hardwar
 
 }  // namespace
 
-double issues_of(const Lowering& lowering, const Tally& tally, int block) {
-  const int branching = lowering.blocks[block].predicated_in;
-  return tally.blocks[branching >= 0 ? branching : block].entries;
+double issues_of(const Lowering& lowering, const Tally& tally, int bb) {
+  const int branching = lowering.basic_blocks[bb].predicated_in;
+  return tally.basic_blocks[branching >= 0 ? branching : bb].entries;
 }
 
 std::vector<InstructionTime> instruction_times(const Program& program, const Lowering& lowering, const Tally& tally,
@@ -96,7 +96,7 @@ std::vector<InstructionTime> instruction_times(const Program& program, const Low
     if (!in.moves_data() || tally.sites_of[at].empty()) continue;
     Requests requests;
     for (const int site : tally.sites_of[at])
-      requests.add(tally.sites[site], traffic[site], issues_of(lowering, tally, program.block_of[at]));
+      requests.add(tally.sites[site], traffic[site], issues_of(lowering, tally, program.basic_block_of[at]));
     if (in.space != Space::constant) add_requests(in, requests, hardware, time);
   }
   return times;

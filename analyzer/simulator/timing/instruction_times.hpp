@@ -28,7 +28,7 @@ struct InstructionTime {
 };
 
 // How often warps issue a basic block, which for a predicated one is whenever they pass it.
-double issues_of(const Lowering& lowering, const Tally& tally, int block);
+double issues_of(const Lowering& lowering, const Tally& tally, int bb);
 
 std::vector<InstructionTime> instruction_times(const Program& program, const Lowering& lowering, const Tally& tally,
                                                const std::vector<SiteTraffic>& traffic, const Hardware& hardware);

@@ -24,9 +24,9 @@ class Scheduler {
         lowering_(lowering),
         load_registers_(std::max(kFewestLoadRegisters, registers - kWorkingRegisters)) {}
 
-  void add_block(int block, bool is_last) {
-    const int branching = lowering_.blocks[block].predicated_in;
-    for (int at = program_.blocks[block].first; at < program_.blocks[block].end; ++at) {
+  void add_block(int bb, bool is_last) {
+    const int branching = lowering_.basic_blocks[bb].predicated_in;
+    for (int at = program_.basic_blocks[bb].first; at < program_.basic_blocks[bb].end; ++at) {
       const Instruction& in = program_.instructions[at];
       const int leader = lowering_.instructions[at].merged_into;
       if (leader >= 0) {
@@ -37,7 +37,7 @@ class Scheduler {
       in.each_read([&](Slot slot) { depend(node, slot); });
       if (branching >= 0) depend(node, program_.last_of(branching).guard);
       if (in.role != Role::compute || in.name == "wgmma") keep_order(node, in);
-      if (in.ends_block() && is_last) node.start = latest_start_;
+      if (in.is_terminator() && is_last) node.start = latest_start_;
       latest_start_ = std::max(latest_start_, node.start);
       const bool goes_far =
           in.moves_data() && lowering_.instructions[at].cost.counts[Port::memory] > 0 && in.space != Space::shared;
@@ -95,18 +95,18 @@ class Scheduler {
     if (node.inputs.empty() || node.inputs.back() != ~found->second) depend_on(node, found->second);
   }
 
-  [[nodiscard]] bool is_used_in_block(int load) const {
+  [[nodiscard]] bool is_used_in_basic_block(int load) const {
     const std::vector<Slot>& outputs = program_.instructions[load].outputs;
     bool is_used = false;
-    for (int at = load + 1; at < program_.blocks[program_.block_of[load]].end; ++at)
+    for (int at = load + 1; at < program_.basic_blocks[program_.basic_block_of[load]].end; ++at)
       program_.instructions[at].each_read(
           [&](Slot slot) { is_used = is_used || std::count(outputs.begin(), outputs.end(), slot) > 0; });
     return is_used;
   }
 
   void limit_loads(Node& node, const Instruction& in, Order& order, int most) {
-    const bool is_predicated =
-        lowering_.blocks[program_.block_of[node.instruction]].predicated_in >= 0 && is_used_in_block(node.instruction);
+    const bool is_predicated = lowering_.basic_blocks[program_.basic_block_of[node.instruction]].predicated_in >= 0 &&
+                               is_used_in_basic_block(node.instruction);
     const int bytes = std::max({lowering_.instructions[node.instruction].merged_bytes,
                                 static_cast<int>(in.outputs.size()) * std::max(4, in.type().bytes()),
                                 is_predicated ? most / kMostPredicatedLoads * 4 : 0});
@@ -152,19 +152,20 @@ class Scheduler {
 }  // namespace
 
 std::vector<int> straight_run(const Program& program, const Lowering& lowering, int head) {
-  std::vector<int> blocks;
-  for (int block = head; block >= 0; block = lowering.blocks[block].continues_in) {
-    blocks.push_back(block);
-    for (const int side : program.blocks[block].successors) {
-      if (lowering.blocks[side].predicated_in == block) blocks.push_back(side);
+  std::vector<int> basic_blocks;
+  for (int bb = head; bb >= 0; bb = lowering.basic_blocks[bb].continues_in) {
+    basic_blocks.push_back(bb);
+    for (const int side : program.basic_blocks[bb].successors) {
+      if (lowering.basic_blocks[side].predicated_in == bb) basic_blocks.push_back(side);
     }
   }
-  return blocks;
+  return basic_blocks;
 }
 
-Schedule schedule_of(const Program& program, const Lowering& lowering, const std::vector<int>& blocks, int registers) {
+Schedule schedule_of(const Program& program, const Lowering& lowering, const std::vector<int>& basic_blocks,
+                     int registers) {
   Scheduler scheduler(program, lowering, registers);
-  for (const int& block : blocks) scheduler.add_block(block, &block == &blocks.back());
+  for (const int& bb : basic_blocks) scheduler.add_block(bb, &bb == &basic_blocks.back());
   return scheduler.finish();
 }
 

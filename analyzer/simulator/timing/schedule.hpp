@@ -20,7 +20,8 @@ struct Schedule {
 // The basic blocks that become one piece of code with `head`, once short branches are predicated.
 std::vector<int> straight_run(const Program& program, const Lowering& lowering, int head);
 
-// `registers` are those of a thread that hold nothing when the first block starts.
-Schedule schedule_of(const Program& program, const Lowering& lowering, const std::vector<int>& blocks, int registers);
+// `registers` are those of a thread that hold nothing when the first basic block starts.
+Schedule schedule_of(const Program& program, const Lowering& lowering, const std::vector<int>& basic_blocks,
+                     int registers);
 
 }  // namespace warpbound::sim

@@ -16,29 +16,29 @@ constexpr double kMemoryQueueCycles = 32;
 constexpr double kFarWait = 120;
 
 // When something is done, and whom a wait for it is charged to.
-struct Done {
+struct Completion {
   double time = 0;
   int instruction = 0;
   Wait wait = Wait::dependency;
 
-  void extend(const Done& other) {
+  void extend(const Completion& other) {
     if (other.time > time) *this = other;
   }
 };
 
 struct AsyncQueue {
-  Done open;
-  std::deque<Done> groups;
+  Completion open;
+  std::deque<Completion> groups;
 };
 
 struct WarpClock {
   double now = 0;
   double life = 0;  // with the iterations that were skipped
   double weight = 1;
-  std::vector<Done> registers;
+  std::vector<Completion> registers;
   EnumMap<Port, double> port_free;
   AsyncQueue copies, products;
-  int unrolled_block = -1;  // whose iterations are being gathered
+  int unrolled_basic_block = -1;  // whose iterations are being gathered
   int iterations = 0;
 };
 
@@ -50,13 +50,13 @@ class Replay {
         times_(times),
         registers_(registers),
         pressures_(register_pressures(program)),
-        is_inside_(program.blocks.size()),
-        schedules_(program.blocks.size()) {
+        is_inside_(program.basic_blocks.size()),
+        schedules_(program.basic_blocks.size()) {
     result.memory_waits.resize(times.size());
     result.barrier_waits.resize(times.size());
-    for (std::size_t block = 0; block < is_inside_.size(); ++block) {
-      const LoweredBlock& lowered = lowering.blocks[block];
-      if (lowered.predicated_in >= 0) is_inside_[block] = true;
+    for (std::size_t bb = 0; bb < is_inside_.size(); ++bb) {
+      const LoweredBasicBlock& lowered = lowering.basic_blocks[bb];
+      if (lowered.predicated_in >= 0) is_inside_[bb] = true;
       if (lowered.continues_in >= 0) is_inside_[lowered.continues_in] = true;
     }
   }
@@ -64,7 +64,7 @@ class Replay {
   // Returns its lifetime.
   double replay(const SampledBlock& block, int warps) {
     block_weight_ = block.weight;
-    warps_.assign(warps, {.registers = std::vector<Done>(program_.register_types.size())});
+    warps_.assign(warps, {.registers = std::vector<Completion>(program_.register_types.size())});
     events_.clear();
     for (const TraceEvent& event : block.trace) {
       WarpClock& warp = warps_[event.warp];
@@ -93,7 +93,7 @@ class Replay {
     result.waits[wait] += cycles * warp.weight * block_weight_;
   }
 
-  void stall(WarpClock& warp, const Done& until) {
+  void stall(WarpClock& warp, const Completion& until) {
     const double cycles = until.time - warp.now, weight = warp.weight * block_weight_;
     if (cycles <= 0) return;
     spend(warp, cycles, until.wait);
@@ -109,7 +109,7 @@ class Replay {
     return draw < time.dram_chance ? time.dram_latency : draw < time.l2_chance ? time.l2_latency : time.latency;
   }
 
-  void use_queue(WarpClock& warp, const InstructionTime& time, Done& done) {
+  void use_queue(WarpClock& warp, const InstructionTime& time, Completion& done) {
     AsyncQueue& queue = time.queue == Queue::copies ? warp.copies : warp.products;
     if (time.use == QueueUse::add) queue.open.extend(std::exchange(done, {}));
     if (time.use == QueueUse::commit || time.use == QueueUse::commit_and_wait) queue.groups.push_back(queue.open);
@@ -117,7 +117,7 @@ class Replay {
     for (; std::ssize(queue.groups) > time.groups_left; queue.groups.pop_front()) stall(warp, queue.groups.front());
   }
 
-  Done issue(WarpClock& warp, int instruction, Done ready) {
+  Completion issue(WarpClock& warp, int instruction, Completion ready) {
     const InstructionTime& time = times_[instruction];
     if (time.issue == 0) return ready;  // What ptxas folds away only passes its inputs on.
     double& port_free = warp.port_free[time.port];
@@ -130,7 +130,7 @@ class Replay {
     port_free = start + time.occupancy;
     spend(warp, time.issue, Wait::issuing);
     if (time.bubble > 0) spend(warp, time.bubble, Wait::branch);
-    Done done{start + latency_of(time), instruction, time.wait};
+    Completion done{start + latency_of(time), instruction, time.wait};
     if (time.queue != Queue::none) use_queue(warp, time, done);
     return done;
   }
@@ -138,14 +138,14 @@ class Replay {
   void run(WarpClock& warp, int head, bool unrolled) {
     std::optional<Schedule>& schedule = schedules_[head][unrolled ? 1 : 0];
     if (!schedule) {
-      const std::vector<int> blocks =
-          unrolled ? std::vector(lowering_.blocks[head].unrolling, head) : straight_run(program_, lowering_, head);
-      schedule = schedule_of(program_, lowering_, blocks, registers_ - pressures_[program_.blocks[head].first]);
+      const std::vector<int> blocks = unrolled ? std::vector(lowering_.basic_blocks[head].unrolling, head)
+                                               : straight_run(program_, lowering_, head);
+      schedule = schedule_of(program_, lowering_, blocks, registers_ - pressures_[program_.basic_blocks[head].first]);
     }
     done_.resize(std::max(done_.size(), schedule->items.size()));
-    Done* done = done_.data();
+    Completion* done = done_.data();
     for (const Schedule::Item& item : schedule->items) {
-      Done ready;
+      Completion ready;
       for (int at = item.first_input; at < item.end_input; ++at) {
         const int input = schedule->inputs[at];
         ready.extend(input < 0 ? done_[~input] : warp.registers[input]);
@@ -156,16 +156,16 @@ class Replay {
   }
 
   void run_gathered(WarpClock& warp) {
-    for (; warp.iterations > 0; --warp.iterations) run(warp, warp.unrolled_block, false);
+    for (; warp.iterations > 0; --warp.iterations) run(warp, warp.unrolled_basic_block, false);
   }
 
   void enter(WarpClock& warp, const TraceEvent& event) {
-    if (event.subject != warp.unrolled_block || event.weight != warp.weight) run_gathered(warp);
+    if (event.subject != warp.unrolled_basic_block || event.weight != warp.weight) run_gathered(warp);
     warp.weight = event.weight;
-    const int unrolling = lowering_.blocks[event.subject].unrolling;
+    const int unrolling = lowering_.basic_blocks[event.subject].unrolling;
     if (is_inside_[event.subject]) return;
     if (unrolling == 1) return run(warp, event.subject, false);
-    warp.unrolled_block = event.subject;
+    warp.unrolled_basic_block = event.subject;
     if (++warp.iterations < unrolling) return;
     warp.iterations = 0;
     run(warp, event.subject, true);
@@ -173,7 +173,7 @@ class Replay {
 
   void signal(const WarpClock& warp, const TraceEvent& event) {
     const InstructionTime& time = times_[event.instruction];
-    Done& done = events_[event.subject];
+    Completion& done = events_[event.subject];
     done.extend({warp.now + kBarrierLatency, event.instruction, Wait::barrier});
     if (time.wait == Wait::memory) done.extend({warp.now + latency_of(time), event.instruction, Wait::memory});
     if (program_.instructions[event.instruction].is("cp.async.mbarrier")) done.extend(warp.copies.open);
@@ -187,8 +187,8 @@ class Replay {
   std::vector<bool> is_inside_;  // of a straight run, which its head has timed
   std::vector<std::array<std::optional<Schedule>, 2>> schedules_;
   std::vector<WarpClock> warps_;
-  std::vector<Done> events_;
-  std::vector<Done> done_;
+  std::vector<Completion> events_;
+  std::vector<Completion> done_;
   double block_weight_ = 1;
   Bits draws_ = 0;
 };

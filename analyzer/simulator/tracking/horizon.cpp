@@ -13,7 +13,7 @@ double size_of_stride(std::int64_t stride) { return std::abs(static_cast<double>
 
 }  // namespace
 
-Axes Reach::axes() const {
+Axes BlockBox::axes() const {
   Axes wide = 0;
   for (int axis = 0; axis < kGridAxes; ++axis) wide |= before[axis] + after[axis] > 0 ? axis_bit(axis) : 0;
   return wide;
@@ -28,7 +28,7 @@ Axes Horizon::confine_grid(const Strides& strides, double room, int direction) {
   for (int axis = 0; axis < kGridAxes; ++axis)
     needed += static_cast<double>(extent_of(axis)) * size_of_stride(strides[axis]);
   if (needed <= room) return 0;
-  if (!may_split_grid || is_for_address) return Drift{strides}.striding() & kGrid;
+  if (!may_split_grid || is_for_address) return Evolution{strides}.striding() & kGrid;
   std::array<int, kGridAxes> order{0, 1, 2};
   std::ranges::sort(order, {}, [&](int axis) { return std::pair(size_of_stride(strides[axis]), axis); });
   for (const int axis : order) {

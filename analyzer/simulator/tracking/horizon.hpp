@@ -5,22 +5,22 @@
 namespace warpbound::sim {
 
 // How many blocks lie before and after the running one, along each axis, in a box around it.
-struct Reach {
+struct BlockBox {
   Dim3 before{};
   Dim3 after{};
 
   [[nodiscard]] Axes axes() const;  // along which it holds more than one block
 };
 
-// The blocks, and the iterations of the watched loops, of which it is still known that they decide as the running ones.
-// Each function narrows that so that a value with these strides moves down and up by no more than it is given, and
-// returns the axes along which it counts as irregular instead.
+// How far, in blocks and in iterations of the watched loops, every decision so far is known to come out as it did here.
+// Each function narrows that range until a value with these strides falls by at most `down` and rises by at most `up`.
+// It returns the axes that it did not narrow, along which the value counts as irregular instead.
 class Horizon {
  public:
-  Reach reach;
+  BlockBox reach;
   bool may_split_grid = false;
-  bool is_for_address =
-      false;  // The value only goes into addresses, and so counts as irregular wherever it wraps round.
+  // The value only goes into addresses, and so counts as irregular wherever it wraps round.
+  bool is_for_address = false;
   std::int64_t shortest_piece = 0;    // A value that wraps round in as few iterations shows each of its phases anyway.
   std::int64_t shortest_stretch = 0;  // A decision that holds for fewer iterations does not stop a cut.
 

@@ -33,7 +33,7 @@ struct PathLog {
   std::map<int, double> misfits;
 
   explicit PathLog(const Program& program)
-      : visits(program.blocks.size()), outcomes(program.instructions.size()), doubts(outcomes) {}
+      : visits(program.basic_blocks.size()), outcomes(program.instructions.size()), doubts(outcomes) {}
 };
 
 }  // namespace warpbound::sim

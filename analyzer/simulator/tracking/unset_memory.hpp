@@ -10,7 +10,8 @@ namespace warpbound::sim {
 // Stands for a value that only a GPU knows, such as a clock's.
 constexpr Unset kUnknown = 254;
 
-// Which bytes of memory hold something that came from a value that nobody set. Addresses are generic.
+// Shadow memory, as in taint tracking: which bytes hold something that came from a value that nobody set. Addresses are
+// generic.
 class UnsetMemory {
  public:
   bool is_in_use = false;  // Nothing need be followed until such a value has been read.

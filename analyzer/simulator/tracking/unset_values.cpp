@@ -38,7 +38,7 @@ void follow_unset_outputs(const Step& step) {
   const Unset current = std::exchange(step.block.unset.current, 0);
   for (const Slot& output : step.in.outputs) {
     if (!output.is_register()) continue;
-    // One is kept for the whole warp, so it is cleared only where all threads have a new value.
+    // A register has one mark for the whole warp, so it is cleared only where all threads have a new value.
     Unset& unset = step.frame.unset(output.index);
     unset = step.mask == step.warp.live ? current : std::max(unset, current);
   }

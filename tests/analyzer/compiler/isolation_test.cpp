@@ -22,7 +22,9 @@ TEST(Isolation, ErrorsAreThoseOfTheFileItself) {
 TEST(Isolation, OtherKernelsAreEmptied) {
   const std::string ptx =
       ".global .u32 t[1] = {1};\n.entry a(.param .u32 p) { { x; }\n}\n.func f() { y; }\n.visible .entry b() { z; }";
-  EXPECT_EQ(kernels_of_ptx(ptx), (std::vector<std::string>{"a", "b"}));
+  EXPECT_EQ(bodies_of_ptx(ptx),
+            (std::map<std::string, std::string>{{"", "{1{ y; "}, {"a", "{ { x; }\n"}, {"b", "{ z; "}}));
+  EXPECT_TRUE(bodies_of_ptx(".entry bare .maxntid 32 { ret; }").contains("bare"));
   EXPECT_EQ(
       with_only_kernel(ptx, "b"),
       ".global .u32 t[1] = {1};\n.entry a(.param .u32 p) { ret;\n}\n.func f() { y; }\n.visible .entry b() { z; }");

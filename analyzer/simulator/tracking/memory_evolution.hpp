@@ -2,18 +2,18 @@
 
 #include <map>
 
-#include "analyzer/simulator/tracking/drift.hpp"
+#include "analyzer/simulator/tracking/evolution.hpp"
 
 namespace warpbound::sim {
 
 struct Step;
 
-// The drift of what a block's memory holds. A variable at a fixed place in shared or local memory, as a call's argument
-// is, keeps its own. All else is as irregular as anything that was stored to its buffer or state space.
-class MemoryDrift {
+// The evolution of what a block's memory holds. A variable at a fixed place in shared or local memory, as a call's
+// argument is, keeps its own. All else is as irregular as anything that was stored to its buffer or state space.
+class MemoryEvolution {
  public:
-  // For an instruction that moves data, before it is executed. Returns the drift of what it loads.
-  Drift move(const Step& step, Axes unforeseen);
+  // For an instruction that moves data, before it is executed. Returns the evolution of what it loads.
+  Evolution move(const Step& step, Axes unforeseen);
 
   // A call hands over these bytes of its frame.
   void copy_local(const Step& step, Bits from, Bits to, std::int64_t bytes);
@@ -24,10 +24,10 @@ class MemoryDrift {
  private:
   struct Variable {
     int bytes = 0;
-    RegisterDrift drift;
+    RegisterEvolution evolution;
   };
 
-  Drift loaded(const Step& step, std::size_t operand, Space space);
+  Evolution loaded(const Step& step, std::size_t operand, Space space);
 
   std::map<Bits, Variable> variables_;  // by address; a local one has its warp in it
   std::map<Bits, Axes> scattered_;      // by buffer or state space

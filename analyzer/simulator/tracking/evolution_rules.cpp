@@ -1,4 +1,4 @@
-#include "analyzer/simulator/tracking/drift_rules.hpp"
+#include "analyzer/simulator/tracking/evolution_rules.hpp"
 
 // Like the values, strides mean nothing above their type's width.
 namespace warpbound::sim {
@@ -6,43 +6,43 @@ namespace {
 
 __extension__ using Exact = __int128;
 
-Drift summed(Drift a, const Drift& b, Bits factor = 1) {
+Evolution summed(Evolution a, const Evolution& b, Bits factor = 1) {
   for (int axis = 0; axis < kAxes; ++axis)
     a.strides[axis] = static_cast<std::int64_t>(static_cast<Bits>(a.strides[axis]) + factor * b.strides[axis]);
   a.irregular |= b.irregular;
   return a;
 }
 
-Drift with_irregular(Drift drift, Axes irregular) {
-  drift.irregular |= irregular;
-  return drift;
+Evolution with_irregular(Evolution evolution, Axes irregular) {
+  evolution.irregular |= irregular;
+  return evolution;
 }
 
 class Rules {
  public:
   Rules(const Step& step, Horizon& horizon) : step_(step), in_(step.in), horizon_(horizon) {}
 
-  Drift result() {
-    Axes scrambled = 0, striding = 0;
+  Evolution result() {
+    Axes varying = 0, striding = 0;
     for (const Slot& slot : in_.inputs) {
-      const Drift drift = drift_of(step_, slot);
-      scrambled |= drift.scrambled();
-      striding |= drift.striding();
+      const Evolution evolution = evolution_of(step_, slot);
+      varying |= evolution.varying();
+      striding |= evolution.striding();
     }
-    if (scrambled == 0) return {};
-    const DriftRule rule = step_.operation.drift_rule;
-    if (rule == DriftRule::selection) return selected(step_.input_truth(2), input(2).irregular);
-    if (rule == DriftRule::conjunction || rule == DriftRule::disjunction) return joined(rule, scrambled);
-    if (const std::optional<Drift> drift = striding != 0 ? of_integers(rule) : std::nullopt) return *drift;
-    return {.irregular = static_cast<Axes>(scrambled | (has_tail(rule) ? kWild : 0))};
+    if (varying == 0) return {};
+    const EvolutionRule rule = step_.operation.evolution_rule;
+    if (rule == EvolutionRule::selection) return selected(step_.input_truth(2), input(2).irregular);
+    if (rule == EvolutionRule::conjunction || rule == EvolutionRule::disjunction) return joined(rule, varying);
+    if (const std::optional<Evolution> evolution = striding != 0 ? of_integers(rule) : std::nullopt) return *evolution;
+    return {.irregular = static_cast<Axes>(varying | (has_tail(rule) ? kUnbounded : 0))};
   }
 
  private:
-  [[nodiscard]] Drift input(std::size_t index) const {
-    return index < in_.inputs.size() ? drift_of(step_, in_.inputs[index]) : Drift{};
+  [[nodiscard]] Evolution input(std::size_t index) const {
+    return index < in_.inputs.size() ? evolution_of(step_, in_.inputs[index]) : Evolution{};
   }
 
-  // As numbers from 0 up that are in the same order.
+  // Maps the values to numbers from 0 up that are in the same order.
   [[nodiscard]] Lanes ordinals(std::size_t index, Type type) const {
     const Bits kept = low_bits(~Bits{0}, type.bits), flip = type.is_signed() ? Bits{1} << (type.bits - 1) : 0;
     Lanes lanes = step_.input(index);
@@ -50,7 +50,7 @@ class Rules {
     return lanes;
   }
 
-  // Where all of the step's threads have the same.
+  // An input's value, if all of the step's threads have the same.
   [[nodiscard]] std::optional<Bits> shared_value(std::size_t index, Type type) const {
     const Bits first = extended(step_.uniform(index), type);
     bool is_shared = true;
@@ -58,14 +58,14 @@ class Rules {
     return is_shared ? std::optional(first) : std::nullopt;
   }
 
-  // Where it is moreover the same in every block and iteration.
+  // An input's value, if it is moreover the same in every block and iteration.
   [[nodiscard]] std::optional<Bits> fixed_value(std::size_t index, Type type) const {
-    return index < in_.inputs.size() && input(index).scrambled() == 0 ? shared_value(index, type) : std::nullopt;
+    return index < in_.inputs.size() && input(index).varying() == 0 ? shared_value(index, type) : std::nullopt;
   }
 
-  [[nodiscard]] bool has_tail(DriftRule rule) const {
-    using enum DriftRule;
-    if (rule == quotient || rule == ratio || rule == left_shift) return input(1).scrambled() != 0;
+  [[nodiscard]] bool has_tail(EvolutionRule rule) const {
+    using enum EvolutionRule;
+    if (rule == quotient || rule == ratio || rule == left_shift) return input(1).varying() != 0;
     return rule == steep || ((rule == low_product || rule == wide_product) && !fixed_value(0, in_.type()) &&
                              !fixed_value(1, in_.type()));
   }
@@ -79,49 +79,50 @@ class Rules {
                                      static_cast<double>(last - highest), static_cast<double>(last) + 1);
   }
 
-  // As a number that does not wrap round.
-  Drift unwrapped(std::size_t index, Type type) {
-    Drift drift = input(index);
-    if (drift.striding() == 0) return drift;
-    for (std::int64_t& stride : drift.strides) stride = sign_extended(stride, type.bits);
-    return with_irregular(drift, stays_in_piece(drift.strides, ordinals(index, type), low_bits(~Bits{0}, type.bits)));
+  // An input's evolution as a number that does not wrap round.
+  Evolution unwrapped(std::size_t index, Type type) {
+    Evolution evolution = input(index);
+    if (evolution.striding() == 0) return evolution;
+    for (std::int64_t& stride : evolution.strides) stride = sign_extended(stride, type.bits);
+    return with_irregular(evolution,
+                          stays_in_piece(evolution.strides, ordinals(index, type), low_bits(~Bits{0}, type.bits)));
   }
 
-  std::optional<Drift> product(Type type, bool widens) {
+  std::optional<Evolution> product(Type type, bool widens) {
     const std::array factors{widens ? unwrapped(0, type) : input(0), widens ? unwrapped(1, type) : input(1)};
     const Axes first = factors[0].striding(), second = factors[1].striding();
     if ((first & second) != 0 || ((first & kGrid) != 0 && (second & kGrid) != 0)) return std::nullopt;
-    Drift drift = input(2);
+    Evolution evolution = input(2);
     for (const int side : {0, 1}) {
       const std::optional<Bits> other = factors[side].striding() == 0 ? 0 : shared_value(1 - side, type);
       if (!other || (factors[side].striding() != 0 && factors[1 - side].irregular != 0)) return std::nullopt;
-      drift = summed(drift, factors[side], *other);
+      evolution = summed(evolution, factors[side], *other);
     }
-    return drift;
+    return evolution;
   }
 
   struct Division {
-    Drift quotient, remainder;
+    Evolution quotient, remainder;
   };
 
-  // Of the first input, rounding down. The divisor is a power of two, or else the input is not negative.
-  Division divided(const Drift& drift, Bits by, Type type) {
+  // Divides the first input, rounding down. The divisor is a power of two, or else the input is not negative.
+  Division divided(const Evolution& evolution, Bits by, Type type) {
     const Exact divisor = by;
     Division parts;
     for (int axis = 0; axis < kAxes; ++axis) {
-      const Exact stride = drift.strides[axis], whole = (stride + (stride < 0 ? -divisor : divisor) / 2) / divisor;
+      const Exact stride = evolution.strides[axis], whole = (stride + (stride < 0 ? -divisor : divisor) / 2) / divisor;
       parts.quotient.strides[axis] = static_cast<std::int64_t>(whole);
       parts.remainder.strides[axis] = static_cast<std::int64_t>(stride - whole * divisor);
     }
     Lanes rests = step_.input(0);
     const bool is_shift = std::has_single_bit(by);
     for (Bits& rest : rests) rest = is_shift ? rest & (by - 1) : low_bits(rest, type.bits) % by;
-    parts.quotient.irregular = drift.irregular | stays_in_piece(parts.remainder.strides, rests, by - 1);
+    parts.quotient.irregular = evolution.irregular | stays_in_piece(parts.remainder.strides, rests, by - 1);
     parts.remainder.irregular = parts.quotient.irregular;
     return parts;
   }
 
-  std::optional<Drift> division(Type type, bool is_remainder) {
+  std::optional<Evolution> division(Type type, bool is_remainder) {
     const std::optional<Bits> divisor = fixed_value(1, type);
     if (!divisor || static_cast<std::int64_t>(*divisor) <= 0) return std::nullopt;
     bool is_negative = false;
@@ -132,17 +133,17 @@ class Rules {
   }
 
   // A run of ones keeps the remainder by its upper end, less that by its lower end.
-  std::optional<Drift> masked(Type type) {
+  std::optional<Evolution> masked(Type type) {
     const std::optional<Bits> mask = fixed_value(1, type);
     if (!mask || *mask == 0) return std::nullopt;
     const int low = std::countr_zero(*mask), high = low + std::countr_one(*mask >> low);
     if (high != static_cast<int>(std::bit_width(*mask))) return std::nullopt;
-    const Drift upper = high == type.bits ? input(0) : divided(input(0), Bits{1} << high, type).remainder;
+    const Evolution upper = high == type.bits ? input(0) : divided(input(0), Bits{1} << high, type).remainder;
     return low == 0 ? upper : summed(upper, divided(input(0), Bits{1} << low, type).remainder, ~Bits{0});
   }
 
   // Compilers write a sum so where one side has only bits below all that change in the other.
-  [[nodiscard]] std::optional<Drift> merged_bits(Type type) const {
+  [[nodiscard]] std::optional<Evolution> merged_bits(Type type) const {
     const int moving = input(0).striding() != 0 ? 0 : 1;
     if (input(1 - moving).striding() != 0) return std::nullopt;
     Bits strides = 0, other = 0;
@@ -155,7 +156,7 @@ class Rules {
   // Keeps each thread's first input on its side of the second. The flags say which sides count as apart from being
   // equal. Returns the threads for which it is less, and what is irregular.
   std::pair<Mask, Axes> ordered(Type type, bool parts_less, bool parts_greater) {
-    const Drift gap = summed(unwrapped(0, type), unwrapped(1, type), ~Bits{0});
+    const Evolution gap = summed(unwrapped(0, type), unwrapped(1, type), ~Bits{0});
     double down = HUGE_VAL, up = HUGE_VAL;
     Mask less = 0;
     const Lanes a = ordinals(0, type), b = ordinals(1, type);
@@ -168,50 +169,50 @@ class Rules {
         if (difference >= first_above) down = std::min(down, difference - first_above);
       }
     });
-    if (gap.irregular != 0 && (gap.irregular & gap.striding()) == gap.striding()) return {less, gap.scrambled()};
+    if (gap.irregular != 0 && (gap.irregular & gap.striding()) == gap.striding()) return {less, gap.varying()};
     return {less, static_cast<Axes>(gap.irregular | horizon_.confine(step_.warp, gap.strides, down, up))};
   }
 
-  Drift compared(Type type, bool parts_less, bool parts_greater) {
+  Evolution compared(Type type, bool parts_less, bool parts_greater) {
     return {.irregular = static_cast<Axes>(ordered(type, parts_less, parts_greater).second | input(2).irregular)};
   }
 
   // `first` are the threads that take the first input, and the others take the second.
-  [[nodiscard]] Drift selected(Mask first, Axes irregular) const {
-    const Drift a = input(0), b = input(1);
+  [[nodiscard]] Evolution selected(Mask first, Axes irregular) const {
+    const Evolution a = input(0), b = input(1);
     if (a.strides == b.strides) return with_irregular(a, b.irregular | irregular);
     if (irregular == 0 && (step_.mask & ~first) == 0) return a;
     if (irregular == 0 && (step_.mask & first) == 0) return b;
-    return {.irregular = static_cast<Axes>(a.scrambled() | b.scrambled() | irregular)};
+    return {.irregular = static_cast<Axes>(a.varying() | b.varying() | irregular)};
   }
 
-  // A steady side that settles the matter hides the other.
-  [[nodiscard]] Drift joined(DriftRule rule, Axes scrambled) const {
+  // An operand that never changes and decides the result alone hides the other's evolution.
+  [[nodiscard]] Evolution joined(EvolutionRule rule, Axes varying) const {
     for (const int side : {0, 1}) {
-      const Mask open = rule == DriftRule::conjunction ? step_.input_truth(side) : ~step_.input_truth(side);
+      const Mask open = rule == EvolutionRule::conjunction ? step_.input_truth(side) : ~step_.input_truth(side);
       if (input(side).irregular == 0 && (open & step_.mask) == 0) return {};
     }
-    return {.irregular = scrambled};
+    return {.irregular = varying};
   }
 
-  std::optional<Drift> shifted(Type type, bool is_left) {
+  std::optional<Evolution> shifted(Type type, bool is_left) {
     const std::optional<Bits> count = fixed_value(1, {Kind::bits, 32});
     if (!count || *count >= type.bits) return std::nullopt;
     if (is_left) return summed({}, input(0), Bits{1} << *count);
     return divided(unwrapped(0, type), Bits{1} << *count, type).quotient;
   }
 
-  Drift extreme(Type type, bool is_least) {
+  Evolution extreme(Type type, bool is_minimum) {
     const auto [less, irregular] = ordered(type, true, false);
-    return selected(is_least ? less : ~less, irregular);
+    return selected(is_minimum ? less : ~less, irregular);
   }
 
-  std::optional<Drift> of_integers(DriftRule rule) {
-    using enum DriftRule;
+  std::optional<Evolution> of_integers(EvolutionRule rule) {
+    using enum EvolutionRule;
     const Type type = in_.type();
     switch (rule) {
       case copy: return input(0);
-      case shuffle: return input(1).scrambled() == 0 ? std::optional(input(0)) : std::nullopt;
+      case shuffle: return input(1).varying() == 0 ? std::optional(input(0)) : std::nullopt;
       case widening: return unwrapped(0, in_.types[1]);
       case sum: return summed(input(0), input(1));
       case difference: return summed(input(0), input(1), ~Bits{0});
@@ -224,8 +225,8 @@ class Rules {
       case remainder: return division(type, rule == remainder);
       case mask: return masked(type);
       case merge: return merged_bits(type);
-      case least:
-      case most: return extreme(type, rule == least);
+      case minimum:
+      case maximum: return extreme(type, rule == minimum);
       case less:
       case equal:
       case greater: return compared(type, rule != greater, rule != less);
@@ -240,13 +241,13 @@ class Rules {
 
 }  // namespace
 
-DriftRule drift_rule_for(const Instruction& in) {
-  using enum DriftRule;
-  static constexpr std::pair<std::string_view, DriftRule> rules[]{
+EvolutionRule evolution_rule_for(const Instruction& in) {
+  using enum EvolutionRule;
+  static constexpr std::pair<std::string_view, EvolutionRule> rules[]{
       {"mov", copy},        {"cvta", copy},    {"cvt", copy},        {"add", sum},         {"sub", difference},
       {"neg", negation},    {"not", negation}, {"mul", low_product}, {"mad", low_product}, {"shl", left_shift},
       {"shr", right_shift}, {"div", quotient}, {"rem", remainder},   {"and", mask},        {"or", merge},
-      {"xor", merge},       {"min", least},    {"max", most}};
+      {"xor", merge},       {"min", minimum},  {"max", maximum}};
   const Type type = in.type();
   if (in.name == "selp") return in.inputs.size() == 3 ? selection : none;
   if (type.kind == Kind::predicate) return in.name == "and" ? conjunction : in.name == "or" ? disjunction : none;
@@ -261,11 +262,11 @@ DriftRule drift_rule_for(const Instruction& in) {
   return in.has("wide") ? wide_product : row->second;
 }
 
-Drift drift_of(const Step& step, Slot slot) {
-  if (slot.is_register()) return step.frame.drift(slot.index).read(step.mask);
-  return slot.bank == Bank::specials ? step.block.special_drifts[slot.index] : Drift{};
+Evolution evolution_of(const Step& step, Slot slot) {
+  if (slot.is_register()) return step.frame.evolution(slot.index).read(step.mask);
+  return slot.kind == SlotKind::specials ? step.block.special_evolutions[slot.index] : Evolution{};
 }
 
-Drift drift_of_result(const Step& step, Horizon& horizon) { return Rules(step, horizon).result(); }
+Evolution evolution_of_result(const Step& step, Horizon& horizon) { return Rules(step, horizon).result(); }
 
 }  // namespace warpbound::sim
