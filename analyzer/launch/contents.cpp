@@ -62,7 +62,8 @@ FillFormula Contents::formula() const {
 }
 
 Contents contents_of_bytes(std::string bytes, ValueType type) {
-  return {.type = type, .elements = std::ssize(bytes) / size_of(type), .fill = Fill::bytes, .bytes = std::move(bytes)};
+  const std::int64_t elements = std::ssize(bytes) / size_of(type);
+  return {.type = type, .elements = elements, .fill = Fill::bytes, .bytes = std::move(bytes)};
 }
 
 std::uint64_t initial_element(const FillFormula& formula, std::uint64_t index) {

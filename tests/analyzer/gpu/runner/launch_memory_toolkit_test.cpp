@@ -44,7 +44,7 @@ TEST_F(OnAGpu, PointersInMemoryAndAliasesAreFollowed) {
   for (const std::uint64_t start : {0x3000'0000'0200ULL, 0x3000'01ff'ff00ULL}) {
     Observation observation;
     EXPECT_EQ(sums_after(linked_launch(start), observation),
-              (std::vector<std::uint64_t>{start + 28, 63 * 64 / 2, 32 * 10, 32 * 10}));
+              (std::vector<std::uint64_t>{start + 28, 63 * 64 / 2, 320, 320}));
     EXPECT_TRUE(observation.timing.refilled);
     EXPECT_GT(observation.time_us, 0);
   }
