@@ -117,6 +117,22 @@ class Guest(PackageTest):
             except KeyboardInterrupt:
                 print(state() == before)""", LD_LIBRARY_PATH=str(FAKE_DRIVER)), "True\n")
 
+    @needs_nvcc
+    def test_ctrl_c_ends_a_simulation(self):
+        self.assertEqual(self.script("""
+            (folder / "k.cu").write_text("__global__ void k(volatile float* a) { while (a[0] >= 0) a[0] += 1; }")
+            calls, start = [], time.process_time()
+
+            def interrupt():
+                calls.extend(warpbound.calls.FORK_GATE.running)
+                os.kill(os.getpid(), signal.SIGINT)
+
+            when(lambda: time.process_time() > start + 0.3, interrupt)  # The compiler's time is its own.
+            try:
+                simulate()
+            except KeyboardInterrupt:
+                print(calls[0].error())"""), "it was interrupted\n")
+
     def test_a_fork_waits_for_other_threads_calls_and_its_child_can_call(self):
         self.assertEqual(self.script("""
             import contextlib
