@@ -167,8 +167,9 @@ Answer answer(const JudgeRequest& request) {
   return {std::move(report)};
 }
 
-Answer answer(ProfileRequest request) {
-  auto& [words, settings, warpbound] = request;
+Answer answer(const ProfileRequest& request) {
+  const std::vector<std::string>& words = request.command_line;
+  ProfileSettings settings = request.settings;
   if (words.empty()) throw InputError("profile needs a program: warpbound profile -- PROGRAM ARGS...");
   validate(settings);
   std::optional<TemporaryFolder> temporary;
@@ -183,7 +184,8 @@ Answer answer(ProfileRequest request) {
   settings.command = shortened(program_title(words), longest_command);
   settings.run_tag = std::to_string(std::random_device()());
 
-  const int wait_status = run_forwarding_signals({.words = words, .environment = environment_for(settings, warpbound)});
+  const int wait_status =
+      run_forwarding_signals({.words = words, .environment = environment_for(settings, request.warpbound)});
   remove_drafts(settings);
   Report report = judge_recordings(settings, !temporary);
   if (report.kernels.empty()) return {.error = empty_profile_error(report, settings), .wait_status = wait_status};

@@ -105,7 +105,7 @@ struct ProfileRequest {
   ProfileSettings settings;         // If `folder` is set, a report for each process is kept there.
   std::filesystem::path warpbound;  // The injected library is installed beside this program.
 };
-Answer answer(ProfileRequest request);
+Answer answer(const ProfileRequest& request);
 
 // Assesses what the injected library has recorded in the caller's own process, with these settings.
 struct JudgeRequest {
