@@ -17,9 +17,10 @@ bool runs_python(const Run& run) {
 
 // A kernel that was launched alone, or replayed for its counters, had no other rank to wait for, unless it is NCCL's.
 bool waits_for_other_gpus(const Observation& observation) {
-  if (observation.simulation || !observation.buffers.empty() || !is_collective(observation.name)) return false;
-  return observation.timing.total_us || (observation.counters.empty() && observation.timing.launch_count) ||
-         contains(lowercase(observation.name), "nccl");
+  if (observation.simulation || !observation.buffers.empty()) return false;
+  const bool ran_in_program =
+      observation.timing.total_us || (observation.timing.launch_count && observation.counters.empty());
+  return (ran_in_program || contains(lowercase(observation.name), "nccl")) && is_collective(observation.name);
 }
 
 // A report keeps each experiment's predicted time beside the measured one, and a simulation's shares of peak as shares
@@ -34,13 +35,19 @@ void store_predictions(const Assessment& assessment, Observation& observation) {
 
 }  // namespace
 
-void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices) {
+void identify_kernels(Report& report) {
   assign_keys(report);
-  report.gate.reset();
-  report.comparison.reset();
   for (KernelReport& kernel : report.kernels) {
     kernel.observation.from_python |= runs_python(report.runs.at(kernel.run));
     kernel.observation.is_collective = waits_for_other_gpus(kernel.observation);
+  }
+}
+
+void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices) {
+  identify_kernels(report);
+  report.gate.reset();
+  report.comparison.reset();
+  for (KernelReport& kernel : report.kernels) {
     kernel.assessment = assess(kernel.observation, report.device_of(kernel), other_devices);
     store_predictions(kernel.assessment, kernel.observation);
   }

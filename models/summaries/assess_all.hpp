@@ -4,6 +4,9 @@
 
 namespace warpbound {
 
+// Gives each kernel its key, and marks collectives and kernels that Python launched. assess_all() begins with this.
+void identify_kernels(Report& report);
+
 // Gives every kernel its key and its assessment. A gate or comparison of the earlier assessments is dropped.
 void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices);
 

@@ -81,8 +81,7 @@ void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& opt
     if (!chosen.group->cubin.arch.empty()) observation.arch = chosen.group->cubin.arch;
     if (chosen.group->triton) observation.parameters = chosen.group->triton->parameters;
   });
-  // With no figures yet, this gives the keys and has nothing to assess.
-  if (!is_summary) assess_all(report, {});
+  if (!is_summary) identify_kernels(report);
 
   parallel_for(all.size(), [&](std::size_t index) {
     KernelReport& kernel = report.kernels[index];
