@@ -104,10 +104,4 @@ double LaunchGroups::total_us(GroupKey key) const {
   return total;
 }
 
-std::vector<GroupedKernel> LaunchGroups::kernels(ProgramSummary& summary) const {
-  std::vector<GroupedKernel> kernels;
-  for (GroupRow& row : rows(summary)) kernels.push_back(std::move(row.kernel));
-  return kernels;
-}
-
 }  // namespace warpbound

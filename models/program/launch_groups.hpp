@@ -55,7 +55,6 @@ class LaunchGroups {
 
   // Returns the rows with most time first, and sets the summary's launch counts, kernel time and scopes.
   [[nodiscard]] std::vector<GroupRow> rows(ProgramSummary& summary) const;
-  [[nodiscard]] std::vector<GroupedKernel> kernels(ProgramSummary& summary) const;
 
  private:
   struct Bin {

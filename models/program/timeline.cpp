@@ -106,8 +106,6 @@ void Timeline::add(int gpu, int kind, std::int64_t start_ns, std::int64_t end_ns
   while (lane.edges.size() > kReorderedEdges) lane.pass_first_edge();
 }
 
-void Timeline::add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns) { add(gpu, kKernel, start_ns, end_ns); }
-
 void Timeline::add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns,
                           std::optional<std::uint32_t> graph_launch) {
   add(gpu, kKernel, start_ns, end_ns, graph_launch);

@@ -13,7 +13,6 @@ namespace warpbound {
 // Works out when each GPU was busy, idle or copying. Intervals may arrive slightly out of order, and memory is bounded.
 class Timeline {
  public:
-  void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns);
   // `graph_launch` is what the nodes of one launch of a graph share, such as its correlation id. An eager launch has
   // none.
   void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns, std::optional<std::uint32_t> graph_launch);

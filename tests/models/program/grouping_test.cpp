@@ -11,7 +11,9 @@ std::vector<GroupedKernel> rows_of(const std::vector<LaunchRecord>& launches) {
   LaunchGroups groups;
   for (const LaunchRecord& launch : launches) groups.add(launch);
   ProgramSummary unused;
-  return groups.kernels(unused);
+  std::vector<GroupedKernel> kernels;
+  for (const GroupRow& row : groups.rows(unused)) kernels.push_back(row.kernel);
+  return kernels;
 }
 
 // Of one configuration, with each of the times in turn and this much noise.
@@ -53,11 +55,11 @@ TEST(Grouping, BeingSlowedByAnotherStreamIsNoOtherWork) {
     groups.add_interval(groups.add({.name = "copy", .time_us = 300}), 0, start_ns + 100'000, start_ns + 400'000);
   }
   ProgramSummary unused;
-  EXPECT_EQ(groups.kernels(unused).size(), 2U);
+  EXPECT_EQ(groups.rows(unused).size(), 2U);
   // Another thread's records come later.
   for (std::int64_t start_ns = 100'000; start_ns < 50'000'000; start_ns += 1'000'000)
     groups.add_interval(groups.add({.name = "sum", .time_us = 280}), 0, start_ns, start_ns + 280'000);
-  EXPECT_EQ(groups.kernels(unused).at(0).observation.timing.launch_count, 100);
+  EXPECT_EQ(groups.rows(unused).at(0).kernel.observation.timing.launch_count, 100);
 }
 
 TEST(Grouping, EveryAmountOfWorkStillMakesFewRows) {

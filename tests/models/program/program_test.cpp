@@ -22,7 +22,7 @@ TEST(LaunchGroups, CountedLaunchesDoNotDistortTimesAndRangesAreScaledToTheKernel
   groups.add_readings(key_of(launch), 7, readings);
 
   ProgramSummary summary;
-  const Observation kernel = groups.kernels(summary).at(0).observation;
+  const Observation kernel = groups.rows(summary).at(0).kernel.observation;
   EXPECT_EQ(summary.launch_count, 10);
   EXPECT_EQ(summary.kernel_time_us, 1000);
   EXPECT_EQ(kernel.counters[Counter::duration_us], 100);
@@ -42,7 +42,7 @@ TEST(LaunchGroups, APassCountedAgainReplacesThatOfTheColdLaunch) {
     groups.add_readings(key_of(launch), call, readings);
   }
   ProgramSummary summary;
-  const Counters counters = groups.kernels(summary).at(0).observation.counters;
+  const Counters counters = groups.rows(summary).at(0).kernel.observation.counters;
   EXPECT_EQ(counters[Counter::dram_bytes_read], 1000);
   EXPECT_EQ(counters[Counter::instructions], 7);
 }
@@ -51,7 +51,7 @@ TEST(LaunchGroups, StayBoundedWhenEveryLaunchHasANewShape) {
   LaunchGroups groups;
   for (int blocks = 1; blocks <= 10'000; ++blocks) groups.add({.name = "ragged", .grid = {blocks, 1, 1}, .time_us = 1});
   ProgramSummary summary;
-  EXPECT_EQ(groups.kernels(summary).size(), 257U);
+  EXPECT_EQ(groups.rows(summary).size(), 257U);
   EXPECT_EQ(summary.launch_count, 10'000);
 }
 

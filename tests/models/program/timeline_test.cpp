@@ -45,12 +45,12 @@ class Script {
 
 TEST(Timeline, FindsIdleTimeAndOverlapInAnyOrder) {
   Timeline timeline;
-  timeline.add_kernel(0, 10'000, 14'000);
+  timeline.add_kernel(0, 10'000, 14'000, std::nullopt);
   timeline.add_pause(0, 14'000, 19'000);
-  timeline.add_kernel(0, 20'000, 21'000);
+  timeline.add_kernel(0, 20'000, 21'000, std::nullopt);
   timeline.add_copy(0, 3000, 6000, {.direction = CopyDirection::to_device, .pageable = true, .bytes = 64});
-  timeline.add_kernel(0, 1000, 4000);
-  timeline.add_kernel(1, 0, 2000);
+  timeline.add_kernel(0, 1000, 4000, std::nullopt);
+  timeline.add_kernel(1, 0, 2000, std::nullopt);
   ProgramSummary summary;
   timeline.summarize(summary);
   EXPECT_EQ(summary.idle_time_us, 4 + 1);
