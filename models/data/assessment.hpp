@@ -149,6 +149,7 @@ struct Finding {
   std::optional<double> speedup;
   std::optional<std::string> location;  // This is file:line, from PC sampling or a simulation.
   std::optional<SourceLine> blamed;     // The line that a simulation found to be the cause.
+  std::optional<std::string> kernel;    // In a program, the label of the kernels whose gains it adds up.
   bool changes_results = false;         // True if the change alters what the kernel computes.
 };
 

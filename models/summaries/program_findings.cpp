@@ -20,6 +20,7 @@ struct Saving {
   FindingId id;
   std::string message;
   double time_us = 0;
+  std::optional<std::string> kernel;
 };
 
 double exposed_copy_us(const Transfers& copies) { return std::max(0.0, copies.time_us - copies.overlapped_us); }
@@ -107,7 +108,7 @@ void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
     const std::string name = kernel_label(kernel->observation);
     for (const Finding& finding : kernel->assessment.findings) {
       if (!finding.speedup) continue;
-      by_kernel.try_emplace({name, finding.id}, Saving{finding.id, concat(name, ": ", finding.message)})
+      by_kernel.try_emplace({name, finding.id}, Saving{finding.id, concat(name, ": ", finding.message), 0, name})
           .first->second.time_us += total_us * (1 - 1 / *finding.speedup);
     }
   }
@@ -122,7 +123,8 @@ void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
   for (const Saving& saving : savings) {
     const double speedup = saving.time_us < whole_us ? whole_us / (whole_us - saving.time_us) : 0;
     if (speedup >= kLeastSpeedup && program.findings.size() < kMostFindings)
-      program.findings.push_back({saving.id, Severity::info, saving.message, speedup});
+      program.findings.push_back(
+          {.id = saving.id, .message = saving.message, .speedup = speedup, .kernel = saving.kernel});
   }
   if (auto finding = migration_finding(kernels)) program.findings.push_back(std::move(*finding));
   if (!program.gaps && !run.calls && 2 * program.tiny_launch_count > program.launch_count) {

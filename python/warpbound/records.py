@@ -125,6 +125,7 @@ class Finding(Record):
     message: str
     speedup: float | None
     location: Location | str | None
+    kernel: str | None
     changes_results: bool | None
 
 

@@ -25,15 +25,14 @@ std::optional<double> best_saving_us_of(const KernelReport& kernel) {
   return best != nullptr ? std::optional(saving_us(kernel, *best)) : std::nullopt;
 }
 
-// A program's finding adds up the kernels of one name, and begins with that name.
+// A program's finding adds up the kernels of one name.
 WorthwhileChange traced_to_its_kernel(const Finding& of_program, const std::vector<const KernelReport*>& kernels) {
   WorthwhileChange change{of_program.speedup, of_program.message};
   double most_us = 0;
   int helped = 0;
   for (const KernelReport* kernel : kernels) {
     for (const Finding& finding : kernel->assessment.findings) {
-      if (finding.id != of_program.id || !finding.speedup ||
-          !of_program.message.starts_with(kernel_label(kernel->observation) + ": "))
+      if (finding.id != of_program.id || !finding.speedup || of_program.kernel != kernel_label(kernel->observation))
         continue;
       ++helped;
       if (saving_us(*kernel, finding) <= most_us) continue;

@@ -123,6 +123,7 @@ void fields(auto& field, Finding& value) {
   WARPBOUND_FIELD(message);
   WARPBOUND_FIELD(speedup);
   field.text_or_object("location", value.location, value.blamed);
+  field.unless_usual("kernel", value.kernel, std::optional<std::string>());
   field.added("changes_results", value.changes_results);
 }
 
