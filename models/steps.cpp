@@ -92,7 +92,8 @@ std::vector<Finding> advice_of(const Evidence& evidence, const Decision& decisio
   for (const AdviceRule& rule : advice_rules()) {
     const bool was_measured = rule.id == FindingId::cache_thrashing && is_faster_with_fewer_blocks;
     const bool blames_made_up_input = rule.shown_by == ShownBy::run && evidence.has_made_up_input;
-    if (was_measured || blames_made_up_input || rules_out(evidence, decision.chosen, rule.relieved)) continue;
+    const bool is_ruled_out = rule.relieved && rules_out(evidence, decision.chosen, *rule.relieved);
+    if (was_measured || blames_made_up_input || is_ruled_out) continue;
     if (auto finding = finding_by(rule, context)) findings.push_back(std::move(*finding));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::speedup);

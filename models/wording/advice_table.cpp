@@ -35,7 +35,7 @@ std::optional<Recommendation> recommend(const Advice& advice, const FindingConte
 
 // `advice` takes the fault's figures, and the workload too if it needs that.
 template <class Figures, class Wording>
-AdviceRule rule(FindingId id, Side relieved, ShownBy shown_by,
+AdviceRule rule(FindingId id, std::optional<Side> relieved, ShownBy shown_by,
                 std::optional<Fault<Figures>> (*find)(const FindingContext&), Wording advice) {
   return {id, relieved, shown_by, [=](const FindingContext& context) -> std::optional<Recommendation> {
             std::optional<Fault<Figures>> fault = find(context);
@@ -201,7 +201,8 @@ const std::vector<AdviceRule>& advice_rules() {
   using enum ShownBy;
   static const std::vector<AdviceRule> rules{
       rule(FindingId::small_grid, latency, shape, find_small_grid, for_small_grid),
-      rule(FindingId::tail_wave, sm, shape, find_tail_wave, for_tail_wave),
+      // A last wave that is nearly empty leaves the time flat on fewer SMs, whatever limits the full ones.
+      rule(FindingId::tail_wave, std::nullopt, shape, find_tail_wave, for_tail_wave),
       rule(FindingId::block_launch, latency, run, find_short_blocks, for_short_blocks),
       rule(FindingId::block_size, sm, shape, find_partial_warps, for_partial_warps),
       rule(FindingId::bytes_in_flight, latency, run, find_few_loads_in_flight, for_few_loads),

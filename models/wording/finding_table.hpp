@@ -23,7 +23,7 @@ enum class ShownBy { shape, run };
 
 struct AdviceRule {
   FindingId id;
-  Side relieved;  // the side that the change takes load off
+  std::optional<Side> relieved;  // the side that the change takes load off; unset where it may be any
   ShownBy shown_by;
   std::function<std::optional<Recommendation>(const FindingContext&)> check;
 };

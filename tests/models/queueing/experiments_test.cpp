@@ -121,6 +121,14 @@ TEST_F(Experiments, AGridOfMoreThanOneWaveIsNotToldToGrow) {
   EXPECT_EQ(std::ranges::count(assessment.findings, FindingId::tail_wave, &Finding::id), 1);
 }
 
+TEST_F(Experiments, ATimeThatIsFlatOnFewerSmsDoesNotRuleOutATailWave) {
+  launch = sample::stalled_on(Counter::stall_dependency);
+  launch.launch.grid = Dim3{sample::kWave + 8, 1, 1};
+  const Assessment assessment = tested(1000, 1000);
+  EXPECT_EQ(assessment.bottleneck.verdict, Verdict::bandwidth);
+  EXPECT_TRUE(sample::finding_in(assessment, FindingId::tail_wave));
+}
+
 TEST_F(Experiments, TheyGiveNoVerdictOnACollectiveThatSaturatesNothing) {
   launch = sample::stalled_on(Counter::stall_memory);
   launch.is_collective = true;
