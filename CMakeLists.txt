@@ -30,6 +30,9 @@ add_subdirectory(support)
 add_subdirectory(reports)
 add_subdirectory(probes)
 add_subdirectory(analyzer)
+if(NOT WARPBOUND_SANITIZE AND PROJECT_IS_TOP_LEVEL) # Python cannot load a library with sanitizers.
+  add_subdirectory(benchmarks/refit EXCLUDE_FROM_ALL)
+endif()
 include(Install)
 include(Package)
 

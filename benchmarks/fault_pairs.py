@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Scores the findings on pairs of a fault and its cure: a launch file's on a GPU, or those of a saved report of it."""
+"""Scores the findings on pairs of a fault and its cure: a launch file's on a GPU, or a recording's."""
 import argparse
 import json
 import pathlib
 import subprocess
 from typing import Any, NamedTuple
+
+from score_recording import judged
 
 PAIRS = pathlib.Path(__file__).parents[1] / "tests/data/pairs/pairs.json"
 TOLERANCE = 0.25
@@ -27,8 +29,8 @@ def gains_of(kernel: dict[str, Any]) -> dict[str, float]:
     return {finding["id"]: finding["speedup"] for finding in kernel["findings"] if finding["speedup"]}
 
 
-def scores_of(report: dict[str, Any], launches: list[dict[str, Any]]) -> list[Score]:
-    kernels = {kernel["name"]: kernel for kernel in report["kernels"]}
+def scores_of(measured: list[dict[str, Any]], launches: list[dict[str, Any]]) -> list[Score]:
+    kernels = {kernel["name"]: kernel for kernel in measured}
     scores = []
     for name, expected in ((launch["name"], launch["comment"]) for launch in launches if "comment" in launch):
         if name in kernels:
@@ -43,16 +45,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("--launches", type=pathlib.Path, default=PAIRS)
-    parser.add_argument("--recorded", help="a report of those launches, to use instead of a GPU")
-    parser.add_argument("--device", help="of a recording that names none")
-    parser.add_argument("--report", help="keep warpbound's report here")
+    parser.add_argument("--recorded", metavar="GPU", help="use the recording beside the launch file, such as h100")
     options = parser.parse_args()
 
-    command = [options.program, "analyze", options.recorded or str(options.launches), "--format", "json"]
-    command += ["-o", options.report] if options.report else []
-    command += ["--device", options.device] if options.device else []
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    scores = scores_of(json.loads(output), json.loads(options.launches.read_text()))
+    if options.recorded:
+        recording = json.loads(options.launches.with_suffix(f".{options.recorded}.json").read_text())
+        kernels = judged(options.program, recording, options.recorded)
+    else:
+        command = [options.program, "analyze", str(options.launches), "--format", "json"]
+        kernels = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["kernels"]
+    scores = scores_of(kernels, json.loads(options.launches.read_text()))
     for score in scores:
         print(f"{score.name:24} {score.first:16} predicted {score.predicted:5.2f}x, measured {score.measured:5.2f}x"
               f"{'' if score.is_right else '  MISSED'}{', and the cure still has it' if score.lingers else ''}")

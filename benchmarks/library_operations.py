@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Repeats operations of PyTorch, cuBLAS, cuDNN, cuFFT and cuSPARSE, each in an NVTX range, for record_library.py.
+"""Repeats operations of PyTorch, cuBLAS, cuDNN, cuFFT and cuSPARSE, each in an NVTX range, for record.py.
 
 usage: library_operations.py fitted|held_out REPEATS
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores the model on a recording of record_library.py, from its counters alone. Needs no GPU."""
+"""Scores the model on recordings that record.py made, from their counters alone. Needs no GPU."""
 import argparse
 import json
 import math
@@ -66,19 +66,22 @@ def score(pairs: list[tuple[Json, list[Json]]]) -> Json:
     return result
 
 
-def score_of(program: str, path: pathlib.Path, device: str) -> Json:
-    recording = json.loads(path.read_text())
-    experiments = [kernel["experiments"] for kernel in recording["kernels"]]
-    return score(list(zip(judged(program, recording, device), experiments)))
+def score_of(program: str, *paths: pathlib.Path) -> Json:
+    """Each file is named NAME.GPU.json."""
+    pairs: list[tuple[Json, list[Json]]] = []
+    for path in paths:
+        recording = json.loads(path.read_text())
+        pairs += zip(judged(program, recording, path.suffixes[-2][1:]),
+                     (kernel["experiments"] for kernel in recording["kernels"]))
+    return score(pairs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("recording", type=pathlib.Path)
-    parser.add_argument("device", help="that it was recorded on")
+    parser.add_argument("recordings", nargs="+", type=pathlib.Path, metavar="NAME.GPU.json")
     options = parser.parse_args()
-    print(json.dumps(score_of(options.program, options.recording, options.device)))
+    print(json.dumps(score_of(options.program, *options.recordings)))
 
 
 if __name__ == "__main__":

@@ -6,10 +6,19 @@ import pathlib
 import statistics
 import subprocess
 
-from score_recording import side_of
+from score_recording import Json, class_of, side_of
 
-DATA = pathlib.Path(__file__).resolve().parents[1] / "tests/data"
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+FOLDERS = [*(ROOT / "tests/data" / name for name in ("corpus", "textbook", "triton")), ROOT / "benchmarks/held_out"]
+COUNTERS = ("instructions", "global_load_sectors", "global_store_sectors", "dram_bytes_read")
 SMALLEST_COUNT = 2e6  # below this, a launch's own start-up shows in a counter
+
+
+def truths_in(folder: pathlib.Path) -> list[Json]:
+    """What an H100 measured of each of the folder's launches."""
+    if (folder / "kernels.json").exists():
+        return list(json.loads((folder / "kernels.json").read_text()))
+    return list(json.loads((folder / "launches.h100.json").read_text())["kernels"])
 
 
 def compare(program: str, folder: pathlib.Path) -> None:
@@ -19,13 +28,14 @@ def compare(program: str, folder: pathlib.Path) -> None:
     verdicts = []
     print(f"\n{folder.name}\n")
     print("| launch | predicted, us | measured | error | verdict | experiments |\n" + "| --- " * 6 + "|")
-    for kernel, truth in zip(kernels, json.loads((folder / "kernels.json").read_text())):
+    for kernel, truth in zip(kernels, truths_in(folder)):
         error = kernel["predicted_time_us"] / truth["time_us"] - 1
         errors["time"].append(abs(error))
         for name, count in truth.get("counters", {}).items():
-            if count >= SMALLEST_COUNT:
+            if name in COUNTERS and count >= SMALLEST_COUNT:
                 errors.setdefault(name, []).append(abs(kernel["simulation"]["counters"][name] / count - 1))
-        found = truth["recorded"][0]["class"] if "recorded" in truth else ""
+        found = truth["recorded"][0]["class"] if "recorded" in truth else class_of(
+            truth.get("experiments", []), kernel["utilization"]["block_start"]) or ""
         verdicts += [] if found in ("", "knee") else [found == side_of(kernel["bottleneck"])]
         print(f"| {kernel['name']} | {kernel['predicted_time_us']:.0f} | {truth['time_us']:.0f} | {error:+.0%} "
               f"| {side_of(kernel['bottleneck'])} | {found} |")
@@ -38,10 +48,10 @@ def compare(program: str, folder: pathlib.Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("sets", nargs="*", default=["corpus", "textbook", "triton", "unseen"], help="of tests/data/")
+    parser.add_argument("folders", nargs="*", type=pathlib.Path, default=FOLDERS)
     options = parser.parse_args()
-    for name in options.sets:
-        compare(options.program, DATA / name)
+    for folder in options.folders:
+        compare(options.program, folder)
 
 
 if __name__ == "__main__":

@@ -51,24 +51,6 @@ std::optional<Unsolvable> why_unsolvable(const Observation& observation, const D
   return std::nullopt;
 }
 
-Workload workload_of(const Observation& observation, const DeviceProfile& device, const Occupancy& occupancy) {
-  const Architecture& arch = device.limits();
-  return {.observation = observation,
-          .profile = device,
-          .device = ceilings_of(device),
-          .needs = *block_needs(observation, arch),
-          .blocks = std::max<std::int64_t>(1, volume(*observation.launch.grid)),
-          .blocks_per_sm = occupancy.blocks_per_sm
-                               ? *occupancy.blocks_per_sm
-                               : likely_blocks_per_sm(observation, arch, occupancy, device.sm_count)};
-}
-
-Estimate estimate_demand(const Workload& workload) {
-  if (workload.observation.simulation) return estimate_from_simulation(workload);
-  std::optional<Estimate> counted = estimate_from_counters(workload);
-  return counted ? std::move(*counted) : estimate_from_description(workload);
-}
-
 // The solution refers to `facts`. A simulation's shares of peak in them become shares of the predicted time.
 Solution solve(Observation& facts, const DeviceProfile& device, const Occupancy& occupancy) {
   const Workload workload = workload_of(facts, device, occupancy);

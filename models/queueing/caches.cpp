@@ -10,10 +10,11 @@
 namespace warpbound {
 namespace {
 
-double miss_share(double bytes, double capacity) {
-  if (capacity <= 0) return 0;
-  return (1 - fitted::kSurvivors * std::min(1.0, capacity / bytes)) /
-         (1 + std::pow(capacity / bytes, fitted::kSteepness));
+// A block that reads its row for a maximum, a sum and a result gets to three. More is sharing between blocks.
+constexpr double kMostPasses = 4;
+
+double miss_share(double bytes, double cache_bytes) {
+  return cache_bytes > 0 ? 1 / (1 + std::pow(fitted::kKeptInCache * cache_bytes / bytes, fitted::kSteepness)) : 0;
 }
 
 // A thread's local memory is all read again and again, so the misses give its size; or else the stack's frame does.
@@ -39,28 +40,25 @@ Reuse local_reuse(const Workload& workload, double local_bytes, double global_by
 // The data that must be read is the most for which the misses explain what DRAM delivered.
 Reuse row_reuse(const Workload& workload, double read, double written, double fetched, double loaded) {
   constexpr double step = 0.99;
-  const auto block_bytes = [&](double needed) {
-    return (needed + fitted::kWrittenShareKept * written) / static_cast<double>(workload.blocks);
-  };
+  const auto block_bytes = [&](double needed) { return needed / static_cast<double>(workload.blocks); };
   const auto misses = [&](double needed) {
     return misses_of(block_bytes(needed), workload.device, workload.resident_blocks());
   };
   double needed = read;
   while (std::lerp(needed, fetched, misses(needed).l2) > read) {
     needed *= step;
-    if (needed < read / fitted::kMostPasses) return {};
+    if (needed < read / kMostPasses) return {};
   }
   const double reread =
       std::min(std::max(loaded, fetched) - needed, (fetched - needed) / std::max(misses(needed).l1, 1e-3));
-  return {block_bytes(needed), fitted::kRereadCost * reread / (needed + written), reread / (needed + reread)};
+  return {block_bytes(needed), reread / (needed + written), reread / (needed + reread)};
 }
 
 }  // namespace
 
 Misses misses_of(double block_bytes, const Ceilings& device, double blocks_per_sm) {
   const double sm_bytes = block_bytes * blocks_per_sm;
-  return {miss_share(sm_bytes, fitted::kKeptInL1 * device.l1_bytes),
-          miss_share(sm_bytes * device.sms, fitted::kKeptInL2 * device.l2_bytes)};
+  return {miss_share(sm_bytes, device.l1_bytes), miss_share(sm_bytes * device.sms, device.l2_bytes)};
 }
 
 Reuse reuse_at(Reuse reuse, const Ceilings& device, double blocks_per_sm) {
@@ -88,8 +86,7 @@ Reuse estimate_reuse(const Workload& workload, bool has_barriers) {
   Reuse reuse;
   if (local > global) {
     reuse = local_reuse(workload, local, global, read + written);
-  } else if (has_barriers && counters.or_zero(tensor_busy) < hardly && fetched > read &&
-             fetched < fitted::kMostPasses * read) {
+  } else if (has_barriers && counters.or_zero(tensor_busy) < hardly && fetched > read && fetched < kMostPasses * read) {
     // Passes over a row have barriers between them. A matrix product's tiles are shared between blocks instead.
     reuse = row_reuse(workload, read, written, fetched, loaded);
   }

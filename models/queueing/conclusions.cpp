@@ -5,6 +5,7 @@
 
 #include "models/queueing/littles_law.hpp"
 #include "models/queueing/roofline.hpp"
+#include "models/queueing/wave.hpp"
 
 namespace warpbound {
 namespace {
@@ -18,6 +19,8 @@ constexpr double kSlimMargin = 0.08;
 constexpr double kPoorPrediction = 1.5;
 // With emptier waves, the last one is a limit of its own, and runs unlike the others.
 constexpr double kFullWaves = 0.8;
+// Pipes that are this busy together may hold a kernel back as much as a full memory system does.
+constexpr double kNearlyFullPipes = 0.75;
 // Smaller shares of the time are noise.
 constexpr double kLeastShareShown = 0.005;
 // A slope this near to one half is neither flat nor in proportion.
@@ -45,8 +48,10 @@ Confidence confidence_of(const Solution& solution, const Conclusion& conclusion,
   const double misfit = std::abs(std::log(estimate.predicted_time_us.value_or(estimate.time_us) / estimate.time_us));
   const bool has_long_tail = workload.blocks > workload.wave_blocks() &&
                              waves_of(workload.blocks, workload.wave_blocks()).efficiency < kFullWaves;
-  const bool is_doubtful = has_long_tail || margin < kClearMargin || !workload.device.calibrated || is_tiny(estimate) ||
-                           conclusion.has_hidden_queue || conclusion.bytes_that_fit_l2 ||
+  const bool has_rival = conclusion.unit && in_memory_system(*conclusion.unit) &&
+                         pipes_together_us(estimate.demand) >= kNearlyFullPipes * estimate.time_us;
+  const bool is_doubtful = has_rival || has_long_tail || margin < kClearMargin || !workload.device.calibrated ||
+                           is_tiny(estimate) || conclusion.has_hidden_queue || conclusion.bytes_that_fit_l2 ||
                            misfit > std::log(kPoorPrediction);
   return lesser(estimate.confidence, is_doubtful ? Confidence::medium : Confidence::high);
 }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "models/data/chip_traits.hpp"
-#include "models/data/fitted_constants.hpp"
 #include "models/queueing/estimate.hpp"
 #include "models/queueing/sample_quality.hpp"
 #include "models/queueing/solver.hpp"
@@ -91,12 +90,11 @@ std::optional<Estimate> estimate_from_counters(const Workload& workload) {
   estimate.counted_busy_us[Unit::block_start] = estimate.demand.busy_us[Unit::block_start];
 
   estimate.knows_waits = counters.has(stall_memory) && counters.has(stall_dependency) && counters.has(warp_cycles);
-  const bool knows_latency = counters.or_zero(load_cycles) > 0 || counters.or_zero(stall_memory) == 0;
   double error = kErrorOfAnUnknownLifetime;
   if (estimate.knows_waits) {
     estimate_lifetime(workload, estimate);
     estimate.predicted_time_us = predicted_time_us(estimate.demand, workload.device, workload.blocks_per_sm);
-    error = knows_latency ? fitted::kErrorWithLoadLatency : fitted::kErrorWithStalls;
+    error = kErrorOfACountedLifetime;
   } else {
     assume_lifetime(workload, estimate);
   }

@@ -1,8 +1,27 @@
 #include "models/queueing/estimate.hpp"
 
 #include "models/data/fitted_constants.hpp"
+#include "models/occupancy/launch_occupancy.hpp"
 
 namespace warpbound {
+
+Workload workload_of(const Observation& observation, const DeviceProfile& device, const Occupancy& occupancy) {
+  const Architecture& arch = device.limits();
+  return {.observation = observation,
+          .profile = device,
+          .device = ceilings_of(device),
+          .needs = *block_needs(observation, arch),
+          .blocks = std::max<std::int64_t>(1, volume(*observation.launch.grid)),
+          .blocks_per_sm = occupancy.blocks_per_sm
+                               ? *occupancy.blocks_per_sm
+                               : likely_blocks_per_sm(observation, arch, occupancy, device.sm_count)};
+}
+
+Estimate estimate_demand(const Workload& workload) {
+  if (workload.observation.simulation) return estimate_from_simulation(workload);
+  std::optional<Estimate> counted = estimate_from_counters(workload);
+  return counted ? std::move(*counted) : estimate_from_description(workload);
+}
 
 Demand demand_of_shape(const Workload& workload) {
   Demand demand{
@@ -16,7 +35,9 @@ double turnaround_cycles(int warps_per_block) {
 }
 
 double round_trip_cycles(double latency_cycles, double sectors) {
-  return fitted::kSlowestOverMean * latency_cycles + fitted::kCyclesPerSector * sectors;
+  // L1 takes in a load's sectors one after another. The recordings allow any figure from 1 to 2.
+  constexpr double cycles_per_sector = 1.5;
+  return latency_cycles + cycles_per_sector * sectors;
 }
 
 }  // namespace warpbound

@@ -15,7 +15,9 @@ constexpr double kTensorHalf = 0.52;
 constexpr double kAtomicsFullAtOneAddress = 1.0 / 3;
 constexpr double kAtomicsFullAtSeveralAddresses = 0.78;
 
-// The standard error, as a logarithm, of a block's lifetime where nothing says what it waits for.
+// The standard error, as a logarithm, of a block's lifetime where its stalls were counted, and where nothing says
+// what it waits for.
+constexpr double kErrorOfACountedLifetime = 0.1;
 constexpr double kErrorOfAnUnknownLifetime = 1.5;
 
 // One launch on one device: what every part of the model starts from.
@@ -92,6 +94,12 @@ struct Estimate {
 inline std::int64_t spilled_bytes(const Resources& resources) {
   return resources.spill_store_bytes.value_or(0) + resources.callee_spill_bytes.value_or(0);
 }
+
+// The observation must have a grid and a block.
+Workload workload_of(const Observation& observation, const DeviceProfile& device, const Occupancy& occupancy);
+
+// From the best of a workload's facts: its simulation, its counters or its description.
+Estimate estimate_demand(const Workload& workload);
 
 // A demand with only what the launch shape gives.
 Demand demand_of_shape(const Workload& workload);

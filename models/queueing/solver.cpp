@@ -12,6 +12,10 @@ namespace {
 
 // A unit's share of the period stays below 1, where its queue would be endless.
 constexpr double kFullest = 0.998;
+// Fitting cuts no lifetime to less than this share of its estimate.
+constexpr double kLeastLife = 0.02;
+// The most that fitting changes a unit's odds of being busy, as a logarithm: enough to go from a third to kFullest.
+constexpr double kWidestStep = 7;
 
 // The factor on the time of a unit with this `busy` share that multiplies its odds of being busy by exp(step).
 double fuller(double busy, double step) { return std::exp(step) / (1 - busy + busy * std::exp(step)); }
@@ -26,32 +30,23 @@ class Reconciler {
     fit_ceilings(demand);
     const Wave wave = wave_of(demand);
     const double life_us = wave.unqueued_us();
-    const double room_us = std::max(period_us_ - life_us, fitted::kLeastWait * fitted::kLeastWait * period_us_);
+    const double room_us = std::max(period_us_ - life_us, 0.0);
     const double sm_us = std::min(wave.sm_wait_us(period_us_), room_us);
     const double memory_us = std::min(wave.memory_wait_us(period_us_), room_us);
-    const auto variance = [&](double error_us, double at_ceiling, double floor_us,
-                              double power = fitted::kNearnessPower) {
-      return std::pow(error_us, 2) + std::pow(at_ceiling * std::pow(floor_us / period_us_, power) * period_us_, 2);
+    const auto near_ceiling = [&](double error, double floor_us) {
+      return std::pow(error * std::pow(floor_us / period_us_, fitted::kNearnessPower) * period_us_, 2);
     };
     const double of_life = std::pow(lifetime_uncertainty * life_us, 2);
-    const double of_sm = variance(fitted::kSmWaitError * sm_us, fitted::kErrorAtSmCeiling, wave.sm_floor_us());
-    const double of_memory =
-        variance(fitted::kMemoryWaitError * memory_us, fitted::kErrorAtMemoryCeiling, wave.memory_floor_us());
-    const double of_starts =
-        variance(0, fitted::kErrorAtStartCeiling, wave.start_floor_us(), fitted::kStartNearnessPower);
+    const double of_sm = near_ceiling(fitted::kErrorAtSmCeiling, wave.sm_floor_us());
+    const double of_starts = near_ceiling(fitted::kErrorAtSmCeiling, wave.start_floor_us());
+    const double of_memory = std::pow(fitted::kMemoryWaitError * memory_us, 2) +
+                             near_ceiling(fitted::kErrorAtMemoryCeiling, wave.memory_floor_us());
 
     // Least squares: each part takes of what is unexplained in proportion to its variance.
     const double each = (period_us_ - life_us - sm_us - memory_us - wave.start_wait_us(period_us_)) /
                         (of_life + of_sm + of_memory + of_starts);
-    demand.block_us *= std::max(fitted::kLeastLife, 1 + each * of_life / life_us);
-    const double sm_share_us = std::max(sm_us + each * of_sm, fitted::kLeastWait * sm_us);
-    // An SM with room has no hidden queue. What it cannot take goes to memory, as far as the block waits for that.
-    const double busy = wave.sm_floor_us() / period_us_;
-    const double sm_wait_us =
-        std::min(sm_share_us, fitted::kMostSmWait * sm_us + std::pow(busy, fitted::kNearnessPower / 2) * period_us_);
-    const double memory_wait_us = std::max(memory_us + each * of_memory, fitted::kLeastWait * memory_us) +
-                                  (sm_share_us - sm_wait_us) * demand.memory_wait;
-    return with_memory_wait(with_sm_wait(demand, sm_wait_us), memory_wait_us);
+    demand.block_us *= std::max(kLeastLife, 1 + each * of_life / life_us);
+    return with_memory_wait(with_sm_wait(demand, sm_us + each * of_sm), memory_us + each * of_memory);
   }
 
  private:
@@ -75,11 +70,13 @@ class Reconciler {
     const double busy = wave_of(demand).sm_floor_us() / period_us_;
     return meeting(wait_us, &Wave::sm_wait_us, [&](double step) {
       Demand changed = demand;
-      changed.randomness *= std::exp(step);
-      const double factor =
-          step > 0 ? fuller(busy, fitted::kSmCeilingFalls * step) : std::exp(fitted::kSmCeilingRises * step);
-      changed.interference *= factor;
-      changed.busy_us[Unit::l1_shared] *= std::max(1.0, factor);
+      // An SM's units are counted almost exactly, so a shorter wait can only mean that the warps collide less.
+      if (step < 0) {
+        changed.randomness *= std::exp(step);
+      } else {
+        changed.interference *= fuller(busy, step);
+        changed.busy_us[Unit::l1_shared] *= fuller(busy, step);
+      }
       return changed;
     });
   }
@@ -101,8 +98,7 @@ class Reconciler {
   Demand meeting(double wait_us, double (Wave::*wait)(double) const, Change change) const {
     constexpr double noticeable = 0.005;
     const auto wait_at = [&](double step) { return (wave_of(change(step)).*wait)(period_us_); };
-    const double step =
-        bisect(-fitted::kWidestStep, fitted::kWidestStep, 14, [&](double trial) { return wait_at(trial) > wait_us; });
+    const double step = bisect(-kWidestStep, kWidestStep, 14, [&](double trial) { return wait_at(trial) > wait_us; });
     return change(std::abs(wait_at(step) - wait_at(0)) > noticeable * period_us_ ? step : 0);
   }
 

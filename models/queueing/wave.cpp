@@ -11,28 +11,22 @@
 namespace warpbound {
 namespace {
 
-// The solver runs hundreds of times for each kernel, and std::pow would be most of its time.
-double to_pipe_norm(double value) {
-  static_assert(fitted::kPipeNorm == 2.5);
-  return value * value * std::sqrt(value);
-}
-
 double norm_of(double a, double b, double power) {
-  return power == 2 ? std::sqrt(a * a + b * b) : std::pow(std::pow(a, power) + std::pow(b, power), 1 / power);
+  return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power);
 }
 
 }  // namespace
 
 double pipes_together_us(const Demand& demand) {
   double most_us = 0;
-  double sum = 0;
+  double cubes = 0;
   for (const Unit unit : all_of<Unit>()) {
-    if (!in_sm(unit)) continue;
-    const double weight = unit == Unit::l1_shared ? fitted::kL1Weight : unit == Unit::fp32 ? fitted::kFp32Weight : 1;
-    if (executes_instructions(unit)) most_us = std::max(most_us, demand.busy_us[unit]);
-    sum += to_pipe_norm(weight * demand.busy_us[unit]);
+    if (!executes_instructions(unit)) continue;
+    most_us = std::max(most_us, demand.busy_us[unit]);
+    const double weighted_us = demand.busy_us[unit] * (unit == Unit::fp32 ? fitted::kFp32Weight : 1);
+    cubes += weighted_us * weighted_us * weighted_us;
   }
-  return std::max(most_us, demand.interference * std::pow(sum, 1 / fitted::kPipeNorm));
+  return std::max(most_us, demand.interference * std::max(most_us, std::cbrt(cubes)));
 }
 
 Wave::Wave(const Demand& demand, const Ceilings& device, std::int64_t blocks)
@@ -51,8 +45,8 @@ Wave::Wave(const Demand& demand, const Ceilings& device, std::int64_t blocks)
   // Blocks of fewer than four warps meet only some of the others at a scheduler.
   const double at_pipes = per_sm_ * std::min(1.0, demand.warps_per_block / kSchedulersPerSm);
   at_pipes_ = queue_at(pipes_us_, at_pipes, demand.randomness);
-  at_l1_ = queue_at(l1_us_, per_sm_, demand.randomness * fitted::kL1Randomness);
-  at_start_ = queue_at(starts_us_, per_sm_, fitted::kBlockStartRandomness);
+  at_l1_ = queue_at(l1_us_, per_sm_, demand.randomness);
+  at_start_ = queue_at(starts_us_, per_sm_, fitted::kRandomnessAcrossSms);
   add_memory_queues(device);
 }
 
@@ -71,7 +65,8 @@ double Wave::sibling_wait_us() const {
 }
 
 void Wave::add_memory_queues(const Ceilings& device) {
-  const double storing_us = fitted::kStoringShare * (1 - demand_.read_share) * (unqueued_us_ - memory_us_);
+  // A block holds its place until its stores are taken, which no counter of loads shows.
+  const double storing_us = (1 - demand_.read_share) * (unqueued_us_ - memory_us_);
   const double exposed_us = memory_us_ + storing_us;
   const double unevenness =
       fitted::kUnevenReads * std::min(1.0, std::sqrt(demand_.sectors_per_wait / kWidestLoadSectors));
@@ -79,7 +74,7 @@ void Wave::add_memory_queues(const Ceilings& device) {
   // The two terms of Ceilings::dram_latency_growth(), at a share of dram_us_ over the period.
   at_dram_ = {exposed_us * device.read_queueing * dram_us_, dram_us_};
   in_bursts_ = {exposed_us * bursts * dram_us_, 0};
-  at_l2_ = queue_at(l2_us_, per_sm_ * demand_.warps_per_block, fitted::kL2Randomness);
+  at_l2_ = queue_at(l2_us_, per_sm_ * demand_.warps_per_block, fitted::kRandomnessAcrossSms);
 }
 
 double Wave::sm_wait_us(double period_us) const {

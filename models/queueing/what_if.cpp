@@ -63,20 +63,6 @@ double time_on_sms(const Workload& workload, const Demand& demand, int blocks_pe
   return predicted_time_us(confined_demand, fewer, blocks_per_sm);
 }
 
-std::optional<double> time_on(const Workload& workload, const Estimate& estimate, const DeviceProfile& other) {
-  const Architecture& arch = other.limits();
-  // A launch that a pinned carveout, or anything else unknown, held to fewer blocks is held to those elsewhere too.
-  BlockNeeds needs = workload.needs;
-  needs.carveout_percent.reset();
-  const bool is_held_back = workload.blocks_per_sm < residency(workload.profile.limits(), needs).blocks;
-  const int fitting = arch == workload.profile.limits() ? workload.blocks_per_sm : residency(arch, needs).blocks;
-  const int blocks_per_sm = is_held_back ? std::min(fitting, workload.blocks_per_sm) : fitting;
-  const Ceilings ceilings = ceilings_of(other);
-  const auto demand = moved(estimate.demand, workload.device, ceilings);
-  if (blocks_per_sm == 0 || !demand) return std::nullopt;
-  return predicted_time_us(*demand, ceilings, blocks_per_sm);
-}
-
 }  // namespace
 
 double speedup_of(const Workload& workload, const Demand& demand, const Demand& changed, int blocks_per_sm) {
@@ -91,6 +77,21 @@ double time_with(const Workload& workload, const Estimate& estimate, int blocks_
   return scaled_time_us(
       workload, estimate,
       time_at_own_point(workload, estimate.demand) / time_on_sms(workload, estimate.demand, blocks_per_sm, sms));
+}
+
+std::optional<double> time_on(const Workload& workload, const Estimate& estimate, const DeviceProfile& other) {
+  const Architecture& arch = other.limits();
+  // A launch that a pinned carveout, or anything else unknown, held to fewer blocks is held to those elsewhere too.
+  BlockNeeds needs = workload.needs;
+  needs.carveout_percent.reset();
+  const bool is_held_back = workload.blocks_per_sm < residency(workload.profile.limits(), needs).blocks;
+  const int fitting = arch == workload.profile.limits() ? workload.blocks_per_sm : residency(arch, needs).blocks;
+  const int blocks_per_sm = is_held_back ? std::min(fitting, workload.blocks_per_sm) : fitting;
+  const Ceilings ceilings = ceilings_of(other);
+  const auto demand = moved(estimate.demand, workload.device, ceilings);
+  if (blocks_per_sm == 0 || !demand) return std::nullopt;
+  const double there_us = predicted_time_us(*demand, ceilings, blocks_per_sm);
+  return scaled_time_us(workload, estimate, time_at_own_point(workload, estimate.demand) / there_us);
 }
 
 std::optional<MoreBlocks> find_more_blocks(const Workload& workload, const Demand& demand, const Occupancy& occupancy) {
@@ -135,10 +136,8 @@ WhatIf predict_what_if(const Workload& workload, const Estimate& estimate,
   for (int sms = sm_step; sms < std::min(workload.device.sms, most_sms); sms += sm_step)
     what_if.sms.push_back({sms, scaled(time_on_sms(workload, demand, workload.blocks_per_sm, sms))});
   for (const DeviceProfile& other : other_devices) {
-    if (other.name != workload.profile.name) {
-      const std::optional<double> there_us = time_on(workload, estimate, other);
-      what_if.devices.push_back({other.name, there_us ? std::optional(scaled(*there_us)) : std::nullopt, other.source});
-    }
+    if (other.name != workload.profile.name)
+ what_if.devices.push_back({other.name, time_on(workload, estimate, other), other.source});
   }
   return what_if;
 }

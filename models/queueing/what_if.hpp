@@ -16,6 +16,9 @@ double scaled_time_us(const Workload& workload, const Estimate& estimate, double
 // The predicted time with `blocks_per_sm` resident on `sms` of the SMs, on that same scale.
 double time_with(const Workload& workload, const Estimate& estimate, int blocks_per_sm, int sms);
 
+// The predicted time on another GPU, on that same scale. Unset where the launch cannot run there.
+std::optional<double> time_on(const Workload& workload, const Estimate& estimate, const DeviceProfile& other);
+
 // The change that makes room for more resident blocks.
 struct MoreBlocks {
   struct Cut {

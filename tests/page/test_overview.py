@@ -106,12 +106,12 @@ class Programs(PageTest):
         self.assertRegex(headline(large, transfers=[copies]), "^Kernels wait 50 ms for copies")
 
     def test_a_profile_without_flops_has_a_roofline_whose_dots_open_their_kernels(self):
-        recorded = json.loads((DATA / "corpus/held_out.h100.json").read_text())["kernels"]
+        recorded = json.loads((DATA / "corpus/library.h100.json").read_text())["kernels"]
         kernels = [{**with_time(kernel, kernel["time_us"], 10), "device": 0, "scopes": []} for kernel in recorded
-                   if kernel["name"] in ("gemm_complex", "addcmul_fp32")]
+                   if kernel["name"] in ("gemm_fp32", "add_fp32")]
         self.open("analyze", self.save_program(kernels))
         tips = self.tips("Roofline of the kernels", ".opens")
-        self.assertEqual([tip.split("\n")[0] for tip in tips], ["gemm_complex", "addcmul_fp32"])
+        self.assertEqual([tip.split("\n")[0] for tip in tips], ["gemm_fp32", "add_fp32"])
         dots = self.chart("Roofline of the kernels").find_elements("css selector", ".opens")
         self.assertGreater(dots[0].location["x"], dots[1].location["x"])
         for dot, tip in zip(dots, tips):

@@ -113,7 +113,7 @@ TEST(StatedShares, ASideFarAheadGivesAVerdictOfLowConfidence) {
 }
 
 TEST(StatedShares, AUnitCanBeFullOnTheSmsThatHaveBlocks) {
-  Observation launch = with_shares({{Counter::l1_busy, 0.58}, {Counter::cycles, 1000}, {Counter::active_cycles, 600}});
+  Observation launch = with_shares({{Counter::l1_busy, 0.53}, {Counter::cycles, 1000}, {Counter::active_cycles, 600}});
   EXPECT_EQ(assess(launch, nullptr).bottleneck.limiter, Limiter::l1_shared);
   launch.counters[Counter::active_cycles] = 990;
   EXPECT_EQ(assess(launch, nullptr).bottleneck.verdict, Verdict::latency);

@@ -73,7 +73,7 @@ TEST_F(Solver, ClustersThatLeavePlacesEmptyTakeMoreWaves) {
 TEST_F(Solver, DataThatBlocksRereadFitInCacheWhenFewerAreResident) {
   demand.block_us = 1;
   demand.busy_us[Unit::dram] = 300;
-  demand.reuse = reuse_at({.block_bytes = 100e3, .rereads = 2}, device, 8);
+  demand.reuse = reuse_at({.block_bytes = 60e3, .rereads = 2}, device, 8);
   EXPECT_NEAR(time_us(), 300, 10);
   EXPECT_NEAR(time_us(2), 105, 15);
 }

@@ -106,6 +106,17 @@ TEST(Verdicts, AnUncalibratedDeviceLowersTheConfidence) {
   EXPECT_EQ(sample::assessed(sample::healthy(), device).bottleneck.confidence, Confidence::medium);
 }
 
+TEST(Verdicts, PipesThatAreNearlyFullTogetherCastDoubtOnAFullMemorySystem) {
+  Observation launch = sample::healthy();
+  std::swap(launch.counters[Counter::stall_memory], launch.counters[Counter::stall_global_queue]);
+  launch.counters[Counter::load_cycles] = 2 * launch.counters.or_zero(Counter::load_cycles);
+  EXPECT_EQ(sample::assessed(launch).bottleneck.confidence, Confidence::high);
+  launch.counters[Counter::issue_busy] = launch.counters[Counter::alu_busy] = 0.62;
+  const Bottleneck bottleneck = sample::assessed(launch).bottleneck;
+  EXPECT_EQ(bottleneck.limiter, Limiter::dram);
+  EXPECT_EQ(bottleneck.confidence, Confidence::medium);
+}
+
 TEST(Verdicts, APipeThatFillsTheIssueSlotsTakesTheirShareOfTheTime) {
   Observation launch = sample::saturating(Counter::issue_busy);
   launch.counters[Counter::fma_busy] = 0.85;
