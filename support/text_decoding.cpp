@@ -1,8 +1,9 @@
 #include "support/text_decoding.hpp"
 
-#include <iconv.h>
-
-#include <cstdint>
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <locale>
 
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
@@ -11,34 +12,45 @@
 namespace warpbound {
 namespace {
 
-// A byte order mark names the encoding. So do the zero bytes of the first ASCII characters (RFC 4627, section 3).
-std::string encoding_of(std::string_view bytes) {
-  if (regex_matches<R"(^(\xff\xfe|[^\0]\0)\0\0)">(bytes)) return "UTF-32LE";
-  if (regex_matches<R"(^\0\0(\xfe\xff|\0[^\0]))">(bytes)) return "UTF-32BE";
-  if (regex_matches<R"(^(\xff\xfe|([^\0]\0){2}))">(bytes)) return "UTF-16LE";
-  return regex_matches<R"(^(\xfe\xff|(\0[^\0]){2}))">(bytes) ? "UTF-16BE" : "UTF-8";
+// The C++ runtime's converter is linked in, whereas iconv loads modules that small container images leave out.
+template <class Unit>
+struct Converter : std::codecvt<Unit, char8_t, std::mbstate_t> {};
+
+template <class Unit>
+std::string to_utf8(std::string bytes, std::endian order) {
+  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+  for (std::size_t at = 0; order != std::endian::native && at < units.size(); ++at)
+    std::reverse(&bytes[at * sizeof(Unit)], &bytes[(at + 1) * sizeof(Unit)]);
+  std::memcpy(units.data(), bytes.data(), units.size() * sizeof(Unit));
+  // The converter would let a surrogate pass in UTF-32.
+  const auto is_stray = [](Unit unit) { return sizeof(Unit) == 4 && unit >= 0xD800 && unit <= 0xDFFF; };
+  const Unit *first = units.data(), *last = std::find_if(first, first + units.size(), is_stray), *unread = first;
+  std::u8string text(units.size() * (sizeof(Unit) == 2 ? 3 : 4), 0);
+  char8_t* end = text.data();
+  std::mbstate_t state{};
+  Converter<Unit>().out(state, first, last, unread, text.data(), text.data() + text.size(), end);
+  if (const std::size_t read = (unread - first) * sizeof(Unit); read < bytes.size())
+    throw InputError(concat("broken UTF-", 8 * sizeof(Unit), " at byte ", read));
+  return {text.data(), end};
 }
 
-std::string to_utf8(std::string bytes, const std::string& encoding) {
-  std::string text(bytes.size() / 2 * 3, '\0');  // Two bytes become three at most.
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw MachineError("the C library cannot read " + encoding);
-  char *from = bytes.data(), *to = text.data();
-  std::size_t unread = bytes.size(), room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread > 0) throw InputError(concat("broken ", encoding.substr(0, 6), " at byte ", bytes.size() - unread));
-  text.resize(text.size() - room);
-  return text;
+// A byte order mark names the encoding. So do the zero bytes of the first ASCII characters (RFC 4627, section 3).
+std::string as_utf8(std::string bytes) {
+  using enum std::endian;
+  if (regex_matches<R"(^(\xff\xfe|[^\0]\0)\0\0)">(bytes)) return to_utf8<char32_t>(std::move(bytes), little);
+  if (regex_matches<R"(^\0\0(\xfe\xff|\0[^\0]))">(bytes)) return to_utf8<char32_t>(std::move(bytes), big);
+  if (regex_matches<R"(^(\xff\xfe|([^\0]\0){2}))">(bytes)) return to_utf8<char16_t>(std::move(bytes), little);
+  if (regex_matches<R"(^(\xfe\xff|(\0[^\0]){2}))">(bytes)) return to_utf8<char16_t>(std::move(bytes), big);
+  return bytes;
 }
 
 }  // namespace
 
 std::string decode_text(std::string bytes) {
   constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (const std::string encoding = encoding_of(bytes); encoding != "UTF-8") bytes = to_utf8(std::move(bytes), encoding);
-  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
-  return bytes;
+  std::string text = as_utf8(std::move(bytes));
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
 }
 
 }  // namespace warpbound
