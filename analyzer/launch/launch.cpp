@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
-#include <utility>
 
 #include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
@@ -29,18 +28,13 @@ void check_regions(const Launch& launch) {
 }
 
 void relocate(Launch& launch, std::span<const std::uint64_t> addresses) {
-  std::map<std::uint64_t, std::uint64_t> moves;
-  for (std::size_t index = 0; index < launch.regions.size(); ++index)
-    moves[std::exchange(launch.regions[index].address, addresses[index])] = addresses[index];
-  const auto move_pointers = [&](std::string& bytes) {
-    std::uint64_t word = 0;
-    for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
-      std::memcpy(&word, &bytes[at], sizeof word);
-      if (const auto move = moves.find(word); move != moves.end()) std::memcpy(&bytes[at], &move->second, sizeof word);
-    }
-  };
-  for (std::string& parameter : launch.parameters) move_pointers(parameter);
-  for (VariableValue& variable : launch.variables) move_pointers(variable.contents.bytes);
+  for (std::size_t index = 0; index < launch.regions.size(); ++index) {
+    Region& region = launch.regions[index];
+    const auto [is_in_variable, holder, offset] = region.pointer;
+    std::string& bytes = is_in_variable ? launch.variables.at(holder).contents.bytes : launch.parameters.at(holder);
+    region.address = addresses[index];
+    std::memcpy(&bytes.at(offset), &region.address, sizeof region.address);
+  }
 }
 
 Configuration configuration_of(const Launch& launch, const Architecture& arch) {

@@ -16,12 +16,20 @@ struct Code {
   std::string ptx;
 };
 
+// A place in the bytes of a launch's parameter or variable.
+struct ValuePlace {
+  bool is_in_variable = false;
+  std::size_t index = 0;  // of the parameter or the variable
+  std::size_t offset = 0;
+};
+
 // One allocation of global memory. Regions may touch, but not overlap.
 struct Region {
   std::uint64_t address = 0;
   Contents contents;
-  std::string label;  // by which messages name it: "argument 2 (table)"
-  int argument = 0;   // that points to it, counted from 1; 0 for none
+  std::string label;   // by which messages name it: "argument 2 (table)"
+  int argument = 0;    // that points to it, counted from 1; 0 for none
+  ValuePlace pointer;  // where a relocatable launch holds the address
 };
 
 // The first bytes of a __constant__ or __device__ variable. The rest, and all other variables, are as the code says.

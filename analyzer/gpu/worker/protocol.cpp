@@ -25,11 +25,18 @@ void fields(auto& field, Contents& value) {
   if (range && !value.range) value.range = std::bit_cast<std::array<double, 2>>(*range);
 }
 
+void fields(auto& field, ValuePlace& value) {
+  WARPBOUND_FIELD(is_in_variable);
+  WARPBOUND_FIELD(index);
+  WARPBOUND_FIELD(offset);
+}
+
 void fields(auto& field, Region& value) {
   WARPBOUND_FIELD(address);
   WARPBOUND_FIELD(contents);
   WARPBOUND_FIELD(label);
   WARPBOUND_FIELD(argument);
+  WARPBOUND_FIELD(pointer);
 }
 
 void fields(auto& field, VariableValue& value) {

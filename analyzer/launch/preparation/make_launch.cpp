@@ -14,7 +14,7 @@ constexpr std::uint64_t kSpacing = std::uint64_t{1} << 40;
 
 class MemoryLayout {
  public:
-  explicit MemoryLayout(std::vector<Region>& regions) : regions_(regions) {}
+  explicit MemoryLayout(Launch& launch) : launch_(launch) {}
 
   // Seeds count the buffers from 1, so that no two random ones are alike.
   Contents seeded(Contents contents) {
@@ -25,16 +25,17 @@ class MemoryLayout {
   // The value's bytes. Each buffer in it becomes a region, and leaves its address there.
   std::string place(const Argument& value, const std::string& label, int argument) {
     PackedArgument packed = pack(value);
+    const std::size_t index = argument == 0 ? launch_.variables.size() : launch_.parameters.size();
     for (const auto& [offset, buffer] : packed.pointers) {
       std::memcpy(&packed.bytes[offset], &next_, sizeof next_);
-      regions_.push_back({next_, seeded(*buffer), label, argument});
+      launch_.regions.push_back({next_, seeded(*buffer), label, argument, {argument == 0, index, offset}});
       next_ += (buffer->size() / kSpacing + 1) * kSpacing;
     }
     return std::move(packed.bytes);
   }
 
  private:
-  std::vector<Region>& regions_;
+  Launch& launch_;
   std::uint64_t next_ = kFirstAddress;
   std::uint64_t seeds_ = 0;
 };
@@ -57,7 +58,7 @@ Launch make_launch(const PreparedEntry& prepared) {
                 .carveout_percent = entry.carveout_percent,
                 .cooperative = entry.cooperative,
                 .is_relocatable = true};
-  MemoryLayout layout(launch.regions);
+  MemoryLayout layout(launch);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const std::string label = argument_label(index, signature.parameters[index].name);
     launch.parameters.push_back(layout.place(arguments[index], label, static_cast<int>(index) + 1));

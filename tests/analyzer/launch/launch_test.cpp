@@ -110,5 +110,14 @@ TEST(Launch, PointersFollowTheRegionsThatAreRelocated) {
   EXPECT_EQ(launch.regions[2].address, addresses[2]);
 }
 
+// The first buffer's address is also the struct {int=0, int=8192}.
+TEST(Launch, ANumberThatLooksLikeAPointerIsNotRelocated) {
+  Launch launch = made_from_an_entry();
+  const std::uint64_t number = launch.regions[0].address;
+  launch.parameters.push_back(bytes_of({number}));
+  relocate(launch, std::array<std::uint64_t, 3>{0x7000'0000, 0x7000'0200, 0x7000'0400});
+  EXPECT_EQ(launch.parameters.back(), bytes_of({number}));
+}
+
 }  // namespace
 }  // namespace warpbound
