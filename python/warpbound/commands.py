@@ -18,7 +18,8 @@ Share = float | str  # 0.5 or "50%"
 Axis = Size | Sequence[Size]  # the values to try: [32, 64], range(32, 129, 32) or "32:128"
 Names = str | Iterable[str]
 Macros = Mapping[str, object]
-Symbols = Mapping[str, str | float]
+Argument = str | float | None | Sequence["Argument"]  # a sequence is a struct
+Symbols = Mapping[str, Argument]
 Cache = Literal["warm", "cold"]
 
 
@@ -58,16 +59,21 @@ def compiling(define: Macros | None, include: Path | Iterable[Path], compiler_fl
     return {"define": macros, "include": listed(include), "compiler_flag": listed(compiler_flags)}
 
 
-def argument_text(argument: str | float) -> str:
+def argument_text(argument: Argument) -> str:
+    if argument is None:
+        return "null"
     if isinstance(argument, str):
         return argument
+    if isinstance(argument, (list, tuple)):
+        return "{" + ", ".join(map(argument_text, argument)) + "}"
     if isinstance(argument, (int, float)):
         return f"int={argument:d}" if isinstance(argument, int) else f"float={float(argument)!r}"
     raise InputError(f"an argument is a number or a text such as 'float[1M]:random', not a {type(argument).__name__}")
 
 
-def launching(grid: Shape | None, args: Iterable[str | float], symbols: Symbols | None, cluster: Shape | None,
+def launching(grid: Shape | None, args: Iterable[Argument], symbols: Symbols | None, cluster: Shape | None,
               carveout: int | None) -> dict[str, object]:
+    args = [args] if isinstance(args, str) else args
     return {"grid": shape_text(grid), "arg": [argument_text(each) for each in args], "cluster": shape_text(cluster),
             "symbol": [f"{name}={argument_text(value)}" for name, value in (symbols or {}).items()],
             "carveout": carveout}
@@ -115,7 +121,7 @@ def saved(inputs: Mapping[str, Report | Code]) -> Iterator[dict[str, Path]]:
 
 
 def simulate(source: Code, *, kernel: str | None = None, grid: Shape | None = None,
-             block: Shape | None = None, args: Iterable[str | float] = (), device: Path | None = None,
+             block: Shape | None = None, args: Iterable[Argument] = (), device: Path | None = None,
              only: Names = (), dynamic_shared: Size | None = None, cluster: Shape | None = None,
              carveout: int | None = None, max_registers: int | None = None, define: Macros | None = None,
              include: Path | Iterable[Path] = (), compiler_flags: Names = (),
@@ -123,8 +129,8 @@ def simulate(source: Code, *, kernel: str | None = None, grid: Shape | None = No
     """Judges a launch by running some of its blocks on the CPU.
 
     `source` is CUDA, PTX, a launch file or a compiled Triton kernel. Each of `args` is a text such as
-    "float[1M]:random" or "size_t=4096"; a Python int stands for an int, and a float for a float. `symbols` gives
-    `__constant__` and `__device__` variables their values in the same way.
+    "float[1M]:random" or "size_t=4096"; a Python int stands for an int, a float for a float, None for a null pointer
+    and a list for a struct. `symbols` gives `__constant__` and `__device__` variables their values in the same way.
     """
     return report_of("analyze", [code_path(source)], no_gpu=True, kernel=kernel, block=shape_text(block), device=device,
                      only=listed(only), dynamic_shared=dynamic_shared, max_registers=max_registers,
@@ -167,7 +173,7 @@ def diff(old: Report | Code, new: Report | Code, *, arch: Names = (), kernel: st
 def sweep(source: Code | None = None, *, probe: str | None = None, block: Shape | list[Shape] | range | None = None,
           registers: Axis | None = None, dynamic_shared: Axis | None = None, define: Macros | None = None,
           kernel: str | None = None, only: str | None = None, grid: Shape | None = None,
-          args: Iterable[str | float] = (), symbols: Symbols | None = None, cluster: Shape | None = None,
+          args: Iterable[Argument] = (), symbols: Symbols | None = None, cluster: Shape | None = None,
           carveout: int | None = None, cooperative: bool = False, arch: str | None = None,
           include: Path | Iterable[Path] = (), compiler_flags: Names = (), device: Path | None = None,
           tolerance: float | None = None, no_gpu: bool = False, gpu: int | None = None, cache: Cache | None = None,
@@ -194,7 +200,7 @@ def check(*inputs: Report | Code, policy: Path | None = None, baseline: Report |
           max_new_spill_bytes: Size | None = None, max_slowdown: Share | None = None, optimized: bool = False,
           arch: Names = (), kernel: str | None = None, device: Path | None = None, only: Names = (),
           block: Shape | None = None, dynamic_shared: Size | None = None, grid: Shape | None = None,
-          args: Iterable[str | float] = (), symbols: Symbols | None = None, cluster: Shape | None = None,
+          args: Iterable[Argument] = (), symbols: Symbols | None = None, cluster: Shape | None = None,
           carveout: int | None = None, cooperative: bool = False, define: Macros | None = None,
           include: Path | Iterable[Path] = (), compiler_flags: Names = (), no_gpu: bool = False,
           gpu: int | None = None, cache: Cache | None = None, refill: bool = False, timing_only: bool = False,

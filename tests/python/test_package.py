@@ -126,14 +126,22 @@ class Package(PackageTest):
                          self.error("occupancy", "--device", "h1000", "--block", 32))
         with self.assertRaisesRegex(self.warpbound.InputError, "--missing.json"):
             self.warpbound.load("--missing.json")
-        with self.assertRaisesRegex(self.warpbound.InputError, "not a list"):
-            self.warpbound.simulate("k.cu", args=[[1, 2]])
+        with self.assertRaisesRegex(self.warpbound.InputError, "not a dict"):
+            self.warpbound.simulate("k.cu", args=[{1: 2}])
         with self.assertRaisesRegex(self.warpbound.InputError, "zero byte"):
             self.warpbound.load("a.json\0b.json")
         with self.assertRaisesRegex(self.warpbound.InputError, "--registers is given more than once"):
             self.warpbound.occupancy(arch="sm_90", block=32, registers=[32, 64])
         impossible = self.warpbound.occupancy(arch="sm_90", block=1024, registers=255)
         self.assertIn("do not fit", impossible.kernels[0].occupancy.problems[0])
+
+    @needs_nvcc
+    def test_arguments_are_written_as_in_a_launch_file(self):
+        source = self.write("k.cu", """struct P { struct { int step; } inner; float *a, *b; };
+                                       __global__ void k(P p) { if (!p.b) p.a[threadIdx.x * p.inner.step] = 1; }""")
+        for args in ([[[8], "float[256]", None]], "{{int=8}, float[256], null}"):
+            (kernel,) = self.warpbound.simulate(source, grid=1, block=32, args=args).kernels
+            self.assertEqual(kernel.simulation.counters.global_store_sectors, 32)
 
     @needs_nvcc
     def test_simulating_and_inspecting_a_source(self):
