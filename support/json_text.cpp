@@ -10,6 +10,7 @@
 
 #include "models/base/errors.hpp"
 #include "models/base/strings.hpp"
+#include "support/regex.hpp"
 
 namespace warpbound {
 namespace {
@@ -175,6 +176,9 @@ Json parse_checked(std::string& text) {
   if (trim(text).empty()) throw InputError("it is empty");
   if (!contains(text, "\n") && contains(text, "\r")) std::replace(text.begin(), text.end(), '\r', '\n');
   if (Builder builder; builder.read(text)) return builder.result();
+  // Otherwise the error would blame a detail of some source or log, such as its first #.
+  if (!regex_matches<R"(^(?:\s++|(?://|#)[^\n]*+|/\*(?>.*?\*/))*+(?:[{[]|/\*))">(text))
+    throw InputError("it is not JSON, which begins with { or [");
   Precheck(text).run();
   try {
     return Json::parse(text, nullptr, true, true);

@@ -1,6 +1,7 @@
 """Files as people save them, and outputs that cannot be written."""
 import json
 import os
+import shutil
 import subprocess
 
 from harness import DATA, EXAMPLES, PROGRAM, ProgramTest
@@ -24,6 +25,19 @@ class Inputs(ProgramTest):
                  ' "bytes-in-flight": 1.6e1,}')
         for encoding in ("utf-8-sig", "utf-16"):
             self.assertEqual(self.report("analyze", self.write("typed.json", typed.encode(encoding)))["kernels"], clean)
+
+    def test_wide_text_needs_none_of_the_c_librarys_converters(self):
+        hide = 'for d in /usr/lib*/gconv /usr/lib/*/gconv; do [ ! -d $d ] || mount -t tmpfs none $d || exit; done; "$@"'
+        hidden = ["unshare", "-rm", "sh", "-c", hide, "sh"]
+        if not shutil.which("unshare") or subprocess.call([*hidden, "true"], stderr=subprocess.DEVNULL) != 0:
+            self.skipTest("the converters cannot be hidden")
+        log = DATA / "inspect/logs/powershell_utf16le_bom.log"
+        self.assertEqual(subprocess.check_output([*hidden, PROGRAM, "inspect", log], text=True),
+                         self.run_program("inspect", log).stdout)
+
+    def test_a_file_of_another_kind_is_not_taken_for_faulty_json(self):
+        for path in (EXAMPLES / "kernels.cu", DATA / "inspect/logs/nvrtc.log", DATA / "imports/raw_scaled.csv"):
+            self.assertIn(f"{path.name}: it is not JSON", self.error("report", path))
 
     def test_bad_files_name_the_cause(self):
         for contents, cause in (({**LAUNCH, "gird": 1}, "unknown key 'gird'; did you mean 'grid'?"),
