@@ -93,7 +93,7 @@ int run_without_command(const std::vector<Subcommand>& commands, ReversedWords w
 int parse_and_run(ReversedWords words) {
   const std::vector<Subcommand> commands = all_commands();
   // "--help analyze" means "analyze --help".
-  if (words.size() == 2 && (words.back() == "--help" || words.back() == "-h")) std::swap(words.front(), words.back());
+  if (words.size() >= 2 && (words.back() == "--help" || words.back() == "-h")) std::swap(words.end()[-2], words.back());
   if (words.empty() || words.back().starts_with('-')) return run_without_command(commands, std::move(words));
   std::vector<std::string> names;
   for (const Subcommand& command : commands) names.push_back(command.usage.name);

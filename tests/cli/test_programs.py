@@ -154,4 +154,5 @@ class Words(ProgramTest):
 
     def test_help_may_come_before_the_command(self):
         self.assertEqual(self.text("--help", "profile"), self.text("profile", "--help"))
+        self.assertEqual(self.text("-h", "analyze", "-v"), self.text("analyze", "--help"))
         self.assertIn("[OPTIONS] [program...]", self.text("profile", "--help"))
