@@ -17,9 +17,9 @@ std::string file_name_of(const Observation& observation) {
 }
 
 // Tells a kernel that was removed from one that the input may have left out.
-class Wholeness {
+class Completeness {
  public:
-  explicit Wholeness(const Report& report) {
+  explicit Completeness(const Report& report) {
     for (const Run& run : report.runs) {
       Omissions& most = run.command == "inspect" ? of_builds_ : of_recordings_;
       if (most != Omissions::kernels && run.may_omit != Omissions::none) most = run.may_omit;
@@ -70,12 +70,12 @@ Gate gate_absent_kernels(const Report& baseline, const Report& report, const std
     if (!exemption.rules.empty()) continue;
     for (const int kernel : index.selected_by(exemption.selector)) exemptions[kernel] = &exemption;
   }
-  const Wholeness wholeness(report);
+  const Completeness completeness(report);
   std::map<std::optional<std::string>, std::vector<const KernelReport*>> doubtful;  // by the exemption's reason
   std::vector<const KernelReport*> removed;
   for (const int each : absent) {
     const KernelReport& kernel = baseline.kernels[each];
-    if (wholeness.may_have_left_out(kernel.observation, baseline.runs.at(kernel.run))) {
+    if (completeness.may_have_left_out(kernel.observation, baseline.runs.at(kernel.run))) {
       doubtful[exemptions.contains(each) ? std::optional(exemptions[each]->reason) : std::nullopt].push_back(&kernel);
     } else {
       removed.push_back(&kernel);

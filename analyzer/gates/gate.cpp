@@ -23,9 +23,10 @@ std::optional<Limit> default_limit(Rule rule) {
   return needs_baseline(rule) ? std::optional(Limit{0}) : std::nullopt;
 }
 
-class GateKeeper {
+class GateChecker {
  public:
-  GateKeeper(const Report& report, const Policy& policy, const KernelNames& names_of_kernel, const BaselineMatch* match)
+  GateChecker(const Report& report, const Policy& policy, const KernelNames& names_of_kernel,
+              const BaselineMatch* match)
       : report_(report),
         policy_(policy),
         names_of_kernel_(names_of_kernel),
@@ -70,7 +71,7 @@ class GateKeeper {
   }
 
   // This must follow check_programs(), which has its own message for an incomplete run.
-  void check_wholeness(const Report* baseline) {
+  void check_completeness(const Report* baseline) {
     std::set<int> judged;
     for (const Violation& violation : gate_.violations) {
       if (violation.program) judged.insert(violation.program->run);
@@ -253,25 +254,25 @@ void apply_policy(Report& report, const Policy& policy, const Report* baseline, 
   std::optional<BaselineMatch> match;
   report.comparison.reset();
   if (baseline != nullptr) report.comparison = compare(*baseline, report, match.emplace(*baseline, report).partners());
-  GateKeeper keeper(report, policy, names_of_kernel, match ? &*match : nullptr);
-  if (match) keeper.check_programs();
-  keeper.check_wholeness(baseline);
+  GateChecker checker(report, policy, names_of_kernel, match ? &*match : nullptr);
+  if (match) checker.check_programs();
+  checker.check_completeness(baseline);
   bool compared = false;
   for (int index = 0; index < std::ssize(report.kernels); ++index) {
     compared = compared || (match && match->is_known(index));
-    keeper.check_kernel(index);
+    checker.check_kernel(index);
   }
   if (report.kernels.empty()) {
-    keeper.refuse({}, "the input has no kernel");
+    checker.refuse({}, "the input has no kernel");
   } else {
-    keeper.check_policy();
-    if (match && !compared) keeper.refuse({}, "the baseline has none of these kernels for this architecture");
+    checker.check_policy();
+    if (match && !compared) checker.refuse({}, "the baseline has none of these kernels for this architecture");
   }
   if (compared) {
-    keeper.check_launch_sets();
-    keeper.check_absent_kernels();
+    checker.check_launch_sets();
+    checker.check_absent_kernels();
   }
-  report.gate = keeper.finish();
+  report.gate = checker.finish();
 }
 
 }  // namespace warpbound

@@ -61,10 +61,10 @@ std::optional<std::string> why_incomparable(const Report& baseline, const Report
 std::string process_text(const Run& run) { return run.rank ? concat("rank ", *run.rank) : "a process"; }
 
 // Judges one run of the input, or the lack of one.
-class ProgramKeeper {
+class ProgramChecker {
  public:
-  ProgramKeeper(const Report& report, const Policy& policy, const std::vector<KernelAllowance>& terms,
-                std::optional<int> run, Gate& gate)
+  ProgramChecker(const Report& report, const Policy& policy, const std::vector<KernelAllowance>& terms,
+                 std::optional<int> run, Gate& gate)
       : policy_(policy), gate_(gate) {
     for (std::size_t index = 0; index < terms.size(); ++index) {
       if (!run || report.kernels[index].run == run) kernels_.emplace_back(&report.kernels[index], terms[index]);
@@ -155,19 +155,20 @@ void note_once(Gate& gate, const std::string& what, std::string_view why) {
   add_once(gate.notes, concat("max_slowdown was not applied to ", what, ": ", why, "."));
 }
 
-void check_times(const Report& baseline, const Report& report, const RunPair& runs, ProgramKeeper& keeper, Gate& gate) {
+void check_times(const Report& baseline, const Report& report, const RunPair& runs, ProgramChecker& checker,
+                 Gate& gate) {
   const ProgramSummary& before = *baseline.runs[*runs.before].program;
   const ProgramSummary& after = *report.runs[*runs.after].program;
   if (!before.idle_time_us) {
     note_once(gate, "the idle time", "the baseline does not give it");
   } else if (!after.idle_time_us) {
-    keeper.leave_undecided(ProgramPart{*runs.after, ProgramFigure::idle_time},
-                           "the baseline gives it and the input does not");
+    checker.leave_undecided(ProgramPart{*runs.after, ProgramFigure::idle_time},
+                            "the baseline gives it and the input does not");
   }
   if (before.scopes.empty() != after.scopes.empty())
     note_once(gate, "ranges", before.scopes.empty() ? "the baseline has none" : "the input has none");
   for (const TimePair& pair : pair_times(baseline, report, runs)) {
-    if (pair.before_us && pair.after_us) keeper.check(pair);
+    if (pair.before_us && pair.after_us) checker.check(pair);
     if (!pair.after_us) note_once(gate, concat("the range '", *pair.part.scope, "'"), "the input does not have it");
   }
 }
@@ -183,14 +184,14 @@ Gate gate_programs(const Report& baseline, const Report& report, const Policy& p
       continue;
     }
     gate.rules = {Rule::max_slowdown};
-    ProgramKeeper keeper(report, policy, terms, runs.after, gate);
+    ProgramChecker checker(report, policy, terms, runs.after, gate);
     if (!runs.after) {
-      keeper.leave_undecided({}, concat("the baseline gives the times of ", process_text(baseline.runs[*runs.before]),
-                                        " that the input lacks"));
+      checker.leave_undecided({}, concat("the baseline gives the times of ", process_text(baseline.runs[*runs.before]),
+                                         " that the input lacks"));
     } else if (auto why = why_incomparable(baseline, report, runs)) {
-      keeper.leave_undecided(ProgramPart{*runs.after}, std::move(*why));
+      checker.leave_undecided(ProgramPart{*runs.after}, std::move(*why));
     } else {
-      check_times(baseline, report, runs, keeper, gate);
+      check_times(baseline, report, runs, checker, gate);
     }
   }
   return gate;
