@@ -28,7 +28,8 @@ class Model:
     def errors(self, values: dict[str, float]) -> Floats:
         """For each target, the logarithm of the prediction over the measurement."""
         for name, value in values.items():
-            ctypes.c_double.in_dll(self.library, name).value = value
+            mangled = f"_ZN9warpbound6fitted{len(name)}{name}E"
+            ctypes.c_double.in_dll(self.library, mangled).value = value
         predicted = np.empty(len(self.is_measured))
         self.library.predict(predicted.ctypes.data_as(ctypes.c_void_p))
         return np.array(np.log(predicted[self.is_measured] / self.measured))

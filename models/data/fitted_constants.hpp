@@ -4,7 +4,7 @@
 // beside it and rewrites this table; for that it builds the model with variables in their place. Thresholds, which are
 // chosen, stand beside the code that uses them.
 #ifdef WARPBOUND_REFIT
-#define WARPBOUND_FITTED extern "C" [[gnu::visibility("default"), gnu::used]] inline double
+#define WARPBOUND_FITTED [[gnu::visibility("default"), gnu::used]] inline double
 #else
 #define WARPBOUND_FITTED constexpr double
 #endif
