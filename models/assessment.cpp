@@ -74,7 +74,9 @@ void add_predictions(const Evidence& evidence, const Decision& decision,
   if (decision.without_experiments.source == VerdictSource::solver)
     result.predicted_experiments_us = predict_experiments(solution.workload, solution.estimate);
   result.what_if = what_if_of(evidence, decision, result, other_devices);
-  result.findings = advice_of(evidence, decision, result);
+  Prospects prospects = prospects_of(evidence, decision, result);
+  result.findings = std::move(prospects.findings);
+  result.floor_us = prospects.floor_us;
   result.stop = stop_of(evidence, result);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/advice/authors.hpp"
+#include "models/advice/floor.hpp"
 #include "models/advice/gains.hpp"
 #include "models/base/strings.hpp"
 #include "models/wording/experiment_text.hpp"
@@ -28,12 +29,12 @@ std::optional<std::string> occupancy_advice(const Evidence& evidence, const Conc
   return step ? advice_sentence(*step, workload) : advice_sentence(occupancy_outlook(workload, demand, occupancy));
 }
 
-std::optional<Finding> finding_by(const AdviceRule& rule, const FindingContext& context) {
-  const std::optional<Recommendation> recommendation = rule.check(context);
-  const std::optional<Gain> gain = recommendation ? gain_of(context, recommendation->fix) : std::nullopt;
-  if (!gain) return std::nullopt;
-  Finding finding{rule.id, gain->severity, recommendation->message, gain->speedup};
-  finding.changes_results = recommendation->changes_results;
+std::optional<Finding> finding_of(FindingId id, const Recommendation& recommendation, const FindingContext& context,
+                                  std::optional<double> floor) {
+  const std::optional<Gain> gain = gain_of(context, recommendation.fix, floor);
+  if (!gain || !recommendation.message) return std::nullopt;
+  Finding finding{id, gain->severity, *recommendation.message, gain->speedup};
+  finding.changes_results = recommendation.changes_results;
   if (gain->line != nullptr) finding.location = concat(gain->line->file, ":", gain->line->line);
   if (const SimulatedLine* line = gain->simulated_line) {
     finding.location = concat(line->file, ":", line->line);
@@ -76,7 +77,7 @@ WhatIf what_if_of(const Evidence& evidence, const Decision& decision, const Asse
   return what_if;
 }
 
-std::vector<Finding> advice_of(const Evidence& evidence, const Decision& decision, const Assessment& assessment) {
+Prospects prospects_of(const Evidence& evidence, const Decision& decision, const Assessment& assessment) {
   // A debug build's faults are the compiler's, and a collective's launch is its library's choice.
   if (evidence.observation.resources.debug_build || evidence.is_collective) return {};
   std::vector<Finding> findings;
@@ -86,18 +87,30 @@ std::vector<Finding> advice_of(const Evidence& evidence, const Decision& decisio
     findings.push_back({FindingId::cache_thrashing, Severity::warning, faster_sentence(*experiments->faster),
                         experiments->base.time_us / experiments->faster->time_us});
   }
-  if (decision.without_experiments.source != VerdictSource::solver) return findings;
-
   const FindingContext context{evidence.solution->workload, evidence.solution->estimate, assessment};
+  const bool trusts_figures = !evidence.has_impossible_figures && !evidence.has_made_up_input;
+  if (decision.without_experiments.source != VerdictSource::solver) return {findings};
+
+  std::vector<std::pair<FindingId, Recommendation>> faults;
+  std::vector<Fix> fixes;
   for (const AdviceRule& rule : advice_rules()) {
-    const bool was_measured = rule.id == FindingId::cache_thrashing && is_faster_with_fewer_blocks;
     const bool blames_made_up_input = rule.shown_by == ShownBy::run && evidence.has_made_up_input;
+    std::optional<Recommendation> recommendation = blames_made_up_input ? std::nullopt : rule.check(context);
+    if (!recommendation) continue;
+    fixes.push_back(recommendation->fix);
+    const bool was_measured = rule.id == FindingId::cache_thrashing && is_faster_with_fewer_blocks;
     const bool is_ruled_out = rule.relieved && rules_out(evidence, decision.chosen, *rule.relieved);
-    if (was_measured || blames_made_up_input || is_ruled_out) continue;
-    if (auto finding = finding_by(rule, context)) findings.push_back(std::move(*finding));
+    if (!was_measured && !is_ruled_out) faults.emplace_back(rule.id, std::move(*recommendation));
+  }
+  std::optional<double> floor = trusts_figures ? floor_us(context, fixes) : std::nullopt;
+  // A time that was measured is no lower than the floor.
+  if (floor && is_faster_with_fewer_blocks)
+    floor = std::min(*floor, scaled_time_us(context.workload, context.estimate, findings.front().speedup.value_or(1)));
+  for (const auto& [id, recommendation] : faults) {
+    if (auto finding = finding_of(id, recommendation, context, floor)) findings.push_back(std::move(*finding));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::speedup);
-  return findings;
+  return {findings, floor};
 }
 
 std::optional<std::string> stop_of(const Evidence& evidence, const Assessment& assessment) {
@@ -105,7 +118,8 @@ std::optional<std::string> stop_of(const Evidence& evidence, const Assessment& a
   if (evidence.has_impossible_figures || workload.observation.resources.debug_build ||
       !has_nothing_to_gain({workload, evidence.solution->estimate, assessment}))
     return std::nullopt;
-  return stop_sentence(workload, assessment.bottleneck.limiter.value_or(Limiter::issue), *assessment.headroom);
+  return stop_sentence(workload, assessment.bottleneck.limiter.value_or(Limiter::issue),
+                       time_over_floor({workload, evidence.solution->estimate, assessment}).value_or(1));
 }
 
 std::vector<Finding> warnings_of(const Workload& workload, const Bottleneck& bottleneck,

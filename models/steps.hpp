@@ -20,10 +20,13 @@ void add_cliff_at_other_block_sizes(const Observation& observation, const Archit
 WhatIf what_if_of(const Evidence& evidence, const Decision& decision, const Assessment& assessment,
                   const std::vector<DeviceProfile>& other_devices);
 
-// The changes worth making that no experiment rules out, largest gain first.
-std::vector<Finding> advice_of(const Evidence& evidence, const Decision& decision, const Assessment& assessment);
+struct Prospects {
+  std::vector<Finding> findings;  // The changes worth making that no experiment rules out, largest gain first.
+  std::optional<double> floor_us;
+};
+Prospects prospects_of(const Evidence& evidence, const Decision& decision, const Assessment& assessment);
 
-// The advice to stop, where the headroom is small and nothing was found.
+// The advice to stop, where the time is near the floor and nothing was found.
 std::optional<std::string> stop_of(const Evidence& evidence, const Assessment& assessment);
 
 // The reasons to doubt the benchmark itself, as findings without a speed-up.

@@ -1,11 +1,9 @@
-"""Measures a Triton kernel with larger and larger tiles, and stops once the headroom leaves little to gain."""
+"""Measures a Triton kernel with larger and larger tiles, and stops once it is near its floor."""
 import torch
 import triton
 import triton.language as tl
 
 import warpbound
-
-WORTH_GOING_ON = 1.1
 
 
 @triton.jit  # type: ignore[misc]
@@ -18,7 +16,7 @@ x = torch.randn(1 << 26, device="cuda")
 y = torch.empty_like(x)
 for tile in (128, 256, 512, 1024, 2048, 4096):
     (kernel,) = warpbound.analyze(lambda: scale[(len(x) // tile,)](x, y, TILE=tile)).kernels
-    print(f"tile {tile}: {kernel.time_us:.0f} us, {kernel.bottleneck.limiter}, headroom {kernel.headroom}")
-    if kernel.headroom and kernel.headroom < WORTH_GOING_ON:
+    print(f"tile {tile}: {kernel.time_us:.0f} us, {kernel.bottleneck.limiter}, floor {kernel.floor_us} us")
+    if kernel.stop:
         print("Stopping.")
         break

@@ -30,7 +30,7 @@ std::optional<Fault<LocalMemory>> find_local_memory(const FindingContext& contex
   constexpr double scattered = 1.25;
   const Counters& counters = context.counters();
   const Workload& workload = context.workload;
-  const double local = counters.sum({local_load_sectors, local_store_sectors}).value_or(0);
+  const double local = local_sectors(workload);
   if (local <= 0) return std::nullopt;
   const double global = global_sectors(counters);
   const double kept = global / (global + local);
@@ -44,9 +44,12 @@ std::optional<Fault<LocalMemory>> find_local_memory(const FindingContext& contex
   Demand demand = context.demand();
   demand.reuse = {};
   demand.interference = 1;
-  demand.busy_us[Unit::dram] =
-      std::min(demand.busy_us[Unit::dram],
-               streaming_us(context, std::min(global * kSectorBytes, counters.dram_bytes().value_or(0))));
+  const auto of_global = [&](Counter dram_bytes, Counter sectors) {
+    return std::min(counters.or_zero(dram_bytes), kSectorBytes * counters.or_zero(sectors));
+  };
+  const double global_bytes =
+      of_global(dram_bytes_read, global_load_sectors) + of_global(dram_bytes_written, global_store_sectors);
+  demand.busy_us[Unit::dram] = std::min(demand.busy_us[Unit::dram], streaming_us(context, global_bytes));
   demand.busy_us[Unit::l2] *= kept;
   // Such an array moves to shared memory, which takes the same path; all else stays in registers.
   const double requests =
@@ -54,13 +57,14 @@ std::optional<Fault<LocalMemory>> find_local_memory(const FindingContext& contex
   demand.busy_us[Unit::l1_shared] = std::min(
       demand.busy_us[Unit::l1_shared], wavefronts_us(context, std::max(requests, global * kSectorBytes / kLineBytes) +
                                                                   counters.or_zero(shared_wavefronts)));
-  if (!is_indexed) drop_instructions(context, demand, accesses, spilled == 0);
+  if (!is_indexed) drop_instructions(context, demand, accesses, spilled == 0 && !has_all_registers(workload));
   // What is left of the waits is for the global loads, and for shared memory.
   const Ceilings& device = workload.device;
   const double shared_cycles = is_indexed ? local_loads / workload.warps() * device.l1_latency_cycles / 2 : 0;
   const double memory_us = demand.block_us * demand.memory_wait;
   scale_memory_wait(demand, std::min(1.0, kept + shared_cycles / device.clock_mhz / std::max(memory_us, 1e-9)));
-  return Fault<LocalMemory>{{1 - kept, spilled, is_indexed},
+  return Fault<LocalMemory>{{1 - kept, spilled, is_indexed, has_all_registers(workload),
+                             counters.has(local_load_sectors) || counters.has(local_store_sectors)},
                             {.demand = demand, .stall = "memory", .cost = LineCost::local_sectors}};
 }
 

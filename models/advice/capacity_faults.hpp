@@ -10,6 +10,8 @@ struct LocalMemory {
   double share_of_sectors;
   std::int64_t spilled_bytes;
   bool is_indexed;  // by values that differ between threads
+  bool has_all_registers;
+  bool was_counted;
 };
 std::optional<Fault<LocalMemory>> find_local_memory(const FindingContext& context);
 

@@ -49,6 +49,23 @@ double streaming_us(const FindingContext& context, double bytes) {
   return bytes / context.workload.device.dram_gb_per_s(context.demand().read_share) / 1000;
 }
 
+bool has_all_registers(const Workload& workload) {
+  constexpr int most_addressed = 255;
+  return workload.needs.registers >= std::min(most_addressed, workload.profile.limits().registers_per_thread);
+}
+
+double local_sectors(const Workload& workload) {
+  using enum Counter;
+  const Counters& counters = workload.counters();
+  if (const auto counted = counters.sum({local_load_sectors, local_store_sectors})) return *counted;
+  // Loads through generic pointers to shared memory are among the others too, but seldom outnumber the global ones.
+  const double others = counters.or_zero(loads) - counters.or_zero(global_load_requests);
+  const bool spills =
+      has_all_registers(workload) && counters[global_load_requests] > 0.0 && others > counters[global_load_requests];
+  constexpr double sectors_each = 4;
+  return spills ? 2 * sectors_each * others : 0;  // What is loaded was also stored.
+}
+
 double global_sectors(const Counters& counters) {
   return counters.sum({Counter::global_load_sectors, Counter::global_store_sectors}).value_or(0);
 }

@@ -44,6 +44,13 @@ void scale_execution(Demand& demand, double factor);
 double streaming_us(const FindingContext& context, double bytes);
 double global_sectors(const Counters& counters);
 
+// Whether its threads have the most registers that ptxas gives.
+bool has_all_registers(const Workload& workload);
+
+// The sectors of local memory that were loaded and stored. Where they were not counted, a kernel that has all the
+// registers there are, and far more loads than global ones, is taken to spill.
+double local_sectors(const Workload& workload);
+
 // How long L1 takes for this many wavefronts, of which it passes one a cycle.
 double wavefronts_us(const FindingContext& context, double wavefronts);
 

@@ -11,10 +11,13 @@ struct Gain {
   const SimulatedLine* simulated_line = nullptr;
 };
 
-// The solver's gain, so the next limit caps it. Unset where it is too small to be worth naming.
-std::optional<Gain> gain_of(const FindingContext& context, const Fix& fix);
+// The solver's gain, so the next limit caps it, as does the floor. Unset where it is too small to be worth naming.
+std::optional<Gain> gain_of(const FindingContext& context, const Fix& fix, std::optional<double> floor_us);
 
-// Whether tuning may stop: it has little headroom and no finding with a gain, and no fault can have gone unseen.
+// Unset where the floor is not known.
+std::optional<double> time_over_floor(const FindingContext& context);
+
+// Whether tuning may stop: the time is near the floor, no finding has a gain, and none of this rests on a guess.
 bool has_nothing_to_gain(const FindingContext& context);
 
 }  // namespace warpbound

@@ -26,7 +26,7 @@ double widest_access(const FindingContext& context) {
     // The widest access takes four wavefronts, or eight as one half of a 32-byte structure.
     constexpr double surely_scattered = 10;
     const double wavefronts = instructions_at(context, l1_data_busy, kWarpSize) - counters.or_zero(shared_wavefronts);
-    const bool scatters = counters.has(shared_wavefronts) &&
+    const bool scatters = counters.has(shared_wavefronts) && local_sectors(context.workload) == 0 &&
                           wavefronts > surely_scattered * (requests + counters.or_zero(global_store_requests));
     return scatters ? kWordBytes : kWidestLoadBytes;
   }

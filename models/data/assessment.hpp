@@ -140,7 +140,7 @@ WARPBOUND_NAMED_ENUM(FindingId, other, small_grid, tail_wave, block_launch, bloc
                      uncoalesced, bank_conflicts, local_memory, cache_thrashing, divergence, barriers, fp64, exact_math,
                      atomics, warp_atomics, occupancy, debug_build, above_peak, non_finite_output, untouched_output,
                      output_differs, declared_flops, declared_bytes, fits_in_l2, too_short, throttled, host_transfers,
-                     page_faults, tiny_launches, tiny_graph_nodes)
+                     page_faults, tiny_launches, tiny_graph_nodes, reuse, pipeline_depth, work_per_thread)
 
 struct Finding {
   FindingId id = FindingId::other;
@@ -157,6 +157,7 @@ struct Finding {
 struct Assessment {
   Bottleneck bottleneck;
   std::optional<double> headroom;   // The speed-up if all latency were hidden and the work stayed the same.
+  std::optional<double> floor_us;   // The time of the work that no tuning can avoid.
   std::optional<std::string> stop;  // Where little is left to gain, this says why.
   std::vector<Finding> findings;
   std::vector<std::string> disbelieved;  // One sentence for each input figure that cannot be true.

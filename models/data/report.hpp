@@ -51,6 +51,11 @@ struct KernelReport {
   [[nodiscard]] std::optional<double> compared_time_us() const {
     return observation.simulation ? assessment.predicted_time_us : observation.time_us;
   }
+  [[nodiscard]] std::optional<double> time_over_floor() const {
+    const std::optional<double> time_us = observation.time_us ? observation.time_us : assessment.predicted_time_us;
+    if (!time_us || !(assessment.floor_us > 0.0)) return std::nullopt;
+    return *time_us / *assessment.floor_us;
+  }
 };
 
 // Every command produces a Report, and every writer takes one.

@@ -6,6 +6,7 @@
 #include "models/advice/instruction_faults.hpp"
 #include "models/advice/memory_faults.hpp"
 #include "models/advice/shape_faults.hpp"
+#include "models/advice/tiling_faults.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/wording/finding_table.hpp"
@@ -23,12 +24,12 @@ struct Advice {
   std::string change_in_results;
 };
 
-std::optional<Recommendation> recommend(const Advice& advice, const FindingContext& context, const Fix& fix) {
+Recommendation recommend(const Advice& advice, const FindingContext& context, const Fix& fix) {
   const Author author = author_of(context.workload.observation);
   const std::string& change = author == Author::cuda     ? advice.in_cuda
                               : author == Author::triton ? advice.in_triton
                                                          : advice.for_caller;
-  if (change.empty()) return std::nullopt;
+  if (change.empty()) return {std::nullopt, fix};
   return Recommendation{std::string(trim(concat(advice.fact, " ", change, " ", advice.change_in_results))), fix,
                         !advice.change_in_results.empty()};
 }
@@ -118,8 +119,12 @@ Advice for_bank_conflicts(BankConflicts conflicts) {
 }
 
 Advice for_local_memory(LocalMemory local) {
-  return {concat(percent_text(local.share_of_sectors), " of the sectors are local memory."),
-          local.spilled_bytes > 0
+  return {local.was_counted
+              ? concat(percent_text(local.share_of_sectors), " of the sectors are local memory.")
+              : "Most of its loads are not of global memory, and it has all the registers there are: it spills.",
+          local.has_all_registers && !local.is_indexed
+              ? "A thread can have no more registers, so give each fewer values to hold, and the block more threads."
+          : local.spilled_bytes > 0
               ? concat("The kernel spills ", plural(local.spilled_bytes, "byte"), ": allow it more registers.")
           : local.is_indexed ? "Move the array to shared memory, with a column for each thread."
                              : "Index arrays with constants, move them to shared memory, or allow more registers.",
@@ -189,6 +194,35 @@ Advice for_atomics_of_warps(CollidingAtomics atomics) {
           "Give each program a larger tile.", "", kSumsReordered};
 }
 
+Advice for_rereading(Rereading reading) {
+  const std::string times = concat(reading.tile_growth, " times");
+  return {concat("Each byte passes through ", reading.level == Unit::l2 ? "L2" : "L1 or shared memory", " about ",
+                 count_text(std::llround(reading.passes)), " times."),
+          !reading.has_tiles ? concat("Let each thread compute ", times,
+                                      " as many neighbouring outputs, and use each loaded value for all of them; or "
+                                      "tile the inputs in shared memory.")
+          : reading.level == Unit::l2
+              ? concat("Let each block compute ", times, " as many outputs, in a tile as near to square as fits.")
+              : concat("Let each thread compute ", times, " as many outputs, in a square of registers."),
+          concat("Make the output tile ", times,
+                 " as large, and as near to square as fits. Raise num_warps only if it spills.")};
+}
+
+Advice for_shallow_pipeline(ShallowPipeline pipeline) {
+  return {concat("Loads and arithmetic alternate: a block waits for its next tile for ",
+                 percent_text(pipeline.waiting_share), " of its life."),
+          "Fetch tiles ahead into further buffers in shared memory, with cp.async (double buffering).",
+          "Raise num_stages."};
+}
+
+Advice for_thin_iterations(ThinIterations loop) {
+  return {concat("Each round of the loop loads ", plural(std::llround(loop.bytes_per_thread), "byte"),
+                 " per thread, and about ", percent_text(loop.overhead_share),
+                 " of the instructions combine the threads' results."),
+          "Let each thread accumulate its own result, with loads of 16 bytes, and combine them once after the loop.",
+          "Use a larger tile or fewer num_warps, so that each thread loads 16 bytes.", "", kSumsReordered};
+}
+
 Advice for_occupancy(const MoreBlocks& step, const Workload& workload) {
   const std::string change = more_blocks_text(step, workload) + ".";
   return {"", change, change};
@@ -217,6 +251,9 @@ const std::vector<AdviceRule>& advice_rules() {
       rule(FindingId::exact_math, sm, run, find_exact_math, for_exact_math),
       rule(FindingId::atomics, memory_system, run, find_atomics_of_threads, for_atomics_of_threads),
       rule(FindingId::warp_atomics, memory_system, run, find_atomics_of_warps, for_atomics_of_warps),
+      rule(FindingId::reuse, memory_system, run, find_rereading, for_rereading),
+      rule(FindingId::pipeline_depth, latency, run, find_shallow_pipeline, for_shallow_pipeline),
+      rule(FindingId::work_per_thread, sm, run, find_thin_iterations, for_thin_iterations),
       rule(FindingId::occupancy, latency, shape, find_low_occupancy, for_occupancy),
   };
   return rules;

@@ -13,7 +13,7 @@ namespace warpbound {
 
 // A change to make: its sentence, and the launch as it would be afterwards.
 struct Recommendation {
-  std::string message;
+  std::optional<std::string> message;  // Unset where the reader cannot make the change, as in a library's kernel.
   Fix fix;
   bool changes_results = false;
 };

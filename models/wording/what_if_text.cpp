@@ -64,16 +64,16 @@ std::string advice_sentence(const OccupancyOutlook& outlook) {
   return "";
 }
 
-std::string stop_sentence(const Workload& workload, Limiter limiter, double headroom) {
+std::string stop_sentence(const Workload& workload, Limiter limiter, double time_over_floor) {
   const bool moves_data = limiter == Limiter::dram || limiter == Limiter::l2 || limiter == Limiter::l1_shared;
   const bool is_library = author_of(workload.observation) == Author::library;
-  return concat(
-      "Within ", percent_text(std::max(0.01, headroom - 1)), " of what its busiest units allow: stop tuning. Only ",
-      moves_data                   ? "moving fewer bytes"
-      : limiter == Limiter::tensor ? "fewer or narrower products"
-      : is_library                 ? "less work"
-                                   : "fewer instructions",
-      " would help", is_library && moves_data ? ", by a narrower type or by fusing it with its neighbours." : ".");
+  return concat("Within ", percent_text(std::max(0.01, time_over_floor - 1)), " of its floor: stop tuning. Only ",
+                moves_data                   ? "moving fewer bytes"
+                : limiter == Limiter::tensor ? "fewer or narrower products"
+                : is_library                 ? "less work"
+                                             : "fewer instructions",
+                " would help",
+                is_library && moves_data ? ", by a narrower type or by fusing it with its neighbours." : ".");
 }
 
 }  // namespace warpbound

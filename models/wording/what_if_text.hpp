@@ -13,6 +13,6 @@ std::string advice_sentence(const MoreBlocks& step, const Workload& workload);
 std::string advice_sentence(const OccupancyOutlook& outlook);
 
 // The advice to stop, for a launch with no latency left to hide and no fault.
-std::string stop_sentence(const Workload& workload, Limiter limiter, double headroom);
+std::string stop_sentence(const Workload& workload, Limiter limiter, double time_over_floor);
 
 }  // namespace warpbound

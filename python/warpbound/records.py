@@ -566,6 +566,7 @@ class Kernel(Record):
     roofline: Roofline
     what_if: WhatIf
     headroom: float | None
+    floor_us: float | None
     stop: str | None
     disbelieved: list[str] | None
 

@@ -132,6 +132,7 @@ class BriefWriter {
         brief["shares"][name] = rounded(bottleneck.shares->at(name));
     }
     brief["headroom"] = rounded(assessment.headroom);
+    brief["floor_us"] = rounded(assessment.floor_us);
     brief["occupancy"] = rounded(assessment.occupancy.theoretical);
     brief["stop"] = assessment.stop.has_value();
     add_texts(brief, "evidence", bottleneck.evidence);

@@ -137,6 +137,7 @@ void fields(auto& field, Assessment& value) {
   WARPBOUND_FIELD(roofline);
   WARPBOUND_FIELD(what_if);
   field.added("headroom", value.headroom);
+  field.added("floor_us", value.floor_us);
   field.added("stop", value.stop);
   field.added("disbelieved", value.disbelieved);
 }

@@ -58,7 +58,14 @@ void write_lines(Page& page, const Observation& observation, bool verbose) {
   page.table({"samples", "line", "mostly", ""}, rows, "rlll");
 }
 
-void write_next_steps(Page& page, const Assessment& assessment) {
+std::optional<std::string> floor_label(const KernelReport& kernel) {
+  const std::optional<double> ratio = kernel.time_over_floor();
+  if (!ratio) return std::nullopt;
+  return concat(speedup_text(*ratio), " its floor of ", time_text(kernel.assessment.floor_us.value_or(0)));
+}
+
+void write_next_steps(Page& page, const KernelReport& kernel) {
+  const Assessment& assessment = kernel.assessment;
   page.gap();
   bool advised = false;
   for (const Finding& finding : assessment.findings) {
@@ -78,6 +85,11 @@ void write_next_steps(Page& page, const Assessment& assessment) {
   } else if (assessment.what_if.advice && !advised) {
     page.paragraph(*assessment.what_if.advice);
   }
+  constexpr double far = 1.5;
+  const bool has_gain =
+      std::ranges::any_of(assessment.findings, [](const Finding& each) { return each.speedup.has_value(); });
+  if (!has_gain && kernel.time_over_floor() >= far)
+    page.paragraph("It is far from its floor, but warpbound knows of no change that would bring it nearer.");
 }
 
 void write_details(Page& page, const KernelReport& kernel) {
@@ -109,6 +121,7 @@ void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* d
   const Assessment& assessment = kernel.assessment;
   page.gap();
   write_headline(page, kernel, device);
+  if (const auto floor = floor_label(kernel)) page.line({"  " + *floor});
   page.gap();
   for (const std::string& problem : assessment.occupancy.problems) page.paragraph(problem + ".");
   if (!assessment.occupancy.problems.empty()) return;
@@ -134,7 +147,7 @@ void write_kernel(Page& page, const KernelReport& kernel, const DeviceProfile* d
   }
   write_experiments(page, observation.experiments);
   write_lines(page, observation, verbose);
-  write_next_steps(page, assessment);
+  write_next_steps(page, kernel);
   if (verbose) write_details(page, kernel);
 }
 

@@ -72,8 +72,9 @@ class Corpus(ProgramTest):
                               ("local_array", "local_memory"), ("local_array", "cache_thrashing"),
                               ("bitonic_sort_block", "divergence"), ("tensor_loop", "throttled")):
             self.assertIn(finding, findings_of(cases[name][0]))
-        for name in ("copy_float4", "fma_eight_chains", "transpose_padded", "reduce_shuffle", "sgemm_registers"):
+        for name in ("copy_float4", "fma_eight_chains", "transpose_padded", "reduce_shuffle"):
             self.assertEqual(cases[name][0]["findings"], [], name)
+        self.assertEqual(list(findings_of(cases["sgemm_registers"][0])), ["pipeline_depth"])
 
     def test_recorded_experiments_give_the_classes_without_counters_and_overrule_the_model(self):
         report, cases = self.as_written()

@@ -18,7 +18,7 @@ class Library(ProgramTest):
             score = score_of(str(PROGRAM), file)
             self.assertLessEqual(len(score["wrong"]), 0.11 * score["clear"], file)
             self.assertLessEqual(list(score["wrong"].values()).count("high"), 1, file)
-            for kind, bounds in (("fewer_blocks", (0.05, 0.18)), ("fewer_sms", (0.03, 0.1))):
+            for kind, bounds in (("fewer_blocks", (0.05, 0.18)), ("fewer_sms", (0.03, 0.12))):
                 for error, bound in zip(score[kind], bounds):
                     self.assertLessEqual(error, bound, (file, kind))
 

@@ -33,11 +33,12 @@ TEST(Fixes, TheNextLimitCapsAGainAndSamplesLocateIt) {
   const Assessment assessment;
   const FindingContext context{workload, estimate, assessment};
   Fix fix{estimate.demand, "memory"};
-  EXPECT_FALSE(gain_of(context, fix));
+  EXPECT_FALSE(gain_of(context, fix, std::nullopt));
   fix.demand.busy_us[Unit::dram] = 10;
-  const Gain gain = gain_of(context, fix).value();
+  const Gain gain = gain_of(context, fix, std::nullopt).value();
   EXPECT_NEAR(gain.speedup, 2, 0.1);
   EXPECT_EQ(gain.line, &launch.lines[1]);
+  EXPECT_DOUBLE_EQ(gain_of(context, fix, launch.time_us.value() / 1.5).value().speedup, 1.5);
 }
 
 }  // namespace

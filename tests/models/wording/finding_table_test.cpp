@@ -21,6 +21,19 @@ struct Example {
   void (*change)(Observation&, DeviceProfile&) = [](Observation&, DeviceProfile&) {};
 };
 
+// Multiplies tiles on the tensor pipe, between barriers, and reads each byte 40 times.
+Observation tiled_product(Counter stall) {
+  Observation launch = sample::stalled_on(stall);
+  Counters& counters = launch.counters;
+  launch.launch.dynamic_shared_bytes = 2 * kKiB;
+  counters[tensor_busy] = 0.2;
+  counters[stall_barrier] = 0.05 * sample::kWarpCycles;
+  counters[l2_bytes_read] = 4e9;
+  counters[dram_bytes_read] = 1e8;
+  counters[shared_wavefronts] = 8e9 / kLineBytes;
+  return launch;
+}
+
 std::vector<Example> examples() {
   using namespace sample;
   using Gpu = DeviceProfile;
@@ -42,6 +55,15 @@ std::vector<Example> examples() {
       {"bytes_in_flight", "Load 16 bytes per thread instead of 4", stalled_on(stall_memory)},
       {"bytes_in_flight", "twice as many", stalled_on(stall_memory),
        [](Observation& k, Gpu&) { *k.counters[global_load_requests] /= 4; }},
+      {"reuse", "through L2 about 40 times", tiled_product(stall_global_queue),
+       [](Observation& k, Gpu&) { k.counters[l2_tag_busy] = 0.88; }},
+      {"pipeline_depth", "cp.async", tiled_product(stall_memory)},
+      {"work_per_thread", "loads 4 bytes per thread", saturating(l1_data_busy),
+       [](Observation& k, Gpu&) {
+         k.counters[global_store_requests] = 100 * kWave;
+         k.counters[fp32_fma] = 0;
+         k.counters[shared_wavefronts] = 6 * k.counters.or_zero(global_load_requests);
+       }},
       {"misaligned", "5 sectors where 4 would do", saturating(l2_tag_busy),
        [](Observation& k, Gpu&) {
          *k.counters[global_load_sectors] *= 1.25;

@@ -58,7 +58,7 @@ function kernelFacts(kernel) {
 }
 
 // Each part has the colour of the verdict that it would give, fainter after the first of that colour.
-function sharesAndHeadroom({ bottleneck, headroom }) {
+function sharesAndHeadroom({ bottleneck, headroom, floor_us: floor }) {
   const inkOf = (name) => {
     if (["dram", "l2", "l1_shared"].includes(name)) return "bandwidth";
     return /latency|barrier|grid|launch/.test(name) ? "latency" : "compute";
@@ -78,6 +78,13 @@ function sharesAndHeadroom({ bottleneck, headroom }) {
         {},
         html("h3", {}, `Headroom ${speedupText(headroom)}`),
         footnote("What hiding all latency could gain. Beyond it, only less work helps."),
+      ),
+    floor &&
+      html(
+        "div",
+        {},
+        html("h3", {}, `Floor ${timeText(floor)}`),
+        footnote("Each distinct byte moved once, or the arithmetic, at its ceiling. No tuning goes below it."),
       ),
   );
 }
