@@ -84,6 +84,14 @@ def counted(program: str, file: pathlib.Path) -> Recording:
                                       for target in targets_of(kernel, "textbook", kernel["time_us"], None)])
 
 
+def refer_to(duration_us: float, counters: Json) -> None:
+    """A simulation's shares are of its predicted time, which would bring the table's last values into the fit."""
+    stretch = duration_us / counters["duration_us"]
+    clock_mhz = round(counters["cycles"] / counters["duration_us"])
+    shares = {name: float(f"{share / stretch:.3g}") for name, share in counters.items() if name.endswith("_busy")}
+    counters.update(shares, duration_us=duration_us, cycles=clock_mhz * duration_us)
+
+
 def simulated(program: str, launches: pathlib.Path, measured: Recording) -> Recording:
     """Simulations are made anew, so that the fit is to the simulator as it is. It uses no fitted constant."""
     report = analyzed(program, launches, "h100", "--no-gpu")
@@ -93,6 +101,7 @@ def simulated(program: str, launches: pathlib.Path, measured: Recording) -> Reco
         truth = truths[kernel["name"]]
         kernel["experiments"] = truth["experiments"]
         time_us = truth["experiments"][0]["time_us"] if truth["experiments"] else truth["time_us"]
+        refer_to(10 * time_us, kernel["simulation"]["counters"])  # so long that no unit is full
         targets += targets_of(kernel, "simulated", time_us, None)
     return Recording(report, "h100", targets)
 
