@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "analyzer/compiler/module_variables.hpp"
+#include "analyzer/gpu/runner/tensor_maps.hpp"
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 
@@ -32,6 +33,7 @@ LaunchMemory::LaunchMemory(Launch launch, CUmodule module, const Helpers& helper
     : helpers_(helpers), launch_(std::move(launch)) {
   check_regions(launch_);
   place_regions();
+  encode_tensor_maps(launch_);
   for (std::string& parameter : launch_.parameters) parameters_.push_back(parameter.data());
   for (const Region& region : launch_.regions) add_buffer(region.address, region.contents, region.argument);
   for (const VariableValue& value : launch_.variables) set_variable(value, module);

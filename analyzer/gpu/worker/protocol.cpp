@@ -44,6 +44,12 @@ void fields(auto& field, VariableValue& value) {
   WARPBOUND_FIELD(contents);
 }
 
+void fields(auto& field, TensorMapPlace& value) {
+  WARPBOUND_FIELD(is_in_variable);
+  WARPBOUND_FIELD(index);
+  WARPBOUND_FIELD(offset);
+}
+
 void fields(auto& field, Launch& value) {
   WARPBOUND_FIELD(symbol);
   WARPBOUND_FIELD(grid);
@@ -57,6 +63,7 @@ void fields(auto& field, Launch& value) {
   if (parameters != value.parameters.size()) value.parameters.resize(parameters);
   WARPBOUND_FIELD(variables);
   WARPBOUND_FIELD(regions);
+  WARPBOUND_FIELD(tensor_maps);
   WARPBOUND_FIELD(is_relocatable);
 }
 

@@ -5,11 +5,19 @@
 #include "support/json_codec.hpp"
 
 namespace warpbound {
+
+static void fields(auto& field, TritonDescriptor& descriptor) {
+  field("block_size", descriptor.box);
+  field("elem_size", descriptor.element_bytes);
+  field("swizzle", descriptor.swizzle);
+}
+
 namespace {
 
 struct Metadata {
   std::optional<int> num_warps, num_stages, num_ctas, shared, global_scratch_size, profile_scratch_size;
   std::optional<std::array<int, 3>> cluster_dims;
+  std::optional<std::vector<TritonDescriptor>> tensordesc_meta;
 };
 
 void fields(auto& field, Metadata& metadata) {
@@ -20,6 +28,7 @@ void fields(auto& field, Metadata& metadata) {
   field("global_scratch_size", metadata.global_scratch_size);
   field("profile_scratch_size", metadata.profile_scratch_size);
   field("cluster_dims", metadata.cluster_dims);
+  field("tensordesc_meta", metadata.tensordesc_meta);
 }
 
 std::int64_t within(std::optional<int> value, std::string_view key, int least, int most) {
@@ -50,6 +59,8 @@ std::optional<TritonLaunch> read_triton_metadata(std::string text) {
   for (const std::optional<int> bytes : {metadata.global_scratch_size, metadata.profile_scratch_size}) {
     if (bytes) launch.scratch_bytes.push_back(within(bytes, "a scratch size", 0, 1 << 30));
   }
+  if (metadata.tensordesc_meta) launch.descriptors = *metadata.tensordesc_meta;
+  for (const TritonDescriptor& descriptor : launch.descriptors) within(descriptor.swizzle, "swizzle", 0, 3);
   return launch;
 }
 

@@ -9,11 +9,19 @@
 
 namespace warpbound {
 
+// What a kernel was compiled to expect of a TensorDescriptor among its arguments.
+struct TritonDescriptor {
+  std::vector<int> box;  // of one copy, from the outermost axis. It may be a part of the descriptor's block.
+  int element_bytes = 0;
+  int swizzle = 0;  // 1, 2 and 3 stand for 32, 64 and 128 bytes
+};
+
 // How Triton launches a kernel. Its cache has NAME.json beside each NAME.cubin.
 struct TritonLaunch {
   LaunchShape shape;
   std::map<std::string, std::string> parameters;  // These tell apart an autotuner's kernels of one name.
   std::vector<std::int64_t> scratch_bytes;        // The bytes per block of each hidden last argument.
+  std::vector<TritonDescriptor> descriptors;
 };
 
 // The result is unset for JSON that is not Triton's.

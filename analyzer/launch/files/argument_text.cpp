@@ -3,6 +3,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "models/base/errors.hpp"
@@ -15,6 +16,8 @@ namespace warpbound {
 namespace {
 
 using enum ValueType;
+
+constexpr std::int64_t kMostElements = std::int64_t{1} << 48;
 
 const std::map<std::string, ElementType>& type_names() {
   static const std::map<std::string, ElementType> table = [] {
@@ -128,13 +131,9 @@ void parse_fill(std::string_view text, const std::filesystem::path& folder, Cont
   }
 }
 
-Contents parse_buffer(std::string_view text, std::size_t open, const std::filesystem::path& folder) {
-  constexpr std::int64_t most_elements = std::int64_t{1} << 48;
-  const std::size_t close = text.find(']');
-  if (close == std::string_view::npos || close < open) throw InputError("the ']' is missing");
-  const ElementType element = parse_type(text.substr(0, open));
-  Contents buffer{element.type, element.lanes * parse_count(text.substr(open + 1, close - open - 1), 1, most_elements)};
-  const std::string_view rest = trim(text.substr(close + 1));
+// `rest` follows the size's closing bracket.
+Contents filled_buffer(Contents buffer, std::string_view rest, const std::filesystem::path& folder) {
+  rest = trim(rest);
   buffer.is_chosen = !rest.empty();
   if (rest.empty()) return buffer;
   if (!rest.starts_with(':')) throw InputError("a ':' must stand between the size and the fill");
@@ -146,6 +145,54 @@ Contents parse_buffer(std::string_view text, std::size_t open, const std::filesy
       throw InputError(concat("a permutation needs an integer type that holds ", count_text(buffer.elements - 1)));
   }
   return buffer;
+}
+
+Contents parse_buffer(std::string_view text, std::size_t open, std::size_t close, const std::filesystem::path& folder) {
+  const ElementType element = parse_type(text.substr(0, open));
+  const std::int64_t count = parse_count(text.substr(open + 1, close - open - 1), 1, kMostElements);
+  return filled_buffer({element.type, element.lanes * count}, text.substr(close + 1), folder);
+}
+
+// The sides of "128x64", from the innermost. Returns how many there are.
+std::uint32_t parse_sides(std::string_view text, std::array<std::uint32_t, kMostTensorAxes>& sides) {
+  const std::string lower = lowercase(text);
+  const std::vector<std::string_view> parts = split(lower, 'x');
+  if (parts.empty() || parts.size() > sides.size()) throw InputError("a tensor map has 1 to 5 axes");
+  for (std::size_t axis = 0; axis < parts.size(); ++axis)
+    sides[axis] = parse_count(trim(parts[parts.size() - 1 - axis]), 1, std::numeric_limits<std::int32_t>::max());
+  return parts.size();
+}
+
+// TYPE[ROWSxCOLUMNS]{:FILL}:box=ROWSxCOLUMNS{:swizzle=BYTES}. The box is checked once the kernel is known, since
+// Triton cuts a large one into several.
+Argument parse_tensor_map(std::string_view text, std::size_t open, std::size_t close, std::size_t options,
+                          const std::filesystem::path& folder) {
+  const ElementType element = parse_type(text.substr(0, open));
+  if (element.lanes > 1) throw InputError("a tensor's elements cannot be vectors");
+  TensorMap map{.type = static_cast<std::uint32_t>(element.type)};
+  map.axes = parse_sides(text.substr(open + 1, close - open - 1), map.sizes);
+  map.steps.fill(1);
+  std::int64_t elements = 1;
+  for (std::uint32_t axis = 0; axis < map.axes; elements *= map.sizes[axis++]) {
+    if (map.sizes[axis] > kMostElements / elements) throw InputError("the tensor is too large");
+    if (axis > 0) map.strides[axis - 1] = elements * map.element_bytes();
+  }
+  std::uint32_t sides = 0;
+  for (const std::string_view option : split(text.substr(options + 1), ':')) {
+    const std::string_view value = trim(option.substr(option.find('=') + 1));
+    if (option.starts_with("box=")) {
+      sides = parse_sides(value, map.box);
+    } else if (option.starts_with("swizzle=")) {
+      map.swizzle_bytes = parse_int(value, 0, 128);
+    } else {
+      throw InputError("a tensor map is written half[4096x4096]:random:box=128x64:swizzle=128, with the fill first");
+    }
+  }
+  if (sides != map.axes)
+    throw InputError(concat("box= needs ", plural(map.axes, "side"), ", one for each axis of the tensor"));
+  return {.kind = ArgumentKind::tensor_map,
+          .contents = filled_buffer({element.type, elements}, text.substr(close + 1, options - close - 1), folder),
+          .map = map};
 }
 
 Argument parse_structure(std::string_view inside, const std::filesystem::path& folder) {
@@ -212,7 +259,13 @@ Argument parse_argument(std::string_view text, const std::filesystem::path& fold
   const std::size_t open = text.find('[');
   const std::size_t equals = text.find('=');
   return with_context(concat("'", text, "'"), [&] {
-    if (open < equals) return Argument{ArgumentKind::buffer, parse_buffer(text, open, folder)};
+    if (open < equals) {
+      const std::size_t close = text.find(']', open);
+      if (close == std::string_view::npos) throw InputError("the ']' is missing");
+      const std::size_t options = std::min(text.find(":box=", close), text.find(":swizzle=", close));
+      if (options != std::string_view::npos) return parse_tensor_map(text, open, close, options, folder);
+      return Argument{ArgumentKind::buffer, parse_buffer(text, open, close, folder)};
+    }
     if (equals == std::string_view::npos)
       throw InputError("write a scalar as int=4096 and a buffer as float[1024]:random");
     const std::string_view value = trim(text.substr(equals + 1));

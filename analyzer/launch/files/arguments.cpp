@@ -1,5 +1,7 @@
 #include "analyzer/launch/files/arguments.hpp"
 
+#include <bit>
+
 #include "models/base/arithmetic.hpp"
 #include "models/base/errors.hpp"
 #include "models/base/number_text.hpp"
@@ -13,6 +15,7 @@ constexpr int kPointerBytes = 8;
 int alignment_of(const Argument& argument) {
   if (argument.kind == ArgumentKind::scalar) return size_of(argument.contents.type);
   if (argument.kind == ArgumentKind::buffer) return kPointerBytes;
+  if (argument.kind == ArgumentKind::tensor_map) return kTensorMapAlignment;
   int alignment = std::max(1, argument.alignment);
   for (const Argument& member : argument.members) alignment = std::max(alignment, alignment_of(member));
   return alignment;
@@ -29,6 +32,13 @@ void append(PackedArgument& packed, const Argument& argument) {
     return;
   }
   const Contents& value = argument.contents;
+  if (argument.kind == ArgumentKind::tensor_map) {
+    packed.pointers.push_back({packed.bytes.size(), &value});
+    packed.tensor_maps.push_back(packed.bytes.size());
+    const auto bytes = std::bit_cast<std::array<char, kTensorMapBytes>>(argument.map);
+    packed.bytes.append(bytes.begin(), bytes.end());
+    return;
+  }
   const bool is_pointer = argument.kind == ArgumentKind::buffer;
   (is_pointer ? packed.pointers : packed.scalars).push_back({packed.bytes.size(), &value});
   for (int byte = 0; byte < alignment_of(argument); ++byte)
@@ -72,7 +82,7 @@ void check_arguments(const std::vector<Argument>& arguments, const std::vector<i
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const auto bytes = std::ssize(pack(arguments[index]).bytes);
     if (bytes == parameter_bytes[index]) continue;
-    throw InputError(concat("argument ", index + 1, " is a ", name_of(arguments[index].kind),
+    throw InputError(concat("argument ", index + 1, " is a ", replace_all(name_of(arguments[index].kind), "_", " "),
                             arguments[index].kind == ArgumentKind::buffer ? ", passed as a pointer" : "", " of ",
                             plural(bytes, "byte"), ", but ", signature, " takes ",
                             plural(parameter_bytes[index], "byte"), " there"));

@@ -3,18 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/launch/contents.hpp"
+#include "analyzer/launch/tensor_map.hpp"
 
 namespace warpbound {
 
-WARPBOUND_NAMED_ENUM(ArgumentKind, scalar, buffer, structure)
+WARPBOUND_NAMED_ENUM(ArgumentKind, scalar, buffer, structure, tensor_map)
 
 // A value as a launch file describes it.
 struct Argument {
   ArgumentKind kind = ArgumentKind::scalar;
-  Contents contents;              // of a buffer; a scalar is one constant element
+  Contents contents;              // of a buffer or a tensor; a scalar is one constant element
   std::vector<Argument> members;  // of a structure
   int alignment = 0;              // of a structure, where it is more than its members'
+  TensorMap map;                  // without its address
 };
 
 // A __constant__ or __device__ variable that is set before the launch.
@@ -38,6 +39,7 @@ struct PackedArgument {
   std::string bytes;
   std::vector<Part> pointers;  // where the buffers' addresses belong
   std::vector<Part> scalars;
+  std::vector<std::size_t> tensor_maps;  // where they start, each with a pointer
 };
 
 PackedArgument pack(const Argument& argument);

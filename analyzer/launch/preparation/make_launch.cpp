@@ -31,6 +31,7 @@ class MemoryLayout {
       launch_.regions.push_back({next_, seeded(*buffer), label, argument, {argument == 0, index, offset}});
       next_ += (buffer->size() / kSpacing + 1) * kSpacing;
     }
+    for (const std::size_t offset : packed.tensor_maps) launch_.tensor_maps.push_back({argument == 0, index, offset});
     return std::move(packed.bytes);
   }
 

@@ -26,6 +26,48 @@ bool ends_with_scratch(const std::vector<Argument>& arguments, const std::vector
                             [](const Argument& one) { return std::ssize(pack(one).bytes); });
 }
 
+// Gives the map the box and the swizzle that the kernel was compiled for.
+void fit_to_descriptor(TensorMap& map, const TritonDescriptor& descriptor) {
+  if (map.element_bytes() != descriptor.element_bytes || map.axes != descriptor.box.size()) {
+    throw InputError(concat("the kernel was compiled for a tensor of rank ", descriptor.box.size(),
+                            " with elements of ", plural(descriptor.element_bytes, "byte")));
+  }
+  for (std::uint32_t axis = 0; axis < map.axes; ++axis) {
+    const int side = descriptor.box[map.axes - 1 - axis];
+    if (side < 1 || map.box[axis] % side != 0)
+      throw InputError(
+          concat("the box has a side of ", map.box[axis], " where the kernel copies ", side, " at a time"));
+    map.box[axis] = side;
+  }
+  map.swizzle_bytes = descriptor.swizzle == 0 ? 0 : 16 << descriptor.swizzle;
+}
+
+// Triton passes a descriptor as a tensor map, then its sizes, then its strides in elements.
+std::vector<Argument> with_descriptors(const std::vector<Argument>& given,
+                                       const std::vector<TritonDescriptor>& descriptors) {
+  const auto maps = std::ranges::count(given, ArgumentKind::tensor_map, &Argument::kind);
+  if (maps == 0) return given;
+  if (maps != std::ssize(descriptors)) {
+    throw InputError(concat("the kernel takes ", plural(std::ssize(descriptors), "tensor descriptor"),
+                            ", but the launch has ", plural(maps, "argument"), " with a box"));
+  }
+  std::vector<Argument> arguments;
+  auto descriptor = descriptors.begin();
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    arguments.push_back(given[index]);
+    if (given[index].kind != ArgumentKind::tensor_map) continue;
+    with_context(argument_label(index, ""), [&] { fit_to_descriptor(arguments.back().map, *descriptor++); });
+    const TensorMap& map = given[index].map;
+    for (std::uint32_t axis = map.axes; axis-- > 0;)
+      arguments.push_back(integer_argument(ValueType::int32, map.sizes[axis]));
+    for (std::uint32_t axis = map.axes; axis-- > 0;) {
+      const auto stride = static_cast<std::int64_t>(axis == 0 ? 1 : map.strides[axis - 1] / map.element_bytes());
+      arguments.push_back(integer_argument(ValueType::int64, stride));
+    }
+  }
+  return arguments;
+}
+
 // Completes the launch as Triton's own launcher would: its block, shared memory and cluster, a grid that counts blocks
 // instead of clusters, and the scratch buffers that follow the kernel's own arguments.
 void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, LaunchEntry& launch) {
@@ -36,6 +78,7 @@ void launch_as_triton(const TritonLaunch& triton, const CompiledKernel& kernel, 
     for (std::size_t axis = 0; launch.grid && axis < launch.grid->size(); ++axis)
       (*launch.grid)[axis] *= (*launch.cluster)[axis];
   }
+  if (launch.arguments) launch.arguments = with_descriptors(*launch.arguments, triton.descriptors);
   const std::vector<int>& sizes = kernel.parameter_bytes;
   if (!launch.arguments || sizes.size() < triton.scratch_bytes.size() || ends_with_scratch(*launch.arguments, sizes))
     return;

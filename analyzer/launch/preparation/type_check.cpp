@@ -52,16 +52,22 @@ std::optional<std::string> fault_of_structure(const Argument& structure, const D
   return std::nullopt;
 }
 
+std::optional<std::string> fault_of_map(const TensorMap& map) {
+  const std::optional<std::string> fault = fault_of(map);
+  return fault ? std::optional("is no valid tensor map: " + *fault) : std::nullopt;
+}
+
 }  // namespace
 
 void check_type(const Argument& value, const Declaration& declaration, const std::string& subject) {
-  const auto fault = value.kind == ArgumentKind::buffer   ? fault_of_buffer(value.contents, declaration)
-                     : value.kind == ArgumentKind::scalar ? fault_of_scalar(value.contents, declaration)
-                                                          : fault_of_structure(value, declaration);
+  const auto fault = value.kind == ArgumentKind::tensor_map ? fault_of_map(value.map)
+                     : value.kind == ArgumentKind::buffer   ? fault_of_buffer(value.contents, declaration)
+                     : value.kind == ArgumentKind::scalar   ? fault_of_scalar(value.contents, declaration)
+                                                            : fault_of_structure(value, declaration);
   if (fault) throw InputError(concat(subject, " ", *fault));
-  if (value.members.size() != declaration.members.size()) return;
+  const bool knows_members = value.members.size() == declaration.members.size();
   for (std::size_t index = 0; index < value.members.size(); ++index) {
-    const Declaration& member = declaration.members[index];
+    const Declaration member = knows_members ? declaration.members[index] : Declaration{std::to_string(index + 1)};
     check_type(value.members[index], member, concat("the member ", member.name, " of ", subject));
   }
 }

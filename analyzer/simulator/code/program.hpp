@@ -73,6 +73,8 @@ struct Instruction {
   }
   // Such a copy goes from L2 to shared memory past L1's data path.
   [[nodiscard]] bool fills_shared_directly() const { return is("cp.async.cg") || has("bulk"); }
+  // Its first inputs are then coordinates, and its global address is that of the map.
+  [[nodiscard]] bool uses_tensor_map() const { return role == Role::copy && has("tensor"); }
   [[nodiscard]] bool is_global_atomic() const { return role == Role::atomic && space != Space::shared; }
   [[nodiscard]] bool is_system_fence() const { return is_any({"membar", "fence"}) && has("sys"); }
   [[nodiscard]] bool is_terminator() const {

@@ -92,9 +92,13 @@ std::vector<std::vector<int>> writers_of_registers(const Program& program) {
 std::vector<bool> needed_instructions(const Program& program, Values values) {
   Slicer slicer(program, values);
   slicer.need_results();
+  int last_map_edit = static_cast<int>(program.instructions.size()) - 1;
+  while (last_map_edit >= 0 && program.instructions[last_map_edit].name != "tensormap") --last_map_edit;
   for (int at = 0; at < std::ssize(program.instructions); ++at) {
     const Instruction& in = program.instructions[at];
     if (in.moves_data()) slicer.need_request(in);
+    // A tensor map may start from bytes that the kernel has stored.
+    if (at < last_map_edit && in.name == "st" && in.space != Space::global && in.space != Space::local) slicer.need(at);
     if (values == Values::all || (in.role != Role::compute && !in.moves_data())) slicer.need(at);
   }
   return slicer.slice();

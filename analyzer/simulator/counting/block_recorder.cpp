@@ -50,10 +50,6 @@ void BlockRecorder::await(int warp, int event, int instruction) {
     record.trace.push_back({TraceEvent::Kind::await, static_cast<std::uint8_t>(warp), event, instruction, 1});
 }
 
-void BlockRecorder::unplaced_copy(int instruction, double bytes) {
-  if (tally_ != nullptr) tally_->unplaced_bytes[instruction] += entry_.weight * bytes;
-}
-
 int BlockRecorder::access(const Access& access) {
   const LoweredInstruction& lowered = lowering_.instructions[access.instruction];
   if (access.space == Space::parameter || lowered.merged_into >= 0) return 0;

@@ -32,7 +32,6 @@ class BlockRecorder : public Observer {
 
   void enter(const BasicBlockEntry& entry) override;
   int access(const Access& access) override;
-  void unplaced_copy(int instruction, double bytes) override;
   void signal(int warp, int event, int instruction) override;
   void await(int warp, int event, int instruction) override;
 

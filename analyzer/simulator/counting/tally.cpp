@@ -26,7 +26,6 @@ void Tally::add(const Tally& other, double factor) {
     own.reused_sectors.add(theirs.reused_sectors, factor);
   }
   for (const auto& [key, lanes] : other.idle_lanes) idle_lanes[key] += factor * lanes;
-  for (const auto& [key, bytes] : other.unplaced_bytes) unplaced_bytes[key] += factor * bytes;
   reused_lines.add(other.reused_lines, factor);
   new_lines += factor * other.new_lines;
 }

@@ -58,7 +58,6 @@ struct Tally {
   std::vector<Site> sites;
   std::vector<std::vector<int>> sites_of;            // by instruction
   std::map<std::pair<int, int>, double> idle_lanes;  // by the branch at which they diverged and the basic block
-  std::map<int, double> unplaced_bytes;              // by instruction
   ReuseHistogram reused_lines;
   double new_lines = 0;
 

@@ -28,9 +28,6 @@ constexpr RemarkText kRemarkTexts[]{
      "Not all threads reach the barrier at {where}: others wait at a different one, which CUDA leaves undefined."},
     {Remark::cluster, Trust::weak,
      "At {where}, {what} involves the cluster's other blocks; this block stands in for them."},
-    {Remark::tensor_map, Trust::weak,
-     "At {where}, a tensor map hides the addresses and values of a copy. Loads count by the bytes that their barrier "
-     "expects; stores are not counted."},
     {Remark::call_skipped, Trust::partial, "The time of printf at {where} is left out."},
     {Remark::system_fence, Trust::partial,
      "The time that the fence at {where} waits for the host and other GPUs is left out."},

@@ -48,7 +48,6 @@ class MemoryCounter {
     const LaunchRun& run = sheet_.run;
     for (std::size_t site = 0; site < run.traffic.size(); ++site)
       add_site(run.sample.tally.sites[site], run.traffic[site]);
-    add_unplaced_copies();
     add_atomic_units();
     add_ratios();
   }
@@ -136,18 +135,6 @@ class MemoryCounter {
     sheet_.add(is_load ? global_load_requests : global_store_requests, counts[Count::requests]);
     sheet_.add(is_load ? global_load_sectors : global_store_sectors, counts[Count::sectors]);
     (is_load ? loaded_bytes_ : stored_bytes_) += counts[Count::useful_bytes];
-  }
-
-  // DRAM is taken to deliver each byte of the buffers once at most.
-  void add_unplaced_copies() {
-    double bytes = 0, buffers = 0;
-    for (const auto& copy : sheet_.run.sample.tally.unplaced_bytes) bytes += copy.second;
-    for (const std::int64_t size : sheet_.run.sample.buffer_bytes) buffers += static_cast<double>(size);
-    if (bytes == 0) return;
-    const double from_dram = buffers > 0 ? std::min(bytes, buffers) : bytes;
-    sheet_.add(bulk_bytes_read, bytes);
-    sheet_.add(dram_bytes_read, from_dram);
-    add_l2_read({.l2_sectors = bytes / kSectorBytes, .l2_requests = bytes / kLineBytes, .l2_miss = from_dram / bytes});
   }
 
   void add_atomic_units() {

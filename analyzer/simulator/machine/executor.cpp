@@ -60,7 +60,7 @@ void excuse(const BlockState& block, const KernelFault& fault) {
   if (const std::string unset = unset_values_text(block); !unset.empty())
     throw CannotFollow(concat(unset, "With them the simulation cannot go on: ", fault.what(), "."));
   using enum Remark;
-  constexpr std::array making_up{unknown_value_steers, tensor_map, cluster, stores_skipped};
+  constexpr std::array making_up{unknown_value_steers, cluster, stores_skipped};
   for (const auto& [key, at] : block.remarks) {
     if (std::count(making_up.begin(), making_up.end(), key.first) == 0) continue;
     throw CannotFollow(concat("The simulator lacks values from ", block.program.where(block.program.instructions[at]),
@@ -93,7 +93,6 @@ Executor::Executor(const Program& program, const std::vector<Operation>& operati
       if (!in.is_terminator() && (operations[at].is_needed || is_requested || operations[at].run == nullptr))
         plan.instructions.push_back(at);
       plan.ends_turn |= is_requested && (in.space != Space::shared || in.role == Role::copy);
-      block_.has_tensor_maps |= in.is("cp.async.bulk.tensor") && in.space == Space::shared;
     }
     plan.steps += std::ssize(plan.instructions) + (bb.end - bb.first) / kCountedPerStep;
   }

@@ -36,8 +36,6 @@ class Observer {
   virtual void enter(const BasicBlockEntry& /*entry*/) {}
   // Returns how many steps of the budget it took.
   virtual int access(const Access& /*access*/) { return 0; }
-  // Bytes that a tensor map moves from addresses that only it knows.
-  virtual void unplaced_copy(int /*instruction*/, double /*bytes*/) {}
   // An event, such as one phase of a barrier, happens when the last of its signals has come.
   virtual void signal(int /*warp*/, int /*event*/, int /*instruction*/) {}
   virtual void await(int /*warp*/, int /*event*/, int /*instruction*/) {}

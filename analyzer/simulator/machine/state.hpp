@@ -154,7 +154,6 @@ enum class Remark {
   barrier_not_reached,
   barriers_differ,
   cluster,
-  tensor_map,
   call_skipped,
   sleep_skipped,
   system_fence,
@@ -179,7 +178,6 @@ struct BlockState {
   std::vector<std::uint8_t> shared;
   std::array<Barrier, kNamedBarriers + 1> barriers;  // the last is the cluster's
   std::map<Bits, MemoryBarrier> memory_barriers;
-  bool has_tensor_maps = false;  // that copy to shared memory
   int events = 0;
   std::int64_t steps = 0;
   std::int64_t changes = 0;  // to memory or barriers: what a thread that spins could be waiting for

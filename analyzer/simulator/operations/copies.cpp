@@ -70,15 +70,11 @@ void copy_in_bulk(Step& step) {
       step.load(issuer, from[0], size, data.data());
       step.store(issuer, to[0], size, data.data());
     }
-    if (step.in.addresses.size() > 2)
-      complete_bytes(step, issuer, step.addresses(2, Space::shared)[issuer], static_cast<std::int64_t>(bytes));
+    complete_bulk_copy(step, issuer, static_cast<std::int64_t>(bytes), 1);
   });
 }
 
 void leave_values_unknown(const Instruction& /*in*/, Operation& operation) { operation.knows_values = false; }
-
-// Its size is known only from what the mbarrier is told to expect.
-void copy_by_tensor_map(Step& step) { step.block.remark(Remark::tensor_map, step.at); }
 
 }  // namespace
 
@@ -93,10 +89,7 @@ std::span<const Semantics> copy_meanings() {
       {"cp.async.bulk.commit_group", any, "", do_nothing},
       {"cp.async.bulk.wait_group", any, "read", do_nothing},
       {"cp.async.bulk.prefetch", any, "*", do_nothing},
-      {"cp.async.bulk.tensor", any, "*", copy_by_tensor_map},
-      {"cp.reduce.async.bulk.tensor", any, "*", copy_by_tensor_map},
-      {"tensormap", any, "*", do_nothing},
-      {"cp.async.bulk", any, "mbarrier::complete_tx::bytes bulk_group L2::cache_hint", copy_in_bulk},
+      {"cp.async.bulk", any, "mbarrier::complete_tx::bytes bulk_group multicast::cluster L2::cache_hint", copy_in_bulk},
       {"cp.reduce.async.bulk", any, "*", copy_in_bulk, leave_values_unknown},
   };
   return meanings;

@@ -27,6 +27,7 @@ std::span<const Semantics> comparison_meanings();
 std::span<const Semantics> move_meanings();
 std::span<const Semantics> memory_meanings();
 std::span<const Semantics> copy_meanings();
+std::span<const Semantics> tensor_copy_meanings();
 std::span<const Semantics> warp_meanings();
 std::span<const Semantics> barrier_meanings();
 std::span<const Semantics> matrix_meanings();
@@ -59,7 +60,7 @@ class RoundingScope {
   bool changed_;
 };
 
-// Tells the mbarrier at a generic address that `bytes` of a copy have arrived.
-void complete_bytes(const Step& step, int lane, Bits barrier, std::int64_t bytes);
+// Tells a bulk copy's mbarrier, if it has one, that its bytes have arrived. `mask_input` names a multicast's blocks.
+void complete_bulk_copy(const Step& step, int lane, std::int64_t bytes, std::size_t mask_input);
 
 }  // namespace warpbound::sim

@@ -67,15 +67,6 @@ void initialise_barrier(Step& step) {
   });
 }
 
-// Where tensor maps bring the bytes, their number is known only here, so they arrive at once.
-void expect_bytes(const Step& step, MemoryBarrier& barrier, std::int64_t bytes) {
-  if (!step.block.has_tensor_maps) {
-    barrier.pending_bytes += bytes;
-    return;
-  }
-  step.block.observer->unplaced_copy(step.at, static_cast<double>(bytes));
-}
-
 void arrive_at_memory_barrier(Step& step) {
   const Instruction& in = step.in;
   const bool expects = in.has("expect_tx"), arrives = in.which({"arrive", "arrive_drop"}) >= 0,
@@ -89,7 +80,7 @@ void arrive_at_memory_barrier(Step& step) {
     change_barrier(step, lane, addresses[lane], [&](MemoryBarrier& barrier) {
       const auto given = static_cast<std::int64_t>(low_bits(step.input(0)[lane], 32));
       const std::int64_t count = !counts ? 0 : expects || in.inputs.empty() ? 1 : given;
-      if (expects) expect_bytes(step, barrier, given);
+      if (expects) barrier.pending_bytes += given;
       if (!expects && !arrives) barrier.pending_bytes -= given;
       barrier.pending -= count;
       if (drops) barrier.expected -= count;
@@ -127,9 +118,13 @@ void wait_for_phase(Step& step) {
 
 }  // namespace
 
-void complete_bytes(const Step& step, int lane, Bits barrier, std::int64_t bytes) {
-  change_barrier(step, lane, barrier, [&](MemoryBarrier& state) {
-    if (!step.block.has_tensor_maps) state.pending_bytes -= bytes;
+void complete_bulk_copy(const Step& step, int lane, std::int64_t bytes, std::size_t mask_input) {
+  if (step.in.addresses.size() < 3) return;
+  // Each block that gets this block's part is taken to send one like it back.
+  const int senders = step.in.has("multicast::cluster") ? std::popcount(low_bits(step.input(mask_input)[lane], 16)) : 1;
+  if (senders > 1) step.block.remark(Remark::cluster, step.at);
+  change_barrier(step, lane, step.addresses(2, Space::shared)[lane], [&](MemoryBarrier& state) {
+    state.pending_bytes -= senders * bytes;
     step.block.observer->signal(step.warp.index, state.event, step.at);
   });
 }

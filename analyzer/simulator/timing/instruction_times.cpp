@@ -89,10 +89,6 @@ std::vector<InstructionTime> instruction_times(const Program& program, const Low
     const Instruction& in = program.instructions[at];
     InstructionTime& time = times.emplace_back(time_by_cost(in, lowering.instructions[at].cost, hardware));
     describe_queue(program, in, time);
-    if (tally.unplaced_bytes.contains(at)) {
-      time.wait = Wait::memory;
-      time.latency = static_cast<float>(round_trip_cycles(hardware.ceilings.dram_latency_cycles, 0));
-    }
     if (!in.moves_data() || tally.sites_of[at].empty()) continue;
     Requests requests;
     for (const int site : tally.sites_of[at])

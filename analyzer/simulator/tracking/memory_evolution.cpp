@@ -76,6 +76,11 @@ Evolution MemoryEvolution::loaded(const Step& step, std::size_t operand, Space s
 Evolution MemoryEvolution::move(const Step& step, Axes unforeseen) {
   const Instruction& in = step.in;
   if (std::ssize(in.addresses) < (in.role == Role::copy ? 2 : 1)) return {};
+  if (in.uses_tensor_map()) {
+    // Its addresses do not say which buffer it reads or writes, so that may be any.
+    taint_stores(kGrid | kUnbounded | watched_axes(step.warp) | unforeseen);
+    return {};
+  }
   Evolution result = in.role == Role::store  ? Evolution{}
                      : in.role == Role::copy ? loaded(step, 1, in.source_space)
                                              : loaded(step, 0, in.space);

@@ -31,7 +31,8 @@ void follow_unset_inputs(const Step& step) {
   if (step.mask == 0) return;
   for (const Address& address : in.addresses) remark_if_unset(step, address.base, "an address");
   if (in.role != Role::branch && in.role != Role::call && in.role != Role::copy) return;
-  for (const Slot& input : in.inputs) remark_if_unset(step, input, in.role == Role::copy ? "a size" : "a branch");
+  const std::string_view decided = in.uses_tensor_map() ? "an address" : in.role == Role::copy ? "a size" : "a branch";
+  for (const Slot& input : in.inputs) remark_if_unset(step, input, decided);
 }
 
 void follow_unset_outputs(const Step& step) {
