@@ -59,7 +59,7 @@ Simulation followed(const Launch& launch, const DeviceProfile& device, CacheStat
                       {geometry.grid, blocks_per_sm, shared_bytes, cache == CacheState::warm});
   };
   const std::vector<SiteTraffic> traffic = traffic_at(resident);
-  const std::vector<InstructionTime> times = instruction_times(program, lowering, sample.tally, traffic, hardware);
+  const LaunchTimes times = launch_times(program, lowering, sample.tally, traffic, hardware);
   Lifetimes lifetimes = lifetimes_of(program, lowering, sample, times, needs.warps(),
                                      launch.resources.registers.value_or(kUsualRegisters));
   if (!(lifetimes.longest < kLongestLifeCycles))
@@ -67,12 +67,12 @@ Simulation followed(const Launch& launch, const DeviceProfile& device, CacheStat
   lifetimes.waits[Wait::dependency] += kCyclesPerSpill * spills;
   for (double* life : {&lifetimes.mean, &lifetimes.longest}) *life += kCyclesPerSpill * spills / blocks / needs.warps();
 
-  const LaunchRun run{program, lowering, hardware, sample, traffic, lifetimes, spills};
+  const LaunchRun run{program, lowering, hardware, sample, traffic, times, lifetimes, spills};
   Simulation simulation{.counters = counters_of(run), .blocks_run = sample.blocks_run, .lines = costliest_lines(run)};
   const double fetched_sectors = simulation.counters.or_zero(Counter::l2_bytes_read) / kSectorBytes;
   // On a GPU, blocks that claim their work all end together.
   simulation.life = {lifetimes.mean, sample.claims_work ? lifetimes.mean : lifetimes.longest,
-                     lifetimes.far_waits > 0 ? fetched_sectors / lifetimes.far_waits : 0};
+                     lifetimes.far_waits > 0 ? fetched_sectors / lifetimes.far_waits : 0, times.shares_sm};
   for (const SiteTraffic& site : traffic) {
     simulation.dram_page_openings += site.scattered_accesses;
     simulation.scattered_dram_bytes += site.scattered_bytes;

@@ -31,6 +31,7 @@ struct BlockLife {
   double cycles = 0;
   double longest_cycles = 0;    // of any block that was run
   double sectors_per_wait = 0;  // that a warp waits for at once
+  bool shares_sm = false;       // whether these hold what the block's own warps cost each other
 };
 
 // What the caches would let through with another number of blocks on each SM.

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <limits>
 
+#include "models/base/arithmetic.hpp"
 #include "models/queueing/caches.hpp"
 #include "models/queueing/estimate.hpp"
 #include "models/queueing/solver.hpp"
+#include "models/queueing/wave.hpp"
 
 namespace warpbound {
 namespace {
@@ -46,6 +48,28 @@ void take_lifetime(const Workload& workload, Demand& demand) {
   if (life.sectors_per_wait > 0) demand.sectors_per_wait = life.sectors_per_wait;
 }
 
+// The solver adds what a block's warps cost each other. Where the simulation's lifetime holds that already, the part is
+// left of it from which the solver comes to the same. Waits for memory go last: those that stay are the ones that the
+// block's own work does not cover.
+void take_out_siblings(const Workload& workload, Demand& demand) {
+  constexpr double least = 0.02, endless_us = 1e12;
+  const Demand whole = demand;
+  const double turnaround_us = whole.block_us * whole.turnaround, memory_us = whole.block_us * whole.memory_wait;
+  const double rest_us = std::max(0.0, whole.block_us - turnaround_us - memory_us);
+  const auto keep = [&](double kept) {
+    const double of_memory = std::clamp(kept, least, 1.0), of_rest = std::clamp(kept - 1, least, 1.0);
+    demand.block_us = turnaround_us + of_memory * memory_us + of_rest * rest_us;
+    demand.turnaround = turnaround_us / demand.block_us;
+    demand.memory_wait = of_memory * memory_us / demand.block_us;
+    demand.barrier_wait = std::min(whole.barrier_wait * whole.block_us, rest_us) * of_rest / demand.block_us;
+  };
+  keep(bisect(0, 2, 20, [&](double kept) {
+    keep(kept);
+    const Wave alone(demand, workload.device, std::min<std::int64_t>(demand.blocks, workload.device.sms));
+    return alone.unqueued_us() + alone.sm_wait_us(endless_us) > whole.block_us;
+  }));
+}
+
 // The reuse whose misses come nearest to the simulation's traffic at every count of resident blocks.
 Reuse fitted_reuse(const Workload& workload) {
   const std::vector<TrafficAt>& traffic = workload.observation.simulation->traffic;
@@ -80,6 +104,7 @@ Estimate estimate_from_simulation(const Workload& workload) {
   add_scattered_accesses(workload, estimate.demand);
   take_lifetime(workload, estimate.demand);
   estimate.demand.reuse = fitted_reuse(workload);
+  if (workload.observation.simulation->life.shares_sm) take_out_siblings(workload, estimate.demand);
   estimate.time_us = predicted_time_us(estimate.demand, workload.device, workload.blocks_per_sm);
   estimate.predicted_time_us = estimate.time_us;
   return estimate;

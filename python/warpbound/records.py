@@ -369,6 +369,7 @@ class Life(Record):
     cycles: float
     longest_cycles: float
     sectors_per_wait: float
+    shares_sm: bool | None
 
 
 class Traffic(Record):

@@ -16,6 +16,7 @@ void fields(auto& field, BlockLife& value) {
   WARPBOUND_FIELD(cycles);
   WARPBOUND_FIELD(longest_cycles);
   WARPBOUND_FIELD(sectors_per_wait);
+  field.added("shares_sm", value.shares_sm);
 }
 
 void fields(auto& field, TrafficAt& value) {

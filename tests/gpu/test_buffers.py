@@ -1,4 +1,5 @@
 import fractions
+import json
 import math
 import struct
 
@@ -33,6 +34,17 @@ def random_element(kind, low, high, seed, index):
 
 def changes(kernel):
     return [buffer["changed_elements"] for buffer in kernel["buffers"]]
+
+
+class TensorMaps(GpuTest):
+    def test_the_driver_encodes_what_the_simulator_reads(self):
+        for box, swizzle in (("box=16x16", 0), ("box=16x16:swizzle=64", 64)):
+            arguments = (f"int[100x72]:iota:{box}", f"int[100x72]:{box}", "int[1]:zeros", "int=100", "int=72",
+                         f"int={swizzle}")
+            entry = {"source": str(DATA / "tensor_maps.cu"), "grid": [5, 7], "block": 256, "args": arguments}
+            kernel, = self.report("analyze", self.write("boxes.json", json.dumps(entry)))["kernels"]
+            # The first element of the copy is 0 as before.
+            self.assertEqual(changes(kernel), [0, 100 * 72 - 1, 0])
 
 
 class Fills(GpuTest):

@@ -40,6 +40,12 @@ void BlockRecorder::enter(const BasicBlockEntry& entry) {
                           static_cast<float>(entry.weight)});
 }
 
+void BlockRecorder::copy(int warp, int event, int instruction, double bytes) {
+  if (tally_ == nullptr) return;
+  record.trace.push_back(
+      {TraceEvent::Kind::copy, static_cast<std::uint8_t>(warp), event, instruction, static_cast<float>(bytes)});
+}
+
 void BlockRecorder::signal(int warp, int event, int instruction) {
   if (tally_ != nullptr)
     record.trace.push_back({TraceEvent::Kind::signal, static_cast<std::uint8_t>(warp), event, instruction, 1});

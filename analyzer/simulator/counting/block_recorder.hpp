@@ -9,12 +9,12 @@ namespace warpbound::sim {
 
 // A block's course, in an order in which every signal comes before those who wait for it.
 struct TraceEvent {
-  enum class Kind : std::uint8_t { enter, signal, await };
+  enum class Kind : std::uint8_t { enter, signal, await, copy };
   Kind kind;
   std::uint8_t warp;
   int subject;  // a basic block or an event
   int instruction;
-  float weight;
+  float weight;  // or a copy's bytes
 };
 
 // What is kept of one block.
@@ -32,6 +32,7 @@ class BlockRecorder : public Observer {
 
   void enter(const BasicBlockEntry& entry) override;
   int access(const Access& access) override;
+  void copy(int warp, int event, int instruction, double bytes) override;
   void signal(int warp, int event, int instruction) override;
   void await(int warp, int event, int instruction) override;
 

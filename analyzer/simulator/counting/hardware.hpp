@@ -13,6 +13,9 @@ struct Hardware {
   double l2_bytes = 0;
   double shared_latency_cycles = 0;
   double l1_latency_cycles = 0;
+  double far_l2_latency_cycles = 0;  // of the partition that is not the SM's own
+  // A GPU may lower its clock while the tensor cores are in use. This is the profile's clock over that one.
+  double tensor_slowdown = 1;
   bool knows_l2_size = true;
   bool knows_tensor_rate = true;
 

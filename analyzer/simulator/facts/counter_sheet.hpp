@@ -11,7 +11,10 @@ struct CounterSheet {
   EnumMap<Port, double> issued;
 
   void add(Counter counter, double amount) { counters[counter] = counters.or_zero(counter) + amount; }
-  void add_to_sms(Counter share, double sm_cycles) { add(share, sm_cycles / run.hardware.ceilings.sms); }
+  // The tensor pipe's rate was measured at the lower clock already.
+  void add_to_sms(Counter share, double sm_cycles) {
+    add(share, sm_cycles * (share == Counter::tensor_busy ? 1 : run.times.clock_slowdown) / run.hardware.ceilings.sms);
+  }
   void add_shared_wavefronts(double wavefronts) {
     add(Counter::shared_wavefronts, wavefronts);
     add_to_sms(Counter::l1_data_busy, wavefronts);

@@ -29,7 +29,7 @@ void add_matrix_product(CounterSheet& sheet, const Instruction& in, double issue
   if (in.name != "wgmma") return;
   // A warp group reads B from shared memory, and A too unless it is in registers.
   const MatrixShape shape = shape_of(in);
-  const bool reads_a = !in.operand_sizes.empty() && in.operand_sizes[0] == 1;
+  const bool reads_a = reads_a_from_shared(in);
   const double wavefronts = issues * (shape.n + (reads_a ? shape.m : 0)) * shape.k * type.bits / 8 / kLineBytes / 4;
   sheet.add_shared_wavefronts(wavefronts);
 }

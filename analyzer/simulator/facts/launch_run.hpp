@@ -12,6 +12,7 @@ struct LaunchRun {
   const Hardware& hardware;
   const Sample& sample;
   const std::vector<SiteTraffic>& traffic;
+  const LaunchTimes& times;
   const Lifetimes& lifetimes;
   double spill_instructions = 0;
 

@@ -18,6 +18,10 @@ constexpr double kInputPerMiss = 2;
 constexpr double kInputPerFlit = 2.1;
 // From sm_90, reads of one line by neighbouring SMs are merged when they queue.
 constexpr double kCoalescedReads = 0.25;
+// Blocks that stream tiles stay in step, so there any that share a tile count. The counters of tiled products show that
+// requests for whole lines merge far more often.
+constexpr double kCoalescedLines = 1.0 / 3;
+constexpr double kCoalescedHalfLines = 0.05;
 // A slice makes one atomic pass over a sector in this many of the SM's cycles, and takes longer to add floats.
 constexpr double kCyclesPerAtomicPass = 1.45;
 constexpr double kCyclesPerFloatAtomicPass = 3.5;
@@ -75,10 +79,16 @@ class MemoryCounter {
     sheet_.add(shared_loads, counts[Count::requests]);
   }
 
+  [[nodiscard]] double merged_share(const SiteTraffic& traffic) const {
+    if (sheet_.run.hardware.capability < 90) return 0;
+    if (!sheet_.run.times.shares_sm) return kCoalescedReads * traffic.shared_with_neighbour;
+    const double beyond_half = std::clamp(traffic.l2_sectors / std::max(traffic.l2_requests, 1.0) / 2 - 1, 0.0, 1.0);
+    return std::lerp(kCoalescedHalfLines, kCoalescedLines, beyond_half) * traffic.shared_in_wave;
+  }
+
   void add_l2_read(const SiteTraffic& traffic) {
     const double sectors = traffic.l2_sectors, requests = traffic.l2_requests, miss = traffic.l2_miss;
-    const double unit =
-        l2_unit_ * (sheet_.run.hardware.capability >= 90 ? 1 - kCoalescedReads * traffic.shared_with_neighbour : 1);
+    const double unit = l2_unit_ * (1 - merged_share(traffic));
     sheet_.add(l2_bytes_read, sectors * kSectorBytes);
     sheet_.add(l2_output_busy, sectors * unit);
     sheet_.add(l2_tag_busy, requests * std::lerp(kTagPerHit, kTagPerMiss, miss) * unit);

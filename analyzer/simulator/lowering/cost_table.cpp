@@ -131,6 +131,10 @@ Port Cost::main_port() const {
 
 Type matrix_input_type(const Instruction& in) { return in.name == "wmma" && in.types[1] == kF32 ? kF16 : in.types[1]; }
 
+bool reads_a_from_shared(const Instruction& in) {
+  return in.is("wgmma.mma_async") && !in.operand_sizes.empty() && in.operand_sizes[0] == 1;
+}
+
 double matrix_operations(const Instruction& in) {
   if (in.name != "mma" && !in.is("wmma.mma") && !in.is("wgmma.mma_async")) return 0;
   const MatrixShape shape = shape_of(in);

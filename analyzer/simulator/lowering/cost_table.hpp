@@ -24,6 +24,9 @@ Cost cost_of(const Instruction& instruction, int capability);
 // What a matrix instruction makes one warp compute, a multiply-add counting as two.
 double matrix_operations(const Instruction& instruction);
 
+// Whether it is a wgmma whose A is a descriptor, and not registers.
+bool reads_a_from_shared(const Instruction& instruction);
+
 // The type of its A and B.
 Type matrix_input_type(const Instruction& instruction);
 

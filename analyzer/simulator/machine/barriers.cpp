@@ -45,6 +45,14 @@ Bits reduced(const Instruction& instruction, const Barrier& barrier) {
   return instruction.has("or") ? std::min(barrier.agreeing, 1) : barrier.agreeing;
 }
 
+std::string cause_of_wait(const BlockState& block, const WarpSplit& split) {
+  const auto barrier = block.memory_barriers.find(split.waits_for);
+  if (barrier == block.memory_barriers.end() || barrier->second.pending_bytes == 0)
+    return "a barrier that not all threads reach";
+  const std::int64_t bytes = barrier->second.pending_bytes;
+  return concat("an mbarrier that expects ", std::abs(bytes), bytes > 0 ? " more" : " fewer", " bytes than are copied");
+}
+
 }  // namespace
 
 void release(BlockState& block, Bits key, int event, Bits result, Unset unset) {
@@ -90,7 +98,7 @@ void fail_by_deadlock(const BlockState& block) {
       const std::string where = block.program.where(block.program.instructions[split.waits_at]);
       const std::string thread = block.thread_name(warp, first_lane(split.mask));
       if (first_at < 0) {
-        first = concat(where, ": ", thread, " waits forever at a barrier that not all threads reach");
+        first = concat(where, ": ", thread, " waits forever at ", cause_of_wait(block, split));
         first_at = split.waits_at;
       } else if (split.waits_at != first_at) {
         throw KernelFault(concat(first, "; ", thread, " waits at ", where));

@@ -36,6 +36,8 @@ class Observer {
   virtual void enter(const BasicBlockEntry& /*entry*/) {}
   // Returns how many steps of the budget it took.
   virtual int access(const Access& /*access*/) { return 0; }
+  // A bulk copy, which signals `event` as its bytes arrive in shared memory. One out of it has the event -1.
+  virtual void copy(int /*warp*/, int /*event*/, int /*instruction*/, double /*bytes*/) {}
   // An event, such as one phase of a barrier, happens when the last of its signals has come.
   virtual void signal(int /*warp*/, int /*event*/, int /*instruction*/) {}
   virtual void await(int /*warp*/, int /*event*/, int /*instruction*/) {}

@@ -7,6 +7,17 @@ namespace {
 
 constexpr int kBulkUnit = 16;
 
+// A sector that comes past L1 is written to one sector of shared memory. These lanes read the second half of one whose
+// halves go to two, as in rows that are padded by 16 bytes, and so fetch it again.
+Mask parted_halves(const Lanes& from, const Lanes& to, Mask lanes) {
+  Mask parted = 0;
+  each_lane(lanes & lanes << 1, [&](int lane) {
+    const auto share_sector = [&](const Lanes& at) { return at[lane] / kSectorBytes == at[lane - 1] / kSectorBytes; };
+    parted |= Mask{from[lane] != from[lane - 1] && share_sector(from) && !share_sector(to)} << lane;
+  });
+  return parted;
+}
+
 // cp.async to, from, size {, how many of its bytes to read, or whether to read none} {, cache policy}
 void copy_async(Step& step) {
   const auto size = static_cast<int>(low_bits(step.uniform(0), 8));
@@ -22,7 +33,9 @@ void copy_async(Step& step) {
     read[lane] = is_limited && !is_switch ? std::min<Bits>(low_bits(step.input(1)[lane], 32), size) : size;
     if (read[lane] > 0) (read[lane] == static_cast<Bits>(size) ? whole : partial) |= Mask{1} << lane;
   });
-  step.request(Direction::load, from, whole, size);
+  const Mask again = step.in.fills_shared_directly() ? parted_halves(from, to, whole) : 0;
+  step.request(Direction::load, from, whole & ~again, size);
+  step.request(Direction::load, from, again, size);
   step.request(Direction::load, from, partial, 1);
   step.request(Direction::store, to, step.mask, size);
   if (!step.operation.is_needed) return;

@@ -119,13 +119,14 @@ void wait_for_phase(Step& step) {
 }  // namespace
 
 void complete_bulk_copy(const Step& step, int lane, std::int64_t bytes, std::size_t mask_input) {
-  if (step.in.addresses.size() < 3) return;
+  Observer& observer = *step.block.observer;
+  if (step.in.addresses.size() < 3) return observer.copy(step.warp.index, -1, step.at, static_cast<double>(bytes));
   // Each block that gets this block's part is taken to send one like it back.
   const int senders = step.in.has("multicast::cluster") ? std::popcount(low_bits(step.input(mask_input)[lane], 16)) : 1;
   if (senders > 1) step.block.remark(Remark::cluster, step.at);
   change_barrier(step, lane, step.addresses(2, Space::shared)[lane], [&](MemoryBarrier& state) {
     state.pending_bytes -= senders * bytes;
-    step.block.observer->signal(step.warp.index, state.event, step.at);
+    observer.copy(step.warp.index, state.event, step.at, static_cast<double>(senders * bytes));
   });
 }
 

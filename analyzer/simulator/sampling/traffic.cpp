@@ -100,6 +100,8 @@ class Caches {
     const double fresh = skips_l1 ? counts[Count::requests] : counts[Count::fresh_requests] * (1 - unawaited);
     traffic.waiting_requests = std::lerp(fresh, counts[Count::requests], site.chance_of_any(refetched_share));
     traffic.shared_with_neighbour = footprint == nullptr ? 0 : footprint->shared_with_next_block();
+    if (footprint != nullptr && footprint->block_bytes() > 0)
+      traffic.shared_in_wave = std::max(0.0, 1 - footprint->bytes(wave_) / wave_ / footprint->block_bytes());
   }
 
   void add_dram_traffic(const Site& site, double refetched, SiteTraffic& traffic) const {
@@ -115,6 +117,8 @@ class Caches {
     traffic.dram_read_bytes = reads * (stores ? kSectorBytes : kGranuleBytes);
     traffic.dram_written_bytes = writes * kSectorBytes;
     traffic.l2_miss = stores ? 0 : std::min(1.0, 2 * granules / std::max(1.0, traffic.l2_sectors));
+    // Blocks that read the same data fall into step, since those behind hit what those in front have waited for.
+    traffic.wave_miss = std::min(1.0, traffic.l2_miss / std::max(1 - traffic.shared_in_wave, 1 / wave_));
     const double scattered = site.lone_share() * (footprint == nullptr ? 1 : footprint->own_pages());
     traffic.scattered_accesses = scattered * (reads + writes);
     traffic.scattered_bytes = scattered * (traffic.dram_read_bytes + traffic.dram_written_bytes);

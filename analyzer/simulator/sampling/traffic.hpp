@@ -19,11 +19,13 @@ struct SiteTraffic {
   double l2_requests = 0;
   double waiting_requests = 0;  // of the warps: those that wait for more than L1
   double l2_miss = 0;           // the share of `l2_sectors` that comes from DRAM
+  double wave_miss = 0;  // the share that waits for DRAM, with those that another resident block is just fetching
   double dram_read_bytes = 0;
   double dram_written_bytes = 0;
   double scattered_accesses = 0;  // to DRAM, each opening a page for itself
   double scattered_bytes = 0;
   double shared_with_neighbour = 0;  // the share of `l2_sectors` that the next block reads at the same time
+  double shared_in_wave = 0;         // and that some other resident block does
 };
 
 // For each of the tally's sites.

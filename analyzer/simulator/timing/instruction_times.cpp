@@ -8,13 +8,27 @@ namespace {
 constexpr float kBranchBubble = 9;
 constexpr float kCyclesPerWavefront = 2;  // of latency
 constexpr float kWarpGroupLatency = 70;
-constexpr float kBulkBytesPerCycle = 64;
-constexpr float kBulkStartCycles = 250;
+// In a cycle, an SM takes two sectors from L2 and sends it one.
+constexpr double kReceivedBytesPerCycle = 2 * kSectorBytes;
+constexpr double kSentBytesPerCycle = kSectorBytes;
+// A line comes up to this share sooner or later than the mean, by its partition and the state of its DRAM bank. A tile
+// is there when its slowest line is.
+constexpr double kLatencySpread = 1.0 / 3;
+
+bool is_product(const Instruction& in) { return matrix_operations(in) > 0; }
+bool is_copy(const Instruction& in) { return in.role == Role::copy; }
+
+bool executes(const Program& program, const Tally& tally, bool (*is_wanted)(const Instruction&)) {
+  for (std::size_t at = 0; at < program.instructions.size(); ++at) {
+    if (tally.basic_blocks[program.basic_block_of[at]].entries > 0 && is_wanted(program.instructions[at])) return true;
+  }
+  return false;
+}
 
 void describe_queue(const Program& program, const Instruction& in, InstructionTime& time) {
-  if ((in.name != "cp" || in.which({"bulk", "mbarrier"}) >= 0) && in.name != "wgmma") return;
-  if (in.has("fence")) return;
-  time.queue = in.name == "cp" ? Queue::copies : Queue::products;
+  if (!in.is_any({"cp", "wgmma"}) || in.which({"mbarrier", "fence", "prefetch"}) >= 0) return;
+  if (in.has("bulk") && in.moves_data()) return;  // The trace says which warps start those.
+  time.queue = in.name == "wgmma" ? Queue::products : in.has("bulk") ? Queue::bulk_stores : Queue::copies;
   time.use = in.has("commit_group") ? QueueUse::commit
              : in.has("wait_group") ? QueueUse::wait
              : in.has("wait_all")   ? QueueUse::commit_and_wait
@@ -31,6 +45,8 @@ InstructionTime time_by_cost(const Instruction& in, const Cost& cost, const Hard
   if (time.port == Port::tensor || time.port == Port::fp64 || time.port == Port::wide_conversion)
     time.latency = std::max(time.latency, time.occupancy);
   if (in.name == "wgmma" && time.port == Port::tensor) time.latency += kWarpGroupLatency;
+  // A product that takes A from registers holds its warp until the pipe can read them.
+  time.queues_at_port = reads_a_from_shared(in);
   if (time.port == Port::memory || time.port == Port::special || time.port == Port::wide_conversion)
     time.wait = Wait::short_memory;
   if (in.is_terminator() && in.role != Role::wait && in.role != Role::exit)
@@ -42,16 +58,18 @@ InstructionTime time_by_cost(const Instruction& in, const Cost& cost, const Hard
 
 // All of one instruction's sites, for each time that it is issued.
 struct Requests {
-  double count = 0, wavefronts = 0, cached = 0, waiting = 0, to_dram = 0, sectors = 0;
+  double count = 0, wavefronts = 0, cached = 0, waiting = 0, to_dram = 0, with_wave = 0, sectors = 0, written = 0;
 
   void add(const Site& site, const SiteTraffic& traffic, double issues) {
     count = std::max(count, site.counts[Count::requests] / issues);
     wavefronts += site.counts[Count::wavefronts] / issues;
+    if (site.direction != Direction::load) written += site.counts[Count::flits] / issues;
     if (site.counts[Count::sectors] == 0 || site.direction == Direction::store) return;
     cached += site.counts[Count::requests] / issues;
     waiting += traffic.waiting_requests / issues;
     sectors += traffic.l2_sectors / issues;
     to_dram += traffic.waiting_requests / issues * site.chance_of_any(traffic.l2_miss);
+    with_wave += traffic.waiting_requests / issues * site.chance_of_any(traffic.wave_miss);
   }
 };
 
@@ -67,12 +85,30 @@ void add_requests(const Instruction& in, const Requests& requests, const Hardwar
   time.l2_chance = static_cast<float>(std::min(1.0, requests.waiting / each));
   time.dram_chance = static_cast<float>(std::min(1.0, requests.to_dram / each));
   const double sectors = requests.sectors / std::max<double>(time.l2_chance, 1e-9);
-  const auto trip = [&](double latency) {
-    return static_cast<float>(in.has("bulk") ? kBulkStartCycles + latency + sectors * kSectorBytes / kBulkBytesPerCycle
-                                             : round_trip_cycles(latency, sectors - 1));
-  };
-  time.l2_latency = trip(hardware.ceilings.l2_latency_cycles);
-  time.dram_latency = trip(hardware.ceilings.dram_latency_cycles);
+  time.l2_latency = static_cast<float>(round_trip_cycles(hardware.ceilings.l2_latency_cycles, sectors - 1));
+  time.dram_latency = static_cast<float>(round_trip_cycles(hardware.ceilings.dram_latency_cycles, sectors - 1));
+}
+
+// The time that its sectors take is then spent on the shared way from L2, and no longer a part of its latency.
+void share_data_path(const Instruction& in, const Requests& requests, const Hardware& hardware, InstructionTime& time) {
+  if (!in.has("bulk")) {
+    time.at_banks = static_cast<float>(in.fills_shared_directly() ? requests.count : requests.wavefronts);
+    time.received = static_cast<float>(requests.sectors * kSectorBytes / kReceivedBytesPerCycle);
+    time.sent = static_cast<float>(requests.written * kSectorBytes / kSentBytesPerCycle);
+  }
+  if (requests.cached == 0) return;
+  time.lines = static_cast<float>(std::max(1.0, requests.sectors * kSectorBytes / kLineBytes));
+  time.dram_chance = static_cast<float>(std::min(1.0, requests.with_wave / requests.cached));
+  time.l2_latency = static_cast<float>(hardware.far_l2_latency_cycles);
+  time.dram_latency = static_cast<float>(hardware.ceilings.dram_latency_cycles);
+}
+
+// The tensor pipe's rate was measured at the lower clock already, and the memory system has a clock of its own.
+void slow_down(InstructionTime& time, float factor) {
+  for (float* cycles : {&time.issue, &time.bubble, &time.at_banks, &time.received, &time.sent}) *cycles *= factor;
+  if (time.port == Port::tensor) return;
+  time.occupancy *= factor;
+  time.latency *= factor;
 }
 
 }  // namespace
@@ -82,18 +118,27 @@ double issues_of(const Lowering& lowering, const Tally& tally, int bb) {
   return tally.basic_blocks[branching >= 0 ? branching : bb].entries;
 }
 
-std::vector<InstructionTime> instruction_times(const Program& program, const Lowering& lowering, const Tally& tally,
-                                               const std::vector<SiteTraffic>& traffic, const Hardware& hardware) {
-  std::vector<InstructionTime> times;
+LaunchTimes launch_times(const Program& program, const Lowering& lowering, const Tally& tally,
+                         const std::vector<SiteTraffic>& traffic, const Hardware& hardware) {
+  const bool multiplies = executes(program, tally, is_product);
+  const double slowdown = multiplies ? hardware.tensor_slowdown : 1;
+  LaunchTimes times{.clock_slowdown = slowdown,
+                    .shares_sm = multiplies || executes(program, tally, is_copy),
+                    .bytes_received_per_cycle = kReceivedBytesPerCycle / slowdown,
+                    .bytes_sent_per_cycle = kSentBytesPerCycle / slowdown,
+                    .latency_spread = kLatencySpread};
   for (int at = 0; at < std::ssize(program.instructions); ++at) {
     const Instruction& in = program.instructions[at];
-    InstructionTime& time = times.emplace_back(time_by_cost(in, lowering.instructions[at].cost, hardware));
+    InstructionTime& time = times.instructions.emplace_back(time_by_cost(in, lowering.instructions[at].cost, hardware));
     describe_queue(program, in, time);
-    if (!in.moves_data() || tally.sites_of[at].empty()) continue;
-    Requests requests;
-    for (const int site : tally.sites_of[at])
-      requests.add(tally.sites[site], traffic[site], issues_of(lowering, tally, program.basic_block_of[at]));
-    if (in.space != Space::constant) add_requests(in, requests, hardware, time);
+    if (!tally.sites_of[at].empty() && in.space != Space::constant) {
+      Requests requests;
+      for (const int site : tally.sites_of[at])
+        requests.add(tally.sites[site], traffic[site], issues_of(lowering, tally, program.basic_block_of[at]));
+      add_requests(in, requests, hardware, time);
+      if (times.shares_sm) share_data_path(in, requests, hardware, time);
+    }
+    slow_down(time, static_cast<float>(slowdown));
   }
   return times;
 }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <set>
 
 namespace warpbound::sim {
 namespace {
@@ -23,6 +24,22 @@ class Scheduler {
       : program_(program),
         lowering_(lowering),
         load_registers_(std::max(kFewestLoadRegisters, registers - kWorkingRegisters)) {}
+
+  // A barrier does not wait for loads, so ptxas puts off the uses of those before it, and issues the next loads first.
+  void look_behind_barrier(int head) {
+    if (head == 0 || !program_.last_of(head - 1).is_any({"bar", "barrier"})) return;
+    const BasicBlock& before = program_.basic_blocks[head - 1];
+    for (int at = before.first; at < before.end; ++at) {
+      const Instruction& in = program_.instructions[at];
+      in.each_read([&](Slot slot) {
+        if (slot.is_register()) in_flight_.erase(slot.index);
+      });
+      if (in.role != Role::load || in.space != Space::global) continue;
+      for (const Slot& output : in.outputs) {
+        if (output.is_register()) in_flight_.insert(output.index);
+      }
+    }
+  }
 
   void add_block(int bb, bool is_last) {
     const int branching = lowering_.basic_blocks[bb].predicated_in;
@@ -91,7 +108,10 @@ class Scheduler {
   void depend(Node& node, Slot slot) {
     if (!slot.is_register()) return;
     const auto found = definitions_.find(slot.index);
-    if (found == definitions_.end()) return node.inputs.push_back(slot.index);
+    if (found == definitions_.end()) {
+      if (in_flight_.contains(slot.index)) node.start = std::max(node.start, kPlannedGlobalLatency);
+      return node.inputs.push_back(slot.index);
+    }
     if (node.inputs.empty() || node.inputs.back() != ~found->second) depend_on(node, found->second);
   }
 
@@ -145,6 +165,7 @@ class Scheduler {
   std::vector<Node> nodes_;
   std::map<int, int> definitions_;  // by register
   std::map<int, int> latest_node_;  // by instruction
+  std::set<int> in_flight_;         // registers that a load from before the run has yet to fill
   Order shared_, global_;
   double latest_start_ = 0;
 };
@@ -165,6 +186,7 @@ std::vector<int> straight_run(const Program& program, const Lowering& lowering, 
 Schedule schedule_of(const Program& program, const Lowering& lowering, const std::vector<int>& basic_blocks,
                      int registers) {
   Scheduler scheduler(program, lowering, registers);
+  scheduler.look_behind_barrier(basic_blocks.front());
   for (const int& bb : basic_blocks) scheduler.add_block(bb, &bb == &basic_blocks.back());
   return scheduler.finish();
 }

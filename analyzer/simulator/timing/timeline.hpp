@@ -14,9 +14,9 @@ struct Lifetimes {
   double far_waits = 0;               // how often a warp waited for L2 or DRAM
 };
 
-// Replays the sampled blocks against a scoreboard, each warp as if it had its scheduler and the memory
-// system to itself. What warps cost each other is the solver's part.
-Lifetimes lifetimes_of(const Program& program, const Lowering& lowering, const Sample& sample,
-                       const std::vector<InstructionTime>& times, int warps, int registers);
+// Replays the sampled blocks against a scoreboard, each with an SM to itself. What blocks cost each other is the
+// solver's part, and unless `times.shares_sm`, so is what the warps of one block do.
+Lifetimes lifetimes_of(const Program& program, const Lowering& lowering, const Sample& sample, const LaunchTimes& times,
+                       int warps, int registers);
 
 }  // namespace warpbound::sim

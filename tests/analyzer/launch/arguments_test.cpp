@@ -19,9 +19,29 @@ TEST(Arguments, ScalarsHaveTheirBitPatterns) {
   EXPECT_EQ(decode_value(ValueType::int8, bits_of("char=-128")), -128);
 }
 
+TEST(Arguments, ATensorMapCountsItsAxesFromTheInnermost) {
+  const Argument argument = parse_argument("{int=1, half[2x1Kx64]:random:box=1x128x32:swizzle=64}", "");
+  const TensorMap& map = argument.members.at(1).map;
+  EXPECT_EQ(map.sizes, (std::array<std::uint32_t, 5>{64, 1024, 2}));
+  EXPECT_EQ(map.strides, (std::array<std::uint64_t, 4>{128, 131072}));
+  EXPECT_EQ(map.box, (std::array<std::uint32_t, 5>{32, 128, 1}));
+  EXPECT_EQ(fault_of(map), std::nullopt);
+  const PackedArgument packed = pack(argument);
+  EXPECT_EQ(packed.bytes.size(), 192);
+  EXPECT_EQ(packed.tensor_maps, std::vector<std::size_t>{64});
+  EXPECT_EQ(packed.pointers.at(0).contents->size(), 262144);
+}
+
 TEST(Arguments, BadOnesAreRefused) {
   for (const char* text : {"int=1.5",
                            "char=128",
+                           "half[64x64]:box=",
+                           "half[64x0]:box=8x8",
+                           "half[64]:swizzle=64",
+                           "half[64]:box=8:random",
+                           "float4[64]:box=8",
+                           "half[1Gx1G]:box=8x8",
+                           "half[8x8x8x8x8x8]:box=8",
                            "uint=-1",
                            "half=1e6",
                            "flaot=1",
