@@ -48,6 +48,8 @@ class TensorMaps(ProgramTest):
                              ("bfloat16[16M]", "takes 3 tensor descriptors")):
             changed = dict(launch, source=str(PIPELINES / launch["source"]), args=[first, *launch["args"][1:]])
             self.assertIn(cause, self.refusal(self.write("launch.json", json.dumps(changed)), "--no-gpu"))
+        changed["args"] = [launch["args"][0], "bfloat16[4096x4095]:box=64x256", *launch["args"][2:]]
+        self.assertIn("argument 2 of", self.refusal(self.write("launch.json", json.dumps(changed)), "--no-gpu"))
 
     def test_stages_take_the_time_and_traffic_that_an_h100_measured(self):
         kernels = self.report("analyze", PIPELINES / "launches.json", "--no-gpu", "--device", "h100")["kernels"]

@@ -1,6 +1,8 @@
 #include "analyzer/launch/files/arguments.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <span>
 
 #include "models/base/arithmetic.hpp"
 #include "models/base/errors.hpp"
@@ -65,6 +67,10 @@ PackedArgument pack(const Argument& argument) {
   return packed;
 }
 
+std::size_t written_index(const std::vector<Argument>& arguments, std::size_t index) {
+  return index - std::ranges::count_if(std::span(arguments).first(index), &Argument::is_implied);
+}
+
 std::string argument_label(std::size_t index, const std::string& name) {
   return concat("argument ", index + 1, name.empty() ? "" : concat(" (", name, ")"));
 }
@@ -82,7 +88,8 @@ void check_arguments(const std::vector<Argument>& arguments, const std::vector<i
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const auto bytes = std::ssize(pack(arguments[index]).bytes);
     if (bytes == parameter_bytes[index]) continue;
-    throw InputError(concat("argument ", index + 1, " is a ", replace_all(name_of(arguments[index].kind), "_", " "),
+    throw InputError(concat("argument ", written_index(arguments, index) + 1, " is a ",
+                            replace_all(name_of(arguments[index].kind), "_", " "),
                             arguments[index].kind == ArgumentKind::buffer ? ", passed as a pointer" : "", " of ",
                             plural(bytes, "byte"), ", but ", signature, " takes ",
                             plural(parameter_bytes[index], "byte"), " there"));

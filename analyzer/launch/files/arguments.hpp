@@ -16,6 +16,7 @@ struct Argument {
   std::vector<Argument> members;  // of a structure
   int alignment = 0;              // of a structure, where it is more than its members'
   TensorMap map;                  // without its address
+  bool is_implied = false;        // by the one before it, as a Triton descriptor's sizes are
 };
 
 // A __constant__ or __device__ variable that is set before the launch.
@@ -43,6 +44,9 @@ struct PackedArgument {
 };
 
 PackedArgument pack(const Argument& argument);
+
+// Its index among those that the user wrote.
+std::size_t written_index(const std::vector<Argument>& arguments, std::size_t index);
 
 // "argument 2 (table)" for index 1; `name` may be empty.
 std::string argument_label(std::size_t index, const std::string& name);

@@ -61,8 +61,9 @@ Launch make_launch(const PreparedEntry& prepared) {
                 .is_relocatable = true};
   MemoryLayout layout(launch);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const std::string label = argument_label(index, signature.parameters[index].name);
-    launch.parameters.push_back(layout.place(arguments[index], label, static_cast<int>(index) + 1));
+    const std::size_t written = written_index(arguments, index);
+    const std::string label = argument_label(written, signature.parameters[index].name);
+    launch.parameters.push_back(layout.place(arguments[index], label, static_cast<int>(written) + 1));
   }
   for (const Symbol& symbol : entry.symbols) {
     const std::string label = "the variable " + variable_name(symbol.name);

@@ -58,12 +58,12 @@ std::vector<Argument> with_descriptors(const std::vector<Argument>& given,
     if (given[index].kind != ArgumentKind::tensor_map) continue;
     with_context(argument_label(index, ""), [&] { fit_to_descriptor(arguments.back().map, *descriptor++); });
     const TensorMap& map = given[index].map;
+    const auto imply = [&](ValueType type, std::uint64_t value) {
+      arguments.emplace_back(integer_argument(type, static_cast<std::int64_t>(value))).is_implied = true;
+    };
+    for (std::uint32_t axis = map.axes; axis-- > 0;) imply(ValueType::int32, map.sizes[axis]);
     for (std::uint32_t axis = map.axes; axis-- > 0;)
-      arguments.push_back(integer_argument(ValueType::int32, map.sizes[axis]));
-    for (std::uint32_t axis = map.axes; axis-- > 0;) {
-      const auto stride = static_cast<std::int64_t>(axis == 0 ? 1 : map.strides[axis - 1] / map.element_bytes());
-      arguments.push_back(integer_argument(ValueType::int64, stride));
-    }
+      imply(ValueType::int64, axis == 0 ? 1 : map.strides[axis - 1] / map.element_bytes());
   }
   return arguments;
 }

@@ -79,7 +79,8 @@ void check_arguments(const std::vector<Argument>& arguments, const Signature& si
   check_arguments(arguments, sizes, signature.text());
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Declaration& parameter = signature.parameters[index];
-    check_type(arguments[index], parameter, concat(argument_label(index, parameter.name), " of ", signature.text()));
+    check_type(arguments[index], parameter,
+               concat(argument_label(written_index(arguments, index), parameter.name), " of ", signature.text()));
   }
 }
 

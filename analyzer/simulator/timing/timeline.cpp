@@ -184,7 +184,7 @@ class Replay {
     spend(warp, time.issue, Wait::issuing);
     if (time.bubble > 0) spend(warp, time.bubble, Wait::branch);
     Completion done{start + latency_of(time, time.lines), instruction, time.wait};
-    if (time.received > 0) done.time = path_.from_l2.take(done.time, time.received) + time.received;
+    if (time.received > 0) done.time += path_.from_l2.take(start, time.received) + time.received - start;
     if (time.queue != Queue::none) use_queue(warp, time, done);
     return done;
   }
