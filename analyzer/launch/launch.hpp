@@ -38,13 +38,6 @@ struct VariableValue {
   Contents contents;
 };
 
-// Where a TensorMap lies that the driver has yet to encode.
-struct TensorMapPlace {
-  bool is_in_variable = false;
-  std::size_t index = 0;  // of the parameter or the variable
-  std::size_t offset = 0;
-};
-
 // All that is needed to run a kernel again, on a GPU or in the simulator. Memory lies at fixed addresses, so a pointer
 // is a number like any other, be it in a parameter, a variable or a region.
 struct Launch {
@@ -63,7 +56,7 @@ struct Launch {
   std::vector<std::string> parameters;  // the bytes of each
   std::vector<VariableValue> variables;
   std::vector<Region> regions;
-  std::vector<TensorMapPlace> tensor_maps;
+  std::vector<ValuePlace> tensor_maps;  // each holds a TensorMap, which the driver has yet to encode
   // Set by a maker that knows each pointer to be the start of a region, and to lie in a parameter or a variable's
   // bytes. Such a launch can still run where its addresses cannot be had.
   bool is_relocatable = false;

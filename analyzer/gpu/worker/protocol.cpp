@@ -44,12 +44,6 @@ void fields(auto& field, VariableValue& value) {
   WARPBOUND_FIELD(contents);
 }
 
-void fields(auto& field, TensorMapPlace& value) {
-  WARPBOUND_FIELD(is_in_variable);
-  WARPBOUND_FIELD(index);
-  WARPBOUND_FIELD(offset);
-}
-
 void fields(auto& field, Launch& value) {
   WARPBOUND_FIELD(symbol);
   WARPBOUND_FIELD(grid);
