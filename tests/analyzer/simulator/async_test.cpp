@@ -43,6 +43,26 @@ TEST(AsyncCopies, WarpGroupsTakeTurnsAtTheTensorPipe) {
   EXPECT_NEAR(cycles(256) / cycles(128), 2, 0.1);
 }
 
+TEST(AsyncCopies, AProducerWarpRunsAheadByTheStagesOfItsRing) {
+  const auto cycles = [](int stages) {
+    // A stage's mbarriers are at %r4: 4096 bytes on for "full", and 4104 for "empty".
+    const std::string ring = concat(
+        "rem.u32 %r3, %r1, ", stages, "; div.u32 %r5, %r1, ", stages, "; mad.lo.u32 %r4, %r3, 512, %r2; @%p4 bra C;",
+        "xor.b32 %r5, %r5, 1; P: mbarrier.try_wait.parity.shared.b64 %p3, [%r4+4104], %r5; @!%p3 bra P;"
+        "mbarrier.arrive.expect_tx.shared.b64 _, [%r4+4096], 512; mad.wide.u32 %d1, %r1, 512, %a;"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%r4], [%d1], 512, [%r4+4096]; bra N;"
+        "C: mbarrier.try_wait.parity.shared.b64 %p3, [%r4+4096], %r5; @!%p3 bra C;"
+        "mbarrier.arrive.shared.b64 _, [%r4+4104]; N:");
+    const std::string start =
+        "mov.u32 %r2, tile; setp.lt.u32 %p2, %t, 4; mad.lo.u32 %r4, %t, 512, %r2;"
+        "@%p2 mbarrier.init.shared.b64 [%r4+4096], 1; @%p2 mbarrier.init.shared.b64 [%r4+4104], 1; bar.sync 0;"
+        "and.b32 %r3, %t, 31; setp.ne.u32 %p2, %r3, 0; @%p2 ret; setp.ne.u32 %p4, %t, 0;";
+    return PtxLaunch{.body = start + repeated("200", ring), .block = {64, 1, 1}}.simulated().life.cycles;
+  };
+  EXPECT_NEAR(cycles(1) / cycles(2), 2, 0.2);
+  EXPECT_LT(cycles(4), 0.8 * cycles(2));
+}
+
 TEST(AsyncCopies, AMulticastIsReadOnceAndArrivesFromEachSender) {
   const PtxLaunch launch{
       "setp.ne.u32 %p2, %t, 0; @%p2 bra E; mov.u32 %r2, tile; mbarrier.init.shared.b64 [%r2+4096], 1;"
