@@ -1,9 +1,4 @@
-#!/usr/bin/env python3
-"""Repeats operations of PyTorch, cuBLAS, cuDNN, cuFFT and cuSPARSE, each in an NVTX range, for record.py.
-
-usage: library_operations.py fitted|held_out REPEATS
-"""
-import sys
+"""Operations of PyTorch, cuBLAS, cuDNN, cuFFT and cuSPARSE, for record.py."""
 from typing import Callable
 
 import torch
@@ -142,6 +137,46 @@ FITTED: dict[str, Callable[[], Operation]] = {
                                                noise(8, 16, K, 128, dtype=bfloat16)),
     "depthwise_5x5_fp16": lambda: on(fn.conv2d, images(float16), noise(128, 1, 5, 5, dtype=float16), None, 1, 2, 1,
                                      128),
+    "add_fp32": lambda: on(torch.add, noise(64 * M), noise(64 * M)),
+    "gelu_bf16": lambda: on(fn.gelu, noise(64 * M, dtype=bfloat16)),
+    "cast_bf16_to_fp32": lambda: on(Tensor.float, noise(64 * M, dtype=bfloat16)),
+    "broadcast_add_bf16": lambda: on(torch.add, noise(16 * K, 4 * K, dtype=bfloat16), noise(4 * K, dtype=bfloat16)),
+    "transpose_fp32": lambda: on(Tensor.contiguous, noise(8 * K, 8 * K).t()),
+    "lgamma_fp64": lambda: on(torch.lgamma, noise(16 * M, dtype=float64).sigmoid()),
+    "remainder_int64": lambda: on(torch.remainder, indices(1 << 40, 32 * M), indices(1000, 32 * M) + 1),
+    "where_fp32": lambda: on(torch.where, noise(32 * M) > 0, noise(32 * M), noise(32 * M)),
+    "sum_rows_fp32": lambda: on(torch.sum, noise(64 * K, K), 1),
+    "sum_columns_bf16": lambda: on(torch.sum, noise(128, M, dtype=bfloat16), 0),
+    "variance_rows_fp32": lambda: on(torch.var, noise(64 * K, K), 1),
+    "softmax_512_bf16": lambda: on(torch.softmax, noise(128 * K, 512, dtype=bfloat16), 1),
+    "log_softmax_32k_bf16": lambda: on(torch.log_softmax, noise(2 * K, 32 * K, dtype=bfloat16), 1),
+    "layer_norm_1k_bf16": lambda: on(fn.layer_norm, noise(64 * K, K, dtype=bfloat16), [K]),
+    "rms_norm_4k_bf16": lambda: on(fn.rms_norm, noise(16 * K, 4 * K, dtype=bfloat16), [4 * K]),
+    "softmax_backward_fp16": lambda: backward(lambda x: x.softmax(1), noise(64 * K, K, dtype=float16)),
+    "embedding_bf16": lambda: on(fn.embedding, indices(128 * K, 64 * K), noise(128 * K, K, dtype=bfloat16)),
+    "gather_in_rows_fp32": lambda: on(torch.gather, noise(8 * K, 4 * K), 1, indices(4 * K, 8 * K, 4 * K)),
+    "cumsum_fp32": lambda: on(torch.cumsum, noise(64 * M), 0),
+    "sort_fp32": lambda: on(torch.sort, noise(16 * M)),
+    "topk_rows_fp32": lambda: on(torch.topk, noise(K, 8 * K), 16),
+    "max_pool_fp16": lambda: on(fn.max_pool2d, noise(64, 64, 112, 112, dtype=float16), 2),
+    "upsample_nhwc_fp16": lambda: on(fn.interpolate, channels_last(float16)[:16], None, 2.0, "bilinear"),
+    "flip_fp32": lambda: on(torch.flip, noise(8 * K, 4 * K), [1]),
+    "tril_fp32": lambda: on(torch.tril, noise(8 * K, 8 * K)),
+    "fft_1k_complex": lambda: on(torch.fft.fft, noise(32 * K, K, dtype=torch.complex64)),
+    "spmv_fp32": lambda: on(torch.mv, sparse(512 * K, 32), noise(512 * K)),
+    "gemm_fp32": lambda: on(torch.mm, noise(4 * K, K), noise(K, 4 * K)),
+    "batched_small_gemm_fp32": lambda: on(torch.bmm, noise(16 * K, 32, 32), noise(16 * K, 32, 32)),
+    "gemm_unaligned_fp16": lambda: on(torch.mm, noise(4099, 1027, dtype=float16), noise(1027, 4099, dtype=float16)),
+    "flash_attention_64": lambda: on(attention(SDPBackend.FLASH_ATTENTION), noise(16, 16, K, 64, dtype=bfloat16)),
+    "efficient_attention_fp16": lambda: on(attention(SDPBackend.EFFICIENT_ATTENTION),
+                                           noise(16, 16, K, 64, dtype=float16)),
+    "depthwise_convolution_fp32": lambda: on(fn.conv2d, noise(32, 128, 56, 56), noise(128, 1, 3, 3), None, 1, 1, 1,
+                                             128),
+    "gemm_bf16": lambda: on(torch.mm, noise(4 * K, 4 * K, dtype=bfloat16), noise(4 * K, 4 * K, dtype=bfloat16)),
+    "decode_gemm_bf16": lambda: on(fn.linear, noise(8, 4 * K, dtype=bfloat16), noise(28 * K, 4 * K, dtype=bfloat16)),
+    "cudnn_attention_128": lambda: on(attention(SDPBackend.CUDNN_ATTENTION), noise(8, 16, 2 * K, 128, dtype=float16)),
+    "convolution_nhwc_fp16": lambda: on(fn.conv2d, channels_last(float16).repeat(2, 1, 1, 1),
+                                        noise(128, 128, 3, 3, dtype=float16), None, 1, 1),
 }
 
 HELD_OUT: dict[str, Callable[[], Operation]] = {
@@ -150,7 +185,6 @@ HELD_OUT: dict[str, Callable[[], Operation]] = {
     "atan2_fp32": lambda: on(torch.atan2, noise(24 * M), noise(24 * M)),
     "bessel_fp32": lambda: on(torch.special.i0, noise(24 * M)),
     "erf_fp64": lambda: on(torch.erf, noise(16 * M, dtype=float64)),
-    "gcd_int32": lambda: on(torch.gcd, indices(9999, 8 * M).int(), indices(9999, 8 * M).int()),
     "exp_complex": lambda: on(torch.exp, noise(16 * M, dtype=torch.complex64)),
     "cast_int8_to_fp16": lambda: on(Tensor.half, indices(99, 48 * M).char()),
     "scale_rows_fp16": lambda: on(torch.mul, noise(16 * K, 2 * K, dtype=float16), noise(16 * K, 1, dtype=float16)),
@@ -187,19 +221,36 @@ HELD_OUT: dict[str, Callable[[], Operation]] = {
     "efficient_attention_32_fp16": lambda: on(attention(SDPBackend.EFFICIENT_ATTENTION),
                                               noise(32, 16, 512, 32, dtype=float16)),
     "depthwise_dilated_fp32": lambda: on(fn.conv2d, images(), noise(128, 1, 3, 3), None, 1, 2, 2, 128),
+    "lerp_bf16": lambda: on(torch.lerp, noise(48 * M, dtype=bfloat16), noise(48 * M, dtype=bfloat16), 0.3),
+    "softplus_fp32": lambda: on(fn.softplus, noise(40 * M)),
+    "hypot_fp64": lambda: on(torch.hypot, noise(12 * M, dtype=float64), noise(12 * M, dtype=float64)),
+    "divide_complex": lambda: on(torch.div, *[noise(16 * M, dtype=torch.complex64)] * 2),
+    "gcd_int32": lambda: on(torch.gcd, indices(M, 8 * M).int(), indices(M, 8 * M).int()),
+    "digamma_fp32": lambda: on(torch.digamma, noise(16 * M).abs()),
+    "exponential_fp16": lambda: on(Tensor.exponential_, noise(48 * M, dtype=float16)),
+    "glu_fp16": lambda: on(fn.glu, noise(16 * K, 4 * K, dtype=float16)),
+    "outer_fp32": lambda: on(torch.outer, noise(8 * K), noise(6 * K)),
+    "repeat_bf16": lambda: on(Tensor.repeat, noise(4 * K, K, dtype=bfloat16), 3, 4),
+    "stack_fp32": lambda: on(torch.stack, [noise(8 * M)] * 4, 1),
+    "cross_fp32": lambda: on(torch.linalg.cross, noise(8 * M, 3), noise(8 * M, 3)),
+    "any_rows": lambda: on(torch.any, noise(64 * K, 2 * K) > 4, 1),
+    "product_middle_fp32": lambda: on(torch.prod, noise(2 * K, 48, 512), 1),
+    "min_and_max_fp16": lambda: on(torch.aminmax, noise(128 * M, dtype=float16)),
+    "cummax_columns_fp32": lambda: on(torch.cummax, noise(32, 512 * K), 0),
+    "log_softmax_2k_fp64": lambda: on(torch.log_softmax, noise(6 * K, 2 * K, dtype=float64), 1),
+    "instance_norm_fp32": lambda: on(fn.instance_norm, images()),
+    "layer_norm_768_fp16": lambda: on(fn.layer_norm, noise(64 * K, 768, dtype=float16), [768]),
+    "bucketize_fp32": lambda: on(torch.bucketize, noise(16 * M), noise(256).sort().values),
+    "index_add_rows_fp32": lambda: on(Tensor.index_add_, noise(64 * K, 64), 0, indices(64 * K, 256 * K),
+                                      noise(256 * K, 64)),
+    "index_rows_fp16": lambda: on(Tensor.__getitem__, noise(M, 20, dtype=float16), indices(M, M)),
+    "max_pool_3d_fp32": lambda: on(fn.max_pool3d, noise(8, 32, 32, 64, 64), 2),
+    "average_pool_backward_fp16": lambda: backward(lambda x: fn.avg_pool2d(x, 2), images(float16)),
+    "upsample_trilinear_fp32": lambda: on(fn.interpolate, noise(2, 4, 64, 64, 64), None, 2.0, "trilinear"),
+    "fft_real_2k_fp32": lambda: on(torch.fft.rfft, noise(16 * K, 2 * K)),
+    "fft_600_complex": lambda: on(torch.fft.fft, noise(32 * K, 600, dtype=torch.complex64)),
+    "spmm_narrow_fp32": lambda: on(torch.mm, sparse(256 * K, 24), noise(256 * K, 8)),
+    "batched_gemv_fp32": lambda: on(torch.bmm, noise(4 * K, 96, 128), noise(4 * K, 128, 1)),
+    "efficient_attention_96_fp32": lambda: on(attention(SDPBackend.EFFICIENT_ATTENTION), noise(16, 16, 384, 96)),
 }
 TABLES = {"fitted": FITTED, "held_out": HELD_OUT}
-
-if __name__ == "__main__":
-    torch.manual_seed(0)
-    torch.autograd.set_multithreading_enabled(False)  # An NVTX range belongs to one thread.
-    for name, prepare in TABLES[sys.argv[1]].items():
-        try:
-            torch.cuda.empty_cache()
-            operation = prepare()
-            with torch.cuda.nvtx.range("operations"), torch.cuda.nvtx.range(name):
-                for _ in range(int(sys.argv[2])):
-                    operation()
-                torch.cuda.synchronize()
-        except RuntimeError as error:  # A release of PyTorch may lack a kernel.
-            print(f"{name} was left out: {error}", file=sys.stderr)
