@@ -25,6 +25,7 @@ TEST(Fixes, RegriddingKeepsTheWorkAndSavesTurnarounds) {
 
 TEST(Fixes, TheNextLimitCapsAGainAndSamplesLocateIt) {
   Observation launch = sample::launched();
+  launch.time_us = 1000;
   launch.lines = {{"k.cu", 1, 0.6, {{"barrier", 0.9}, {"memory", 0.1}}}, {"k.cu", 2, 0.4, {{"memory", 1}}}};
   const Workload workload = sample::workload_of(launch);
   Estimate estimate{.demand = demand_of_shape(workload)};
@@ -38,7 +39,7 @@ TEST(Fixes, TheNextLimitCapsAGainAndSamplesLocateIt) {
   const Gain gain = gain_of(context, fix, std::nullopt).value();
   EXPECT_NEAR(gain.speedup, 2, 0.1);
   EXPECT_EQ(gain.line, &launch.lines[1]);
-  EXPECT_DOUBLE_EQ(gain_of(context, fix, launch.time_us.value() / 1.5).value().speedup, 1.5);
+  EXPECT_DOUBLE_EQ(gain_of(context, fix, 1000 / 1.5).value().speedup, 1.5);
 }
 
 }  // namespace
