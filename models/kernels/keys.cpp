@@ -1,7 +1,8 @@
 #include "models/kernels/keys.hpp"
 
+#include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_set>
 
 #include "models/base/strings.hpp"
 #include "models/kernels/kernel_identity.hpp"
@@ -11,12 +12,13 @@ namespace warpbound {
 namespace {
 
 void number_repeats(const std::vector<KernelReport*>& kernels) {
-  std::set<std::string> taken;
-  for (const KernelReport* kernel : kernels) taken.insert(kernel->key);
-  std::set<std::string> seen;
-  std::map<std::string, int> last_numbers;
+  std::unordered_set<std::string> taken(2 * kernels.size());
+  std::vector<KernelReport*> repeats;
   for (KernelReport* kernel : kernels) {
-    if (seen.insert(kernel->key).second) continue;
+    if (!taken.insert(kernel->key).second) repeats.push_back(kernel);
+  }
+  std::map<std::string, int> last_numbers;
+  for (KernelReport* kernel : repeats) {
     // A key of a joined report may have a number already.
     const std::string stem = key_number(*kernel) > 1 ? base_key(kernel->observation) : kernel->key;
     int& number = last_numbers.try_emplace(stem, 1).first->second;
@@ -28,17 +30,20 @@ void number_repeats(const std::vector<KernelReport*>& kernels) {
 
 }  // namespace
 
-void assign_keys(Report& report) {
-  // A parallel build prints its files in any order.
-  std::multimap<std::string, KernelReport*> by_file;
-  for (KernelReport& kernel : report.kernels) {
+void assign_keys(Report& report, const ForEach& for_each) {
+  std::vector<std::pair<std::string, KernelReport*>> by_file(report.kernels.size());
+  for_each(by_file.size(), [&](std::size_t index) {
+    KernelReport& kernel = report.kernels[index];
     kernel.key = base_key(kernel.observation);
-    by_file.emplace(file_tag(kernel.observation), &kernel);
-  }
+    by_file[index] = {file_tag(kernel.observation), &kernel};
+  });
+  // A parallel build prints its files in any order.
+  std::ranges::stable_sort(by_file, {}, &std::pair<std::string, KernelReport*>::first);
   std::vector<KernelReport*> ordered;
+  ordered.reserve(by_file.size());
   for (const auto& entry : by_file) ordered.push_back(entry.second);
   number_repeats(ordered);
-  mark_similar_names(report.kernels);
+  mark_similar_names(report.kernels, for_each);
 }
 
 void make_keys_unique(Report& report) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "models/base/demangle.hpp"
 #include "models/base/strings.hpp"
@@ -84,20 +85,40 @@ void mark_overloads(const Overloads& overloads) {
 
 }  // namespace
 
-void mark_similar_names(std::vector<KernelReport>& kernels) {
-  std::map<std::string, std::vector<NameMarks*>> by_name;
-  for (KernelReport& kernel : kernels)
-    by_name[stable_name(kernel.observation)].push_back(&(kernel.observation.name_marks = {}));
-  std::map<std::string, std::map<std::string, Overloads>> by_label;
-  for (auto& [name, marks] : by_name) {
-    const std::string whole = without_return_type(name), parameters = parameter_list(name);
-    auto& all = by_label[kernel_label({.name = name}, kNarrowestLabel)]
-                        [whole.substr(0, whole.size() - parameters.size())][parameters];
-    all.insert(all.end(), marks.begin(), marks.end());
+void mark_similar_names(std::vector<KernelReport>& kernels, const ForEach& for_each) {
+  std::vector<std::string> names(kernels.size());
+  for_each(kernels.size(), [&](std::size_t index) { names[index] = stable_name(kernels[index].observation); });
+  struct Spelling {
+    std::string name, label, function, parameters;
+    std::vector<NameMarks*> marks;
+  };
+  std::vector<Spelling> spellings;
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    const auto [place, is_new] = places.try_emplace(names[index], spellings.size());
+    if (is_new) spellings.push_back({.name = names[index]});
+    spellings[place->second].marks.push_back(&(kernels[index].observation.name_marks = {}));
   }
-  for (const auto& [label, functions] : by_label) {
+  for_each(spellings.size(), [&](std::size_t index) {
+    Spelling& each = spellings[index];
+    const std::string whole = without_return_type(each.name);
+    each.label = kernel_label({.name = each.name}, kNarrowestLabel);
+    each.parameters = parameter_list(each.name);
+    each.function = whole.substr(0, whole.size() - each.parameters.size());
+  });
+
+  std::map<std::string, std::map<std::string, Overloads>> by_label;
+  for (const Spelling& each : spellings) {
+    auto& all = by_label[each.label][each.function][each.parameters];
+    all.insert(all.end(), each.marks.begin(), each.marks.end());
+  }
+  std::vector<const std::map<std::string, Overloads>*> alike;
+  alike.reserve(by_label.size());
+  for (const auto& entry : by_label) alike.push_back(&entry.second);
+  for_each(alike.size(), [&](std::size_t index) {
+    const auto& functions = *alike[index];
     for (const auto& entry : functions) mark_overloads(entry.second);
-    if (functions.size() < 2) continue;
+    if (functions.size() < 2) return;
     auto words = telling_words(functions);
     for (const auto& [function, overloads] : functions) {
       for (const auto& entry : overloads) {
@@ -105,7 +126,7 @@ void mark_similar_names(std::vector<KernelReport>& kernels) {
           marks->words = words[function].empty() ? "" : concat("[", words[function], "]");
       }
     }
-  }
+  });
 }
 
 }  // namespace warpbound

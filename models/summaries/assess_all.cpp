@@ -35,12 +35,13 @@ void store_predictions(const Assessment& assessment, Observation& observation) {
 
 }  // namespace
 
-void identify_kernels(Report& report) {
-  assign_keys(report);
-  for (KernelReport& kernel : report.kernels) {
+void identify_kernels(Report& report, const ForEach& for_each) {
+  assign_keys(report, for_each);
+  for_each(report.kernels.size(), [&](std::size_t index) {
+    KernelReport& kernel = report.kernels[index];
     kernel.observation.from_python |= runs_python(report.runs.at(kernel.run));
     kernel.observation.is_collective = waits_for_other_gpus(kernel.observation);
-  }
+  });
 }
 
 void assess_all(Report& report, const std::vector<DeviceProfile>& other_devices) {

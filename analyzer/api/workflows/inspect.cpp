@@ -62,9 +62,9 @@ void assess_alike_once(Report& report) {
     KernelReport& kernel = kernels[index];
     if (first[index] == index) kernel.assessment = assess_unlaunched(kernel.observation, report.device_of(kernel));
   });
-  for (std::size_t index = 0; index < kernels.size(); ++index) {
+  parallel_for(kernels.size(), [&](std::size_t index) {
     if (first[index] != index) kernels[index].assessment = kernels[first[index]].assessment;
-  }
+  });
 }
 
 void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& options, bool is_summary, Report& report) {
@@ -81,7 +81,7 @@ void add_kernels(const std::vector<ChosenKernel>& all, const InspectOptions& opt
     if (!chosen.group->cubin.arch.empty()) observation.arch = chosen.group->cubin.arch;
     if (chosen.group->triton) observation.parameters = chosen.group->triton->parameters;
   });
-  if (!is_summary) identify_kernels(report);
+  if (!is_summary) identify_kernels(report, [](std::size_t count, const auto& work) { parallel_for(count, work); });
 
   parallel_for(all.size(), [&](std::size_t index) {
     KernelReport& kernel = report.kernels[index];
