@@ -76,6 +76,10 @@ double arithmetic_us(const FindingContext& context, Unit pipe) {
   return counted_us(context, pipe) * std::clamp(light / fma, 0.0, 1.0);
 }
 
+bool multiplies_matrices(const FindingContext& context) {
+  return arithmetic_us(context, Unit::tensor) > arithmetic_us(context, Unit::fp32);
+}
+
 std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes) {
   const Estimate& estimate = context.estimate;
   const Observation& observation = context.workload.observation;

@@ -16,6 +16,9 @@ std::optional<double> distinct_bytes(const FindingContext& context);
 // How long a pipe is busy with arithmetic. The part that only makes addresses is left out where counters show it.
 double arithmetic_us(const FindingContext& context, Unit pipe);
 
+// Whether the tensor pipe does most of the arithmetic. It also takes a few moves off the FP32 pipe in other kernels.
+bool multiplies_matrices(const FindingContext& context);
+
 // Traffic and arithmetic that one of the `fixes` removes do not count. Unset where too little is known.
 std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes = {});
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "models/advice/authors.hpp"
+#include "models/advice/floor.hpp"
 #include "models/base/arithmetic.hpp"
 #include "models/queueing/what_if.hpp"
 
@@ -166,7 +167,7 @@ std::optional<Fault<BankConflicts>> find_bank_conflicts(const FindingContext& co
   constexpr double least_l1_kept = 0.05, least_execution_kept = 0.1;
   demand.busy_us[Unit::l1_shared] *= std::max(least_l1_kept, 1 - conflict_us / counted_us);
   scale_execution(demand, std::max(least_execution_kept, 1 - *wasted));
-  return Fault<BankConflicts>{{std::min(1.0, *wasted)},
+  return Fault<BankConflicts>{{std::min(1.0, *wasted), multiplies_matrices(context)},
                               {.demand = demand, .stall = "short_memory", .cost = LineCost::bank_conflicts}};
 }
 

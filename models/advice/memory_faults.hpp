@@ -19,6 +19,7 @@ std::optional<Fault<WastedSectors>> find_scattered_access(const FindingContext& 
 
 struct BankConflicts {
   double share_of_cycles;
+  bool loads_matrices;  // True if it feeds the tensor pipe.
 };
 std::optional<Fault<BankConflicts>> find_bank_conflicts(const FindingContext& context);
 

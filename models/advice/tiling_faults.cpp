@@ -44,8 +44,7 @@ bool multiplies_inputs(const FindingContext& context) {
   constexpr double most_loads_per_multiply = 3;
   constexpr double least_results = 0.5;  // for each thread
   const Counters& counters = context.counters();
-  // The tensor pipe also takes some moves and additions of halves off the FP32 pipe.
-  if (arithmetic_us(context, Unit::tensor) > arithmetic_us(context, Unit::fp32)) return true;
+  if (multiplies_matrices(context)) return true;
   const Architecture& arch = context.workload.profile.limits();
   const double busy_lanes =
       arithmetic_us(context, Unit::fp32) * arch.fp32_lanes + arithmetic_us(context, Unit::fp64) * arch.fp64_lanes;

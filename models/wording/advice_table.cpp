@@ -115,7 +115,10 @@ Advice for_scattered_access(WastedSectors waste) {
 
 Advice for_bank_conflicts(BankConflicts conflicts) {
   return {concat(percent_text(conflicts.share_of_cycles), " of shared memory's cycles go to bank conflicts."),
-          "Pad each row by one element, or swizzle.", "Try other tile sizes, and avoid transposing inside the kernel."};
+          conflicts.loads_matrices
+              ? "Pad each row by 16 bytes, which keeps it aligned for the matrix loads, or swizzle."
+              : "Pad each row by one element, or swizzle.",
+          "Try other tile sizes, and avoid transposing inside the kernel."};
 }
 
 Advice for_local_memory(LocalMemory local) {

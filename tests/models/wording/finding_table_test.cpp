@@ -79,6 +79,12 @@ std::vector<Example> examples() {
          k.counters[shared_wavefronts] = 0.9 * kCycles * kSms;
          k.counters[shared_bank_conflicts] = 0.81 * kCycles * kSms;
        }},
+      {"bank_conflicts", "by 16 bytes", saturating(l1_data_busy),
+       [](Observation& k, Gpu&) {
+         k.counters[shared_wavefronts] = 0.9 * kCycles * kSms;
+         k.counters[shared_bank_conflicts] = 0.81 * kCycles * kSms;
+         k.counters[tensor_busy] = 0.2;
+       }},
       {"local_memory", "spills 64 bytes", saturating(l2_tag_busy),
        [](Observation& k, Gpu&) {
          k.counters[local_load_sectors] = k.counters[global_load_sectors];
