@@ -132,7 +132,7 @@ std::optional<Fault<Rereading>> find_rereading(const FindingContext& context) {
 }
 
 std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext& context) {
-  constexpr double long_wait = 0.2;      // of a block's life
+  constexpr double long_wait = 0.2;      // of a block's life without queueing
   constexpr double least_growth = 1.25;  // A further stage adds a quarter to a half to the shared memory.
   constexpr double most_growth = 1.5;
   const Workload& workload = context.workload;
@@ -155,10 +155,11 @@ std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext
   needs.static_shared_bytes = 0;
   needs.dynamic_shared_bytes = static_cast<std::int64_t>(std::min(most_growth * shared, most_shared));
 
+  const double waiting_share = now.block_us * now.memory_wait * workload.waves() / context.estimate.time_us;
   // Only the first tile is still waited for.
   Demand demand = now;
   scale_memory_wait(demand, 1 / trips);
-  return Fault<ShallowPipeline>{{now.memory_wait},
+  return Fault<ShallowPipeline>{{std::min(1.0, waiting_share)},
                                 {.demand = demand,
                                  .stall = "memory",
                                  .blocks_per_sm = std::clamp(residency(arch, needs).blocks, 1, workload.blocks_per_sm),
