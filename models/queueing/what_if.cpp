@@ -137,7 +137,7 @@ WhatIf predict_what_if(const Workload& workload, const Estimate& estimate,
     what_if.sms.push_back({sms, scaled(time_on_sms(workload, demand, workload.blocks_per_sm, sms))});
   for (const DeviceProfile& other : other_devices) {
     if (other.name != workload.profile.name)
- what_if.devices.push_back({other.name, time_on(workload, estimate, other), other.source});
+      what_if.devices.push_back({other.name, time_on(workload, estimate, other), other.source});
   }
   return what_if;
 }
