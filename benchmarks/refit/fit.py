@@ -25,13 +25,6 @@ PULL = 2
 SPANS = (0.5, 0.3, 0.15, 0.08)
 ROUNDS_PER_SPAN = 6
 
-model: Model  # Each process of the pool has a copy.
-
-
-def use(chosen: Model) -> None:
-    global model
-    model = chosen
-
 
 def weight_of(target: Target) -> float:
     weight = FAMILY_WEIGHTS[target.family]
@@ -42,7 +35,7 @@ def fold_of(target: Target) -> int:
     return zlib.crc32(target.kernel.encode()) % FOLDS
 
 
-def fit(free: list[Constant], held: dict[str, float], left_out: Optional[int]) -> dict[str, float]:
+def fit(model: Model, free: list[Constant], held: dict[str, float], left_out: Optional[int]) -> dict[str, float]:
     """Starts in the middle of each range, so that it learns nothing from the table's values."""
     weights = np.array([0 if fold_of(target) == left_out else weight_of(target) for target in model.targets])
 
@@ -70,7 +63,7 @@ def fit(free: list[Constant], held: dict[str, float], left_out: Optional[int]) -
     return held | {each.name: each.rounded(values[each.name]) for each in free}
 
 
-def print_errors(title: str, errors: Floats) -> None:
+def print_errors(model: Model, title: str, errors: Floats) -> None:
     mean_loss = np.average(np.log1p((errors / ORDINARY_ERROR) ** 2), weights=list(map(weight_of, model.targets)))
     kinds = sorted({target.kind for target in model.targets}, key=str.lower)
     print(f"\n{title}: mean loss {mean_loss:.4f}; median and 90th percentile of the error\n")
@@ -100,19 +93,20 @@ def main() -> None:
         parser.error(f"the table has no {', '.join(unknown)}")
     free = [each for each in constants if each.name not in held]
 
-    use(Model(options.library, recordings(options.program)))
+    model = Model(options.library, recordings(options.program))
     print(f"Fitting {len(free)} constants to {len(model.targets)} measurements of "
           f"{len({target.kernel for target in model.targets})} kernels, and again without each of {FOLDS} folds.\n",
           flush=True)
     with multiprocessing.get_context("fork").Pool() as pool:
-        values, *by_fold = pool.map(functools.partial(fit, free, held), [None, *range(FOLDS)], chunksize=1)
+        values, *by_fold = pool.map(functools.partial(fit, model, free, held), [None, *range(FOLDS)], chunksize=1)
 
     for each in free:
         others = [fold[each.name] for fold in by_fold]
         change = "" if values[each.name] == each.value else f", was {each.value:g}"
         print(f"{each.name:26} {values[each.name]:<6g} {min(others):g} to {max(others):g} across the folds{change}")
-    print_errors("Fitted", model.errors(values))
-    print_errors("Cross-validated", np.choose(list(map(fold_of, model.targets)), list(map(model.errors, by_fold))))
+    print_errors(model, "Fitted", model.errors(values))
+    left_out = np.choose(list(map(fold_of, model.targets)), list(map(model.errors, by_fold)))
+    print_errors(model, "Cross-validated", left_out)
     if not held and any(values[each.name] != each.value for each in constants):
         TABLE.write_text(with_values(table, values))
         print("\nThe table has changed.")

@@ -57,7 +57,7 @@ class Pairs(ProgramTest):
         (product,) = [kernel for kernel in recording["kernels"] if kernel["name"] == "column_product"]
         self.assertNotIn("global_load_bytes_per_sector", product["counters"])
         del product["counters"]["l1_writeback_busy"]
-        first = self.kernel("analyze", self.write("r.json", {**recording, "kernels": [{**product, "experiments": []}]}), "--device",
-                            "h100")["findings"][0]
+        file = self.write("r.json", {**recording, "kernels": [{**product, "experiments": []}]})
+        first = self.kernel("analyze", file, "--device", "h100")["findings"][0]
         self.assertEqual(first["id"], "uncoalesced")
         self.assert_near(first["speedup"], 13.9, 0.25)

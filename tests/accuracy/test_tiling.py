@@ -46,9 +46,10 @@ class Series(ProgramTest):
                 self.assertLessEqual(finding["speedup"] or 1, 1.001 * ratio, kernel["name"])
 
     def test_the_report_opens_with_the_floor_and_says_when_it_knows_no_way_there(self):
-        lines = self.run_program("analyze", DATA / "corpus/kernels.csv", "--only", "l2_read").stdout.strip().splitlines()
+        command = ("analyze", DATA / "corpus/kernels.csv", "--only", "l2_read")
+        lines = self.run_program(*command).stdout.strip().splitlines()
         self.assertRegex(lines[1], r"^  [\d.]+x its floor of [\d.]+ us$")
         self.assertIn("knows of no change", " ".join(lines))
-        brief = json.loads(self.text("analyze", DATA / "corpus/kernels.csv", "--only", "l2_read", "--format", "brief"))
+        brief = json.loads(self.text(*command, "--format", "brief"))
         self.assertLess(5 * brief["kernels"][0]["floor_us"], brief["kernels"][0]["time_us"])
         self.assertFalse(brief["kernels"][0]["stop"])

@@ -38,7 +38,7 @@ class Recordings(ProgramTest):
 
     @unittest.skipUnless(LIBRARY.exists() and importlib.util.find_spec("scipy"), "needs the target refit, and SciPy")
     def test_the_fit_predicts_what_the_program_does_and_a_constant_moves_it(self):
-        from fit import fit, use
+        from fit import fit
         from model import Model
         recording = counted(str(PROGRAM), DATA / "textbook/launches.h100.json")
         model = Model(str(LIBRARY), [recording])
@@ -49,5 +49,4 @@ class Recordings(ProgramTest):
         # From times that the model itself gives, the fit must find the value that gave them.
         (turnaround,) = [each for each in constants_in(TABLE.read_text()) if each.name == "kTurnaroundCycles"]
         model.measured *= math.e ** model.errors({**VALUES, turnaround.name: 600})
-        use(model)
-        self.assert_near(fit([turnaround], VALUES, None)[turnaround.name], 600, 0.1)
+        self.assert_near(fit(model, [turnaround], VALUES, None)[turnaround.name], 600, 0.1)
