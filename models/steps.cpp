@@ -31,8 +31,9 @@ std::optional<std::string> occupancy_advice(const Evidence& evidence, const Conc
 
 std::optional<Finding> finding_of(FindingId id, const Recommendation& recommendation, const FindingContext& context,
                                   std::optional<double> floor) {
+  if (!recommendation.message) return std::nullopt;
   const std::optional<Gain> gain = gain_of(context, recommendation.fix, floor);
-  if (!gain || !recommendation.message) return std::nullopt;
+  if (!gain) return std::nullopt;
   Finding finding{id, gain->severity, *recommendation.message, gain->speedup};
   finding.changes_results = recommendation.changes_results;
   if (gain->line != nullptr) finding.location = concat(gain->line->file, ":", gain->line->line);

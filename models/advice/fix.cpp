@@ -49,6 +49,15 @@ double streaming_us(const FindingContext& context, double bytes) {
   return bytes / context.workload.device.dram_gb_per_s(context.demand().read_share) / 1000;
 }
 
+int blocks_per_sm_with(const Workload& workload, int threads, double shared_factor) {
+  BlockNeeds needs = workload.needs;
+  needs.threads = threads;
+  needs.dynamic_shared_bytes = static_cast<std::int64_t>(static_cast<double>(needs.shared_bytes()) * shared_factor);
+  needs.static_shared_bytes = 0;
+  needs.carveout_percent.reset();
+  return residency(workload.profile.limits(), needs).blocks;
+}
+
 bool has_all_registers(const Workload& workload) {
   constexpr int most_addressed = 255;
   return workload.needs.registers >= std::min(most_addressed, workload.profile.limits().registers_per_thread);

@@ -7,6 +7,8 @@
 
 namespace warpbound {
 
+constexpr double kWidestLoadBytes = 16;  // of one thread
+
 // What the search for faults may read. The assessment has its verdict and figures, but no findings yet.
 struct FindingContext {
   const Workload& workload;
@@ -43,6 +45,9 @@ void scale_execution(Demand& demand, double factor);
 // The time that DRAM needs for `bytes` of streaming traffic.
 double streaming_us(const FindingContext& context, double bytes);
 double global_sectors(const Counters& counters);
+
+// The blocks that an SM would hold with this many threads each, and this factor on their shared memory.
+int blocks_per_sm_with(const Workload& workload, int threads, double shared_factor);
 
 // Whether its threads have the most registers that ptxas gives.
 bool has_all_registers(const Workload& workload);

@@ -20,6 +20,6 @@ double arithmetic_us(const FindingContext& context, Unit pipe);
 bool multiplies_matrices(const FindingContext& context);
 
 // Traffic and arithmetic that one of the `fixes` removes do not count. Unset where too little is known.
-std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes = {});
+std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes);
 
 }  // namespace warpbound

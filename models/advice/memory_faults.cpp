@@ -14,7 +14,6 @@ namespace {
 using enum Counter;
 
 constexpr double kWordBytes = 4;
-constexpr double kWidestLoadBytes = 16;
 
 // Widths are powers of two, and what shows one may fall short of it by the factor `slack`.
 double width_within(double estimate, double slack) { return std::exp2(std::floor(std::log2(slack * estimate))); }

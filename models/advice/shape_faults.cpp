@@ -5,19 +5,6 @@
 #include "models/base/arithmetic.hpp"
 
 namespace warpbound {
-namespace {
-
-int blocks_per_sm_with(const Workload& workload, int threads, double shared_factor) {
-  BlockNeeds needs = workload.needs;
-  needs.threads = threads;
-  needs.dynamic_shared_bytes = static_cast<std::int64_t>(static_cast<double>(needs.shared_bytes()) * shared_factor);
-  needs.static_shared_bytes = 0;
-  needs.carveout_percent.reset();
-  return residency(workload.profile.limits(), needs).blocks;
-}
-
-}  // namespace
-
 std::optional<Fault<SmallGrid>> find_small_grid(const FindingContext& context) {
   const Workload& workload = context.workload;
   const bool leaves_sms_idle = workload.blocks < workload.device.sms;

@@ -147,13 +147,9 @@ std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext
       now.memory_wait < long_wait || !multiplies_inputs(context))
     return std::nullopt;
 
-  const Architecture& arch = workload.profile.limits();
-  const auto most_shared = static_cast<double>(arch.shared_bytes_per_block);
+  const auto most_shared = static_cast<double>(workload.profile.limits().shared_bytes_per_block);
   if (least_growth * shared > most_shared) return std::nullopt;
-  BlockNeeds needs = workload.needs;
-  needs.carveout_percent.reset();
-  needs.static_shared_bytes = 0;
-  needs.dynamic_shared_bytes = static_cast<std::int64_t>(std::min(most_growth * shared, most_shared));
+  const int fitting = blocks_per_sm_with(workload, workload.needs.threads, std::min(most_growth, most_shared / shared));
 
   const double waiting_share = now.block_us * now.memory_wait * workload.waves() / context.estimate.time_us;
   // Only the first tile is still waited for.
@@ -162,14 +158,13 @@ std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext
   return Fault<ShallowPipeline>{{std::min(1.0, waiting_share)},
                                 {.demand = demand,
                                  .stall = "memory",
-                                 .blocks_per_sm = std::clamp(residency(arch, needs).blocks, 1, workload.blocks_per_sm),
+                                 .blocks_per_sm = std::clamp(fitting, 1, workload.blocks_per_sm),
                                  .cost = LineCost::memory_wait,
                                  .most_speedup = most_tiled_speedup(context)}};
 }
 
 std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& context) {
   using enum Counter;
-  constexpr double widest_load = 16;
   constexpr double is_a_loop = 4;            // loads of a warp
   constexpr double many_exchanges = 5;       // shuffles or accesses to shared memory for each load
   constexpr double for_each_exchange = 2.5;  // instructions: the exchange, its arithmetic, and some of the control
@@ -179,16 +174,16 @@ std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& 
   const double requests = counters.or_zero(global_load_requests);
   const double exchanges = shared_bytes_moved(counters) / kLineBytes;
   // A warp's load has as many sectors as a thread's has bytes.
-  const double width = counters.ratio(global_load_sectors, global_load_requests).value_or(widest_load);
+  const double width = counters.ratio(global_load_sectors, global_load_requests).value_or(kWidestLoadBytes);
   const bool reduces_in_a_loop = requests >= is_a_loop * context.workload.warps() &&
                                  counters[global_store_requests] < few_results * requests &&
                                  exchanges >= many_exchanges * requests && counters[instructions] > 0.0;
   // Asynchronous copies pass through shared memory too, and are fewer among the loads than among the requests.
   constexpr double nearly_all = 0.9;
   const bool copies = counters[loads].value_or(requests) < nearly_all * requests;
-  if (!reduces_in_a_loop || copies || 2 * width > widest_load || multiplies_inputs(context)) return std::nullopt;
+  if (!reduces_in_a_loop || copies || 2 * width > kWidestLoadBytes || multiplies_inputs(context)) return std::nullopt;
 
-  const double factor = widest_load / std::max(1.0, width);
+  const double factor = kWidestLoadBytes / std::max(1.0, width);
   const double overhead = std::min(most_overhead, for_each_exchange * exchanges / counters.or_zero(instructions));
   const double kept = 1 - overhead * (1 - 1 / factor);
   Demand demand = context.demand();

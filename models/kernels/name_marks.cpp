@@ -88,19 +88,19 @@ void mark_overloads(const Overloads& overloads) {
 void mark_similar_names(std::vector<KernelReport>& kernels, const ForEach& for_each) {
   std::vector<std::string> names(kernels.size());
   for_each(kernels.size(), [&](std::size_t index) { names[index] = stable_name(kernels[index].observation); });
-  struct Spelling {
+  struct NameParts {
     std::string name, label, function, parameters;
     std::vector<NameMarks*> marks;
   };
-  std::vector<Spelling> spellings;
+  std::vector<NameParts> distinct;
   std::unordered_map<std::string_view, std::size_t> places;
   for (std::size_t index = 0; index < kernels.size(); ++index) {
-    const auto [place, is_new] = places.try_emplace(names[index], spellings.size());
-    if (is_new) spellings.push_back({.name = names[index]});
-    spellings[place->second].marks.push_back(&(kernels[index].observation.name_marks = {}));
+    const auto [place, is_new] = places.try_emplace(names[index], distinct.size());
+    if (is_new) distinct.push_back({.name = names[index]});
+    distinct[place->second].marks.push_back(&(kernels[index].observation.name_marks = {}));
   }
-  for_each(spellings.size(), [&](std::size_t index) {
-    Spelling& each = spellings[index];
+  for_each(distinct.size(), [&](std::size_t index) {
+    NameParts& each = distinct[index];
     const std::string whole = without_return_type(each.name);
     each.label = kernel_label({.name = each.name}, kNarrowestLabel);
     each.parameters = parameter_list(each.name);
@@ -108,7 +108,7 @@ void mark_similar_names(std::vector<KernelReport>& kernels, const ForEach& for_e
   });
 
   std::map<std::string, std::map<std::string, Overloads>> by_label;
-  for (const Spelling& each : spellings) {
+  for (const NameParts& each : distinct) {
     auto& all = by_label[each.label][each.function][each.parameters];
     all.insert(all.end(), each.marks.begin(), each.marks.end());
   }
