@@ -54,6 +54,7 @@ if(WARPBOUND_HAS_CUDA)
 endif()
 
 add_subdirectory(analyzer/profiler/interposer)
+add_subdirectory(analyzer/profiler/python)
 
 # Tests of the whole program, as a user runs it. Those in gpu/ need a GPU, and skip where there is none.
 file(GLOB program_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

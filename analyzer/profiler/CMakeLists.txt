@@ -1,6 +1,7 @@
 add_subdirectory(capture)
 add_subdirectory(plans)
 add_subdirectory(interposer)
+add_subdirectory(python)
 add_subdirectory(recorder)
 if(WARPBOUND_HAS_CUDA)
   add_subdirectory(instruments)

@@ -142,7 +142,8 @@ WARPBOUND_NAMED_ENUM(FindingId, other, small_grid, tail_wave, block_launch, bloc
                      atomics, warp_atomics, occupancy, debug_build, above_peak, non_finite_output, untouched_output,
                      output_differs, declared_flops, declared_bytes, fits_in_l2, too_short, throttled, host_transfers,
                      page_faults, tiny_launches, tiny_graph_nodes, reuse, pipeline_depth, work_per_thread,
-                     constant_memory, tensor_cores, integer_division)
+                     constant_memory, tensor_cores, integer_division, fusion, attention, odd_sizes, needless_copies,
+                     unfused_optimizer, python_loop, host_waits, host_work, better_operator)
 
 // The values to try, all together. docs/formats.md defines each.
 struct Suggestion {

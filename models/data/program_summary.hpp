@@ -37,6 +37,24 @@ struct Overhead {
   double run_us = 0;   // From the first launch to the end of the process.
   double held_us = 0;  // The part of that for which the profiler blocked the process or slowed its launches.
   double exit_us = 0;  // The time that it then took to finish the report.
+  // What a program with a step lost in all, and how many times longer its loop took than it does by itself.
+  std::optional<double> added_us;
+  std::optional<double> loop_slowdown;
+};
+
+// The GPU time of one line of the user's Python in one module: in a step, or in all where the program has none.
+struct ProgramLine {
+  std::string file;
+  int line = 0;
+  std::optional<std::string> source;
+  std::optional<std::string> module;
+  double total_us = 0;  // This is of the whole run.
+  std::optional<double> step_us;
+  std::optional<double> backward_share;
+  std::optional<double> floor_us;      // of a step
+  Verdict verdict = Verdict::unknown;  // that of most of its kernel time
+
+  [[nodiscard]] double ranked_us() const { return step_us.value_or(total_us); }
 };
 
 // What an idle GPU was waiting for.
@@ -79,11 +97,13 @@ struct ProgramSummary {
   std::vector<Transfers> transfers;
   EnumMap<Verdict, double> time_shares;  // Each verdict's share of the kernel time.
   double counted_share = 0;              // The share of the kernel time whose verdicts rest on counters.
-  std::vector<Finding> findings;         // Their speed-ups apply to the whole program's GPU time.
+  std::vector<Finding> findings;         // Their speed-ups are of a step, or else of all the GPU's time.
   std::vector<Scope> scopes;             // Summed over all kernels, and sorted by time, the most first.
   std::optional<Overhead> overhead;
   std::optional<GapsByKind> gaps;           // These add up to the idle time.
   std::optional<std::string> simulated_on;  // The GPU that was stood in for. All times are then predictions.
+  std::optional<Step> step;
+  std::vector<ProgramLine> lines;  // Sorted by time, the most first.
 };
 
 }  // namespace warpbound

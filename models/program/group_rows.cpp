@@ -32,7 +32,7 @@ class LaunchGroups::RowMaker {
   GroupRow row(std::size_t index, ScopeTimes& all_scopes) const {
     constexpr std::size_t most_scopes = 24;
     const Class& own = classes_[index];
-    GroupRow row{.kernel = group_.kernel, .key = group_.key, .has_siblings = count() > 1};
+    GroupRow row{.kernel = group_.kernel, .key = group_.key, .group = group_.id, .has_siblings = count() > 1};
     Observation& observation = row.kernel.observation;
     const ScopeTimes scopes = add_times(own, observation);
     for (const auto& [scope, time_us] : scopes) all_scopes[scope] += time_us;
@@ -134,19 +134,28 @@ class LaunchGroups::RowMaker {
     const std::vector<double> times = pooled_times(own);
     const double median = times.empty() ? mean_us : quantile(times, 0.5);
     if (median > 0) observation.time_us = median;
-    observation.timing = {.launch_count = own.launches + disturbed_launches,
-                          .total_us = own.total_us + mean_us * static_cast<double>(disturbed_launches)};
-    if (disturbed_launches > 0 && own.launches > 0) observation.timing.timed_count = own.launches;
+    std::int64_t launches = own.launches + disturbed_launches;
+    double total_us = own.total_us + mean_us * static_cast<double>(disturbed_launches);
+    for (const auto& [number, bin] : own.bins) {
+      launches += bin->untimed_launches;
+      total_us += bin->untimed_us;
+    }
+    observation.timing = {.launch_count = launches, .total_us = total_us};
+    if (launches > own.launches && own.launches > 0) observation.timing.timed_count = own.launches;
     if (times.size() > 1 && median > 0)
       observation.timing.spread = (quantile(times, 0.9) - quantile(times, 0.1)) / median;
 
     ScopeTimes scopes;
+    CallerTimes callers;
     for (const auto& [number, bin] : own.bins) {
       for (const auto& [scope, time_us] : bin->scopes) scopes[scope] += time_us;
+      for (const auto& [caller, time_us] : bin->callers) callers[caller] += time_us;
     }
     for (const Disturbed* disturbed : own.disturbed) {
-      for (const auto& [scope, launches] : disturbed->scope_launches) scopes[scope] += launches * mean_us;
+      for (const auto& [scope, count] : disturbed->scope_launches) scopes[scope] += count * mean_us;
+      for (const auto& [caller, count] : disturbed->caller_launches) callers[caller] += count * mean_us;
     }
+    observation.callers = ranked_callers(callers);
     return scopes;
   }
 

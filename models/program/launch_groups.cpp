@@ -30,6 +30,7 @@ GroupKey LaunchGroups::group_of(const LaunchRecord& launch) {
 
   Group& group = entry->second;
   group.key = overflows ? name : key_of(launch);
+  group.id = id;
   group.code = launch.code;
   group.order = std::ssize(groups_);
   group.kernel.gpu = launch.gpu;
@@ -47,6 +48,14 @@ GroupKey LaunchGroups::group_of(const LaunchRecord& launch) {
   return id;
 }
 
+std::vector<int> LaunchGroups::scopes_of(const LaunchRecord& launch) {
+  std::vector<int> scopes;
+  for (const std::string& name : launch.scopes) scopes.push_back(scope_names_.number_of(name));
+  std::sort(scopes.begin(), scopes.end());
+  scopes.erase(std::unique(scopes.begin(), scopes.end()), scopes.end());
+  return scopes;
+}
+
 GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
   const GroupPlace place{group_of(launch), time_bin_of(launch.time_us)};
   Group& group = groups_[place.group];
@@ -54,10 +63,7 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
   tiny_launches_ += launch.time_us < kTinyLaunchUs ? 1 : 0;
   total_us_ += launch.time_us;
   longest_us_ = std::max(longest_us_, launch.time_us);
-  std::vector<int> scopes;
-  for (const std::string& name : launch.scopes) scopes.push_back(scope_names_.number_of(name));
-  std::sort(scopes.begin(), scopes.end());
-  scopes.erase(std::unique(scopes.begin(), scopes.end()), scopes.end());
+  const std::vector<int> scopes = scopes_of(launch);
 
   if (launch.counted_as) group.counted_times_us[*launch.counted_as] = launch.time_us;
   if (launch.counted_as || launch.is_disturbed) {
@@ -66,6 +72,7 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
     disturbed.graph_launches += launch.in_graph ? 1 : 0;
     disturbed.total_us += launch.time_us;
     for (const int scope : scopes) ++disturbed.scope_launches[scope];
+    if (launch.caller != nullptr) ++disturbed.caller_launches[launch.caller];
     return place;
   }
   Bin& bin = group.bins[place.bin];
@@ -73,6 +80,7 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
   bin.total_us += launch.time_us;
   if (!launch.in_graph) bin.site = launch.site;
   for (const int scope : scopes) bin.scopes[scope] += launch.time_us;
+  if (launch.caller != nullptr) bin.callers[launch.caller] += launch.time_us;
   // Reservoir sampling: every launch is equally likely to be among those that give the median.
   const std::size_t slot = random_() % ++bin.launches;
   if (bin.times_us.size() < kSampledTimes) {
@@ -81,6 +89,20 @@ GroupPlace LaunchGroups::add(const LaunchRecord& launch) {
     bin.times_us[slot] = launch.time_us;
   }
   return place;
+}
+
+void LaunchGroups::repeat(const LaunchRecord& launch, const GroupPlace& place, std::int64_t count) {
+  const double time_us = launch.time_us * static_cast<double>(count);
+  Group& group = groups_.at(place.group);
+  group.total_us += time_us;
+  total_us_ += time_us;
+  tiny_launches_ += launch.time_us < kTinyLaunchUs ? count : 0;
+  Bin& bin = group.bins.at(place.bin);
+  bin.untimed_launches += count;
+  bin.untimed_us += time_us;
+  bin.graph_launches += launch.in_graph ? count : 0;
+  for (const int scope : scopes_of(launch)) bin.scopes[scope] += time_us;
+  if (launch.caller != nullptr) bin.callers[launch.caller] += time_us;
 }
 
 void LaunchGroups::add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns) {

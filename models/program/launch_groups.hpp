@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "models/data/program_summary.hpp"
+#include "models/program/callers.hpp"
 #include "models/program/launch_record.hpp"
 #include "models/program/overlap_finder.hpp"
 #include "models/program/pass_merging.hpp"
@@ -28,6 +29,7 @@ struct GroupedKernel {
 struct GroupRow {
   GroupedKernel kernel;
   GroupKey key = 0;
+  GroupKey group = 0;  // as in a GroupPlace
   int first_bin = 0;
   int last_bin = 0;
   std::uint64_t site = 0;     // one of its launches' sites
@@ -42,6 +44,8 @@ struct GroupRow {
 class LaunchGroups {
  public:
   GroupPlace add(const LaunchRecord& launch);
+  // Adds launches that were not traced, and are taken to have been like `launch`, which add() put at `place`.
+  void repeat(const LaunchRecord& launch, const GroupPlace& place, std::int64_t count);
   // Notes when a launch ran. Launches that run beside others differ in time without doing different work.
   void add_interval(const GroupPlace& place, int gpu, std::int64_t start_ns, std::int64_t end_ns);
   // Each pass is counted on another launch; they are brought to one time scale when the observation is made.
@@ -65,7 +69,10 @@ class LaunchGroups {
     std::int64_t graph_launches = 0;
     double total_us = 0;
     std::vector<double> times_us;  // a uniform random sample of the launches' times
+    std::int64_t untimed_launches = 0;
+    double untimed_us = 0;
     ScopeTimes scopes;
+    CallerTimes callers;
     SampledWork sampled;
     std::uint64_t site = 0;
   };
@@ -76,11 +83,13 @@ class LaunchGroups {
     std::int64_t graph_launches = 0;
     double total_us = 0;
     ScopeTimes scope_launches;
+    CallerTimes caller_launches;
   };
 
   struct Group {
     GroupedKernel kernel;
     GroupKey key = 0;
+    GroupKey id = 0;
     std::uint64_t code = 0;
     std::int64_t order = 0;
     double total_us = 0;
@@ -92,6 +101,7 @@ class LaunchGroups {
 
   class RowMaker;
   GroupKey group_of(const LaunchRecord& launch);
+  std::vector<int> scopes_of(const LaunchRecord& launch);
 
   std::unordered_map<GroupKey, Group> groups_;
   std::map<std::pair<GroupKey, std::uint32_t>, Readings> readings_;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "models/base/arithmetic.hpp"
+#include "models/data/caller.hpp"
 
 namespace warpbound {
 
@@ -29,6 +30,7 @@ struct LaunchRecord {
   std::uint64_t code = 0;               // It tells apart kernels that share a name, and is 0 if unknown.
   std::uint64_t site = 0;               // its place in the program's loop, judged by the launch before it
   bool is_disturbed = false;            // An experiment or an instrument changed its time.
+  const Caller* caller = nullptr;
 };
 
 // A hash of a kernel and its configuration. It uses only what is known before a launch runs.

@@ -125,6 +125,13 @@ void Timeline::add_copy(int gpu, std::int64_t start_ns, std::int64_t end_ns, con
   add(gpu, kind, start_ns, end_ns);
 }
 
+void Timeline::repeat_copy(const Transfers& copy, double time_us, std::int64_t count) {
+  const int kind = copy_kind(copy);
+  transfers_[kind].count += count;
+  transfers_[kind].bytes += copy.bytes * static_cast<double>(count);
+  untraced_us_[kind] += time_us * static_cast<double>(count);
+}
+
 void Timeline::summarize(ProgramSummary& summary) const {
   auto transfers = transfers_;
   summary.span_us = summary.idle_time_us = 0;
@@ -137,6 +144,11 @@ void Timeline::summarize(ProgramSummary& summary) const {
     lane.gaps.add_to(*summary.gaps);
     for (int kind = 0; kind < kCopyKinds; ++kind)
       transfers[kind].overlapped_us += microseconds(lane.overlapped_ns[kind]);
+  }
+  for (int kind = 0; kind < kCopyKinds; ++kind) {
+    Transfers& copies = transfers[kind];
+    if (copies.time_us > 0) copies.overlapped_us *= 1 + untraced_us_[kind] / copies.time_us;
+    copies.time_us += untraced_us_[kind];
   }
   summary.transfers.clear();
   std::copy_if(transfers.begin(), transfers.end(), std::back_inserter(summary.transfers),

@@ -18,6 +18,8 @@ class Timeline {
   void add_kernel(int gpu, std::int64_t start_ns, std::int64_t end_ns, std::optional<std::uint32_t> graph_launch);
   // Takes the direction, the kind and the bytes of `copy`.
   void add_copy(int gpu, std::int64_t start_ns, std::int64_t end_ns, const Transfers& copy);
+  // Adds copies that were not traced, and are taken to have been like one that was.
+  void repeat_copy(const Transfers& copy, double time_us, std::int64_t count);
   // Adds time that the profiler itself took, during which an idle GPU is not the program's fault.
   void add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns);
 
@@ -75,6 +77,7 @@ class Timeline {
 
   std::map<int, Lane> lanes_;
   std::array<Transfers, kCopyKinds> transfers_{};
+  std::array<double, kCopyKinds> untraced_us_{};
 };
 
 }  // namespace warpbound

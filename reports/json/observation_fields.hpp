@@ -51,6 +51,26 @@ void fields(auto& field, ReportedResidency& value) {
   field.added("achieved_occupancy", value.achieved_occupancy);
 }
 
+void fields(auto& field, Caller& value) {
+  WARPBOUND_FIELD(file);
+  WARPBOUND_FIELD(line);
+  WARPBOUND_FIELD(source);
+  WARPBOUND_FIELD(function);
+  WARPBOUND_FIELD(module);
+  field("operator", value.operator_name);
+  WARPBOUND_FIELD(shapes);
+  WARPBOUND_FIELD(backward);
+  WARPBOUND_FIELD(total_us);
+  field.unless_usual("compiled", value.is_compiled, false);
+  field.unless_usual("optimizer", value.in_optimizer, false);
+}
+
+void fields(auto& field, StepShare& value) {
+  WARPBOUND_FIELD(row);
+  WARPBOUND_FIELD(launch_count);
+  WARPBOUND_FIELD(time_us);
+}
+
 void fields(auto& field, Timing& value) {
   WARPBOUND_FIELD(launch_count);
   WARPBOUND_FIELD(spread);
@@ -140,6 +160,8 @@ void fields(auto& field, Observation& value) {
   field.unless_usual("counter_source", value.counters.source, CounterSource::counted);
   WARPBOUND_FIELD(extra_metrics);
   field.added("scopes", value.scopes);
+  field.added("callers", value.callers);
+  field.if_set("step", value.step);
   field.added("sampling", value.sampling);
   field.added("simulation", value.simulation);
   field.unless_usual("from_python", value.from_python, false);

@@ -16,8 +16,6 @@ namespace {
 // A buffer holds some 1,000 launches. It is delivered only when they have all ended, so a small one arrives sooner.
 constexpr std::size_t kBufferBytes = kMiB / 4;
 
-constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                            CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 // CUPTI launches this one itself, for each counted range.
 constexpr std::string_view kProfilersOwnKernel = "WaitNs";
 
@@ -136,11 +134,11 @@ bool is_clock_replaced() {
 void record_activity() {
   WARPBOUND_CUPTI(cuptiActivityRegisterTimestampCallback, wall_clock_ns);
   WARPBOUND_CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
-  for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI(cuptiActivityEnable, kind);
+  for (const CUpti_ActivityKind kind : kTracedKinds) WARPBOUND_CUPTI(cuptiActivityEnable, kind);
 }
 
 void stop_activity() {
-  for (const CUpti_ActivityKind kind : kKinds) WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, kind);
+  for (const CUpti_ActivityKind kind : kTracedKinds) WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, kind);
   flush_activity(true);  // No buffer of ours may reach the next profiler.
 }
 

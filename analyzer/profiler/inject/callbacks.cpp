@@ -8,6 +8,7 @@
 #include "analyzer/gpu/cupti/pc_sampler.hpp"
 #include "analyzer/gpu/driver/driver.hpp"
 #include "analyzer/profiler/inject/capture_callbacks.hpp"
+#include "analyzer/profiler/inject/host_calls.hpp"
 #include "analyzer/profiler/inject/launch_callbacks.hpp"
 #include "analyzer/profiler/inject/recording.hpp"
 #include "analyzer/profiler/instruments/early_exit.hpp"
@@ -93,7 +94,8 @@ void on_driver_call(Recording& recording, CUpti_CallbackId id, const CUpti_Callb
     if (enters) recorder.capture_began();
     if (failed) recorder.capture_ended();
   } else if (is_in(kCaptureEnds, id)) {
-    if (!enters && has_ended_a_capture(call)) recorder.capture_ended();
+    CUgraph* graph = parameters_of<cuStreamEndCapture_params>(call).phGraph;
+    if (!enters && has_ended_a_capture(call)) recorder.capture_ended(!failed && graph != nullptr ? *graph : nullptr);
   } else if (is_in(kSharings, id)) {
     if (enters || failed) return;
     if (id != DRIVER_CALL(cuMemSetAccess) ||
@@ -101,8 +103,10 @@ void on_driver_call(Recording& recording, CUpti_CallbackId id, const CUpti_Callb
       recorder.collector().saw_peer();
   } else if (is_in(kGraphLaunches, id)) {
     on_graph_launch(recording, id, call);
-  } else if (recording.capturer() == nullptr ||
-             !on_call_for_captures(*recording.capturer(), *recording.graphs(), id, call)) {
+  } else {
+    const bool is_for_captures =
+        recording.capturer() != nullptr && on_call_for_captures(*recording.capturer(), *recording.graphs(), id, call);
+    if (on_host_call(recorder, id, call) || is_for_captures) return;
     const LaunchKind kind = is_in(kPlainLaunches, id)         ? LaunchKind::plain
                             : is_in(kCooperativeLaunches, id) ? LaunchKind::cooperative
                                                               : LaunchKind::configured;
@@ -169,6 +173,9 @@ void watch_calls(const ProfileSettings& settings) {
   };
   enable(CUPTI_CB_DOMAIN_DRIVER_API, {kPlainLaunches, kCooperativeLaunches, kConfiguredLaunches, kGraphLaunches,
                                       kCaptureStarts, kCaptureEnds, kSharings});
+  // CUPTI still names some calls that it no longer reports.
+  for (const CUpti_CallbackId id : settings.extent != Extent::function ? host_calls() : std::vector<CUpti_CallbackId>())
+    WARPBOUND_CUPTI_RESULT(cuptiEnableCallback, 1, subscription, CUPTI_CB_DOMAIN_DRIVER_API, id);
   enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}});
   if (settings.extent != Extent::program || settings.capture)
     enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_MODULE_PROFILED}});

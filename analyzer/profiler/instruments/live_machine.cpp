@@ -40,6 +40,12 @@ const CountedMetrics& counted_metrics(CUcontext context, int gpu, const ProfileS
   return known.emplace(key, CountedMetrics{std::move(set), std::move(left_out)}).first->second;
 }
 
+// Reports point into it, and PyTorch may call it at any time.
+PythonCallers& python_callers() {
+  static auto* callers = new PythonCallers;
+  return *callers;
+}
+
 class LiveInstruments : public Instruments {
  public:
   LiveInstruments(CUcontext context, const ProfileSettings& settings) : context_(context), settings_(settings) {
@@ -190,6 +196,17 @@ void LiveMachine::within(Handle context, const std::function<void()>& work) {
 double LiveMachine::processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 void LiveMachine::flush_records() { WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, 0); }
+
+void LiveMachine::trace(bool is_on) {
+  for (const CUpti_ActivityKind kind : kTracedKinds)
+    is_on ? WARPBOUND_CUPTI_RESULT(cuptiActivityEnable, kind) : WARPBOUND_CUPTI_RESULT(cuptiActivityDisable, kind);
+}
+
+Origin LiveMachine::origin() { return python_callers().origin(); }
+
+void LiveMachine::watch_operators(bool is_on) { python_callers().watch_operators(is_on); }
+
+std::vector<std::string> LiveMachine::notes() { return python_callers().notes(); }
 
 std::unique_ptr<PeriodicTask> LiveMachine::repeat(std::function<std::int64_t()> round) {
   return std::make_unique<PeriodicThread>(std::move(round));

@@ -19,7 +19,8 @@ struct UnsettledKernels {
   bool are_established = false;
 };
 
-UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows);
+// `with_frameworks` includes those of PyTorch's operators and compiler.
+UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows, bool with_frameworks = true);
 
 // Counts each pass once on each target, pass after pass. A target that does not come round again is given up.
 class TargetedPasses {

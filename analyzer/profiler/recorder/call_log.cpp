@@ -13,6 +13,12 @@ constexpr std::size_t kRememberedCodes = 64;
 
 }  // namespace
 
+GroupKey shape_of(LaunchRecord launch) {
+  launch.gpu = 0;
+  launch.code = 0;
+  return key_of(launch);
+}
+
 void CallLog::add(CallInfo info) {
   constexpr std::uint32_t half_of_all_numbers = kStillOpen / 2;
   if (info.id < last_id() && last_id() - info.id > half_of_all_numbers) {  // The numbers have wrapped around.

@@ -6,11 +6,29 @@
 
 #include "analyzer/profiler/plans/experiment_log.hpp"
 #include "analyzer/profiler/recorder/open_ranges.hpp"
+#include "models/loop/step_event.hpp"
 
 namespace warpbound {
 
 // How an experiment has changed a launch.
 enum class Throttling { none, padded_shared_memory, fewer_sms };
+
+// Where in the program a call was made. The members are those of a StepEvent.
+struct CallOrigin {
+  std::uint64_t signature = 0;
+  const Caller* caller = nullptr;
+  std::shared_ptr<const OperatorCall> operation;
+  double host_us = 0;
+  bool is_watched = false;
+};
+
+// The calls that were captured into a graph, by their shapes and then in order. Copies have the shape 0.
+using CapturedCalls = std::unordered_map<GroupKey, std::vector<CallOrigin>>;
+
+// A hash of what both a launch's call and the record of its graph's node show.
+GroupKey shape_of(LaunchRecord launch);
+
+struct ModelStep;
 
 // What was known when a launch was made, and is missing from CUPTI's record of it.
 struct CallInfo {
@@ -26,6 +44,10 @@ struct CallInfo {
   std::optional<ExperimentPoint> point;  // It is set if the launch takes part in an experiment.
   Throttling throttling = Throttling::none;
   bool is_answered = false;  // Its record has come, or none will.
+  CallOrigin origin;
+  std::shared_ptr<const CapturedCalls> nodes;  // of a graph
+  std::shared_ptr<ModelStep> model;            // It is set if the call is of the step before a rest.
+  std::int64_t place_in_model = 0;
 };
 
 // Keeps the CallInfo of recent calls until their records come. A record carries its call's correlation id.

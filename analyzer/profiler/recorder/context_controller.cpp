@@ -62,6 +62,11 @@ void ContextController::after_launch(const LaunchCall& call) {
   work_was_launched();
 }
 
+void ContextController::fetch_records() {
+  if (!context_.collector.has_peers()) context_.wait_until_idle();
+  context_.pause_for([&] { context_.machine.flush_records(); });
+}
+
 bool ContextController::poll_until_idle() {
   // The first wait is short, so that the caller can still be interrupted. Each wait is for all work so far, to which
   // another thread may keep adding, so later waits are longer.

@@ -35,6 +35,11 @@ class ContextController {
   // Nothing may wait for the GPU during a capture, and a graph would spoil an open pass.
   virtual void before_capture() = 0;
 
+  // Returns true if no instrument needs the next launches.
+  virtual bool allows_rest() { return false; }
+  // Delivers the records of the launches so far, if the GPU may be waited for.
+  void fetch_records();
+
   // Waits briefly, and returns whether all work so far has ended. Throws if that work failed.
   bool poll_until_idle();
   // Called when the recorded function has returned and its work has ended.

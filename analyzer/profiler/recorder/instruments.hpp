@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/profiler/python/python_callers.hpp"
 #include "analyzer/profiler/recorder/launch_call.hpp"
 #include "models/data/address_stalls.hpp"
 #include "models/data/architecture.hpp"
@@ -142,6 +143,12 @@ class Machine {
   virtual double processor_seconds() = 0;
   // Delivers the records of finished work to the collector, as far as they can be had.
   virtual void flush_records() = 0;
+  // Calls that are made while this is off leave no records.
+  virtual void trace(bool is_on) = 0;
+  // These three are those of PythonCallers.
+  virtual Origin origin() = 0;
+  virtual void watch_operators(bool is_on) = 0;
+  virtual std::vector<std::string> notes() = 0;
   virtual std::unique_ptr<Instruments> instruments_for(Handle context) = 0;
   // Runs `work` with the context current on this thread.
   virtual void within(Handle context, const std::function<void()>& work) = 0;

@@ -85,6 +85,19 @@ void ProgramController::before_capture() {
   }
 }
 
+bool ProgramController::allows_rest() {
+  // Counting without a sampler never ends.
+  if (state_ == State::counting && !sampling_) {
+    before_capture();
+    return !counter_ || !counter_->is_open();
+  }
+  if (state_ != State::sampling) return state_ == State::idle;
+  // The few launches of a short program are needed for its verdicts.
+  const bool may_count_soon = counting_.is_on() && counting_rounds_ == 0 && launches_since_graph_ > stream_.period() &&
+                              may_end_soon() && (!unsettled_ || !unsettled_->targets.empty());
+  return !may_count_soon && !sampling_->has_open_window();
+}
+
 void ProgramController::finish(bool may_wait) {
   if (sampling_) sampling_->suspend();
   drop_failed_sampler();
@@ -237,6 +250,13 @@ bool ProgramController::is_worth_counting() const {
          unsettled_->targets_us >= kOutweighs * counted_program_us_;
 }
 
+// Nobody can edit the kernels of PyTorch's operators, so they are counted only on request, or where that costs little.
+bool ProgramController::counts_frameworks() const {
+  const ProfileSettings& settings = context_.settings;
+  return may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
+         seconds_since_first() >= kSecondsPerRound;
+}
+
 // Setting the sampler up in the background would stop whichever kernel is running for some milliseconds.
 void ProgramController::set_up_sampler_early() {
   if (sampling_ && may_delay_program(context_.settings)) context_.pause_for([&] { sampling_->set_up(); });
@@ -276,7 +296,7 @@ void ProgramController::review_samples() {
   const bool has_new_records = catch_up();
   const int windows = context_.collector.settled_windows();
   if (std::exchange(reviewed_windows_, windows) == windows && !has_new_records) return;
-  unsettled_ = unsettled_kernels(context_.collector.rows_of(context_.instruments->gpu()));
+  unsettled_ = unsettled_kernels(context_.collector.rows_of(context_.instruments->gpu()), counts_frameworks());
   std::erase_if(unsettled_->targets, [&](std::uint64_t target) { return tried_targets_.contains(target); });
   if (unsettled_->sampled_share < kEnoughSampled && sampling_->windows_since_new() < kEnoughWindows) unsettled_.reset();
 }

@@ -29,6 +29,7 @@ class ProgramController : public ContextController {
   void before_graph(Handle graph, bool is_wanted, CallInfo& info) override;
   void work_was_launched() override;
   void before_capture() override;
+  bool allows_rest() override;
   void finish(bool may_wait) override;
 
  private:
@@ -55,6 +56,7 @@ class ProgramController : public ContextController {
   // Returns true if the program may end before work in the background would be of use.
   [[nodiscard]] bool may_end_soon() const;
   [[nodiscard]] bool is_worth_counting() const;
+  [[nodiscard]] bool counts_frameworks() const;
   void set_up_sampler_early();
   void offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Size size);
   bool catch_up();

@@ -7,6 +7,12 @@
 #include "models/base/strings.hpp"
 
 namespace warpbound {
+namespace {
+
+// These stand for the name of a call that launches no kernel of its own.
+enum CallWork : std::uint64_t { kGraphWork = 1, kCopyWork, kWaitWork };
+
+}  // namespace
 
 Recorder::Recorder(const ProfileSettings& settings, Machine& machine, OpenRanges& ranges)
     : settings_(settings),
@@ -38,7 +44,41 @@ bool Recorder::admit(std::uint32_t call) {
   if (number == 1) first_launch_ns_ = machine_.now_ns();
   const bool is_admitted = admits(number);
   if (settings_.admits_only_some()) collector_.set_admitting(is_admitted, call);
-  return is_admitted;
+  return was_admitted_ = is_admitted;
+}
+
+// A function's calls are timed one by one, and are no loop of its own.
+RestPlan::Turn Recorder::follow(std::uint64_t work, std::uint64_t configuration, CallInfo& info) {
+  if (settings_.extent == Extent::function) return RestPlan::Turn::traced;
+  if (was_admitted_) return follower_.follow(work, configuration, info, machine_.now_ns());
+  follower_.interrupt(info.id);
+  return RestPlan::Turn::traced;
+}
+
+// Returns how long it waited for the GPU.
+std::int64_t Recorder::offer_rest(Handle context) {
+  if (!follower_.wants_rest() || context == nullptr) return 0;
+  const std::lock_guard lock(mutex_);
+  if (captures_ > 0 || launches_under_way_ > 0 || finish_ns_ != 0) return 0;
+  ContextController& controller = controller_of(context);
+  const std::int64_t waited_ns = controller.waited_ns();
+  if (std::ranges::all_of(controllers_, [](const auto& entry) { return entry.second->allows_rest(); }))
+    follower_.offer_rest([&] { controller.fetch_records(); });
+  return controller.waited_ns() - waited_ns;
+}
+
+void Recorder::before_copy(std::uint32_t call, std::uint64_t bytes) {
+  if (is_capturing()) return follower_.capture(kCopyWork, 0);
+  CallInfo info{.id = call, .ranges = ranges_.names()};
+  if (follow(kCopyWork, bytes, info) != RestPlan::Turn::untraced) collector_.add_copy_call(std::move(info));
+  follower_.hand_over(machine_.now_ns());
+}
+
+void Recorder::before_wait(std::uint32_t call) {
+  if (launches_ == 0 || !was_admitted_ || settings_.extent == Extent::function) return;
+  CallInfo info{.id = call};
+  if (follow(kWaitWork, 0, info) != RestPlan::Turn::untraced) collector_.add_wait(info);
+  follower_.hand_over(machine_.now_ns());
 }
 
 ContextController& Recorder::controller_of(Handle context) {
@@ -53,6 +93,7 @@ ContextController& Recorder::controller_of(Handle context) {
 }
 
 void Recorder::capture_began() {
+  if (settings_.extent != Extent::function) follower_.capture_began();
   attempt([&] {
     const std::lock_guard lock(mutex_);
     if (captures_++ > 0) return 0;
@@ -61,29 +102,42 @@ void Recorder::capture_began() {
   });
 }
 
-void Recorder::capture_ended() {
+void Recorder::capture_ended(Handle graph) {
   const std::lock_guard lock(mutex_);
   if (captures_ > 0) --captures_;
+  follower_.capture_ended(graph, captures_ == 0);
 }
 
 void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
   attempt([&]() -> std::int64_t {
-    const bool is_wanted = admit(call);
-    CallInfo info{.id = call, .ranges = ranges_.names(), .is_graph = true};
+    const bool is_admitted = admit(call);
+    CallInfo info{.id = call, .ranges = ranges_.names(), .is_graph = true, .nodes = follower_.nodes_of(graph)};
+    const RestPlan::Turn turn = follow(kGraphWork, reinterpret_cast<std::uintptr_t>(graph), info);
+    const bool is_wanted = is_admitted && turn == RestPlan::Turn::traced;
+    std::int64_t waited_ns = offer_rest(context);
     const std::lock_guard lock(mutex_);
-    std::int64_t waited_ns = 0;
     if (is_active_ && captures_ == 0 && context != nullptr) {
       ContextController& controller = controller_of(context);
-      waited_ns = -controller.waited_ns();
+      waited_ns -= controller.waited_ns();
       controller.before_graph(graph, is_wanted, info);
       waited_ns += controller.waited_ns();
     }
-    collector_.add_call(std::move(info));
+    add_call(std::move(info), turn);
     return waited_ns;
   });
 }
 
+void Recorder::add_call(CallInfo info, RestPlan::Turn turn) {
+  if (turn == RestPlan::Turn::untraced) {
+    ++untraced_launches_;
+  } else {
+    collector_.add_call(std::move(info));
+  }
+  follower_.hand_over(machine_.now_ns());
+}
+
 void Recorder::after_graph(std::uint32_t call, Handle context, bool failed) {
+  follower_.call_returned(machine_.now_ns());
   if (failed) collector_.expect_no_record(call);
   const std::lock_guard lock(mutex_);
   if (const auto found = controllers_.find(context); found != controllers_.end()) found->second->work_was_launched();
@@ -94,18 +148,27 @@ std::optional<LaunchOverride> Recorder::before_launch(LaunchCall& call) {
   attempt([&]() -> std::int64_t {
     call.launch.code = reinterpret_cast<std::uintptr_t>(call.function);
     CallInfo info{.id = call.id, .code = call.launch.code, .dynamic_shared_bytes = call.launch.dynamic_shared_bytes};
-    collector_.add_code(call.launch, call.id, call.is_captured);
-    if (call.is_captured) return 0;
-    const bool is_wanted = admit(call.id) && collector_.accepts_kernel(call.launch.name) && !call.is_being_saved;
+    const std::uint64_t work = std::hash<std::string_view>()(call.launch.name);
+    if (call.is_captured) {
+      collector_.add_code(call.launch, call.id, true);
+      follower_.capture(work, shape_of(call.launch));
+      return 0;
+    }
+    const bool is_admitted = admit(call.id);
     info.ranges = ranges_.names();
+    const RestPlan::Turn turn = follow(work, key_of(call.launch), info);
+    const bool is_traced = turn == RestPlan::Turn::traced;
+    if (is_traced) collector_.add_code(call.launch, call.id, false);
+    const bool is_wanted =
+        is_admitted && is_traced && collector_.accepts_kernel(call.launch.name) && !call.is_being_saved;
+    std::int64_t waited_ns = offer_rest(call.context);
 
     std::unique_lock lock(mutex_);
     call.is_alone = launches_under_way_++ == 0;
-    std::int64_t waited_ns = 0;
     // Waiting for the GPU would break another stream's capture too.
     if (is_active_ && captures_ == 0 && call.context != nullptr) {
       ContextController& controller = controller_of(call.context);
-      waited_ns = -controller.waited_ns();
+      waited_ns -= controller.waited_ns();
       decision = controller.before_launch(call, is_wanted, info);
       waited_ns += controller.waited_ns();
     }
@@ -114,7 +177,7 @@ std::optional<LaunchOverride> Recorder::before_launch(LaunchCall& call) {
       following_thread_ = std::this_thread::get_id();
       lock.release();
     }
-    collector_.add_call(std::move(info));
+    add_call(std::move(info), turn);
     return waited_ns;
   });
   return decision.launch_override;
@@ -136,6 +199,7 @@ void Recorder::after_launch(const LaunchCall& call, bool failed) {
     controller.after_launch(call);
     return controller.waited_ns() - waited_ns;
   });
+  follower_.call_returned(machine_.now_ns());
 }
 
 NextStep Recorder::after_call() {
@@ -189,6 +253,8 @@ void Recorder::finish() {
   is_active_ = false;
   const std::int64_t held_ns = held_ns_;
   if (finish_ns_ == 0) finish_ns_ = machine_.now_ns();
+  follower_.finish();
+  for (const std::string& note : machine_.notes()) collector_.add_note(note);
   context_ending(nullptr);
   held_ns_ = held_ns;
 }
@@ -199,28 +265,29 @@ void Recorder::note_missing_records() {
     collector_.add_note(concat("CUPTI gave no name or no valid times for ", plural(unusable, "kernel run"),
                                ": it had not ended, or the system's clock was set back meanwhile."));
   }
-  if (const std::int64_t missing = launches_ - collector_.records() - unusable; missing > 0) {
+  if (const std::int64_t missing = launches_ - untraced_launches_ - collector_.records() - unusable; missing > 0) {
     collector_.add_note(concat(
         missing, " launches left no record: they failed or had not ended, or another profiler took CUPTI over."));
   }
 }
 
-std::optional<Snapshot> Recorder::snapshot(bool last) {
-  if (last) note_missing_records();
-  std::optional<Snapshot> snapshot = collector_.snapshot(last);
-  if (!snapshot || launches_ == 0) return snapshot;
-  if (settings_.extent == Extent::function) {
-    reduce_to_one_call(snapshot->report, std::max<std::int64_t>(1, calls_));
-    return snapshot;
-  }
+Overhead Recorder::overhead() {
   const auto microseconds = [](std::int64_t nanoseconds) {
     return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000;
   };
   const std::int64_t now_ns = machine_.now_ns();
   const std::int64_t end_ns = finish_ns_ != 0 ? finish_ns_.load() : now_ns;
   const double run_us = microseconds(end_ns - first_launch_ns_);
-  snapshot->report.runs.front().program->overhead = {
-      run_us, std::min(run_us, microseconds(held_ns_) + collector_.experiments_us()), microseconds(now_ns - end_ns)};
+  return {run_us, std::min(run_us, microseconds(held_ns_) + collector_.experiments_us()),
+          microseconds(now_ns - end_ns)};
+}
+
+std::optional<Snapshot> Recorder::snapshot(bool last) {
+  if (last) note_missing_records();
+  const bool is_function = settings_.extent == Extent::function;
+  std::optional<Snapshot> snapshot =
+      collector_.snapshot(last, launches_ > 0 && !is_function ? std::optional(overhead()) : std::nullopt);
+  if (snapshot && launches_ > 0 && is_function) reduce_to_one_call(snapshot->report, std::max<std::int64_t>(1, calls_));
   return snapshot;
 }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "analyzer/profiler/recorder/call_follower.hpp"
 #include "analyzer/profiler/recorder/context_controller.hpp"
 
 namespace warpbound {
@@ -18,7 +19,8 @@ class Recorder {
 
   [[nodiscard]] bool is_capturing() const { return captures_ > 0; }
   void capture_began();
-  void capture_ended();
+  void capture_ended(Handle graph = nullptr);
+  void graph_was_instantiated(Handle executable, Handle graph) { follower_.graph_was_instantiated(executable, graph); }
   void before_graph(std::uint32_t call, Handle context, Handle graph);
   void after_graph(std::uint32_t call, Handle context, bool failed);
 
@@ -26,6 +28,11 @@ class Recorder {
   // then repeats the launch as written.
   std::optional<LaunchOverride> before_launch(LaunchCall& call);
   void after_launch(const LaunchCall& call, bool failed);
+
+  // These are for the calls that launch nothing. `bytes` is 0 where the call does not simply state them.
+  void before_copy(std::uint32_t call, std::uint64_t bytes);
+  void before_wait(std::uint32_t call);
+  void after_copy_or_wait() { follower_.call_returned(machine_.now_ns()); }
 
   // Launches during a setup only prepare a function's next call, and are not recorded.
   void set_in_setup(bool is_in_setup) { is_in_setup_ = is_in_setup; }
@@ -48,19 +55,26 @@ class Recorder {
  private:
   template <class Work>
   void attempt(Work work);
+  RestPlan::Turn follow(std::uint64_t work, std::uint64_t configuration, CallInfo& info);
+  std::int64_t offer_rest(Handle context);
+  void add_call(CallInfo info, RestPlan::Turn turn);
   [[nodiscard]] bool admits(std::int64_t number) const;
   bool admit(std::uint32_t call);
   ContextController& controller_of(Handle context);
   void close_contexts(Handle only);
   void note_missing_records();
+  Overhead overhead();
 
   const ProfileSettings& settings_;
   Machine& machine_;
   OpenRanges& ranges_;
   TraceCollector collector_;
+  CallFollower follower_{settings_, machine_, collector_};
   std::atomic<bool> is_active_;
   std::atomic<bool> is_in_setup_ = false;
+  std::atomic<bool> was_admitted_ = !settings_.admits_only_some();  // the latest launch
   std::atomic<std::int64_t> launches_ = 0;
+  std::atomic<std::int64_t> untraced_launches_ = 0;
 
   std::atomic<int> launches_under_way_ = 0;
   std::atomic<int> captures_ = 0;

@@ -42,6 +42,7 @@ void SamplingLoop::guarded(Work work) {
     sampler_.reset();
     if (std::exchange(window_, std::nullopt)) context_.collector.abandon_window(context_.instruments->gpu());
     failure_ = error.what();
+    is_sampler_running_ = false;
     has_failed_ = true;
   }
 }
@@ -54,6 +55,7 @@ void SamplingLoop::make_sampler() {
 
 void SamplingLoop::open_window(std::int64_t length_ns) {
   window_ = {context_.machine.now_ns()};
+  is_sampler_running_ = true;
   context_.collector.begin_window(context_.instruments->gpu(), window_->start_ns);
   sampler_->start();
   window_->due_ns = context_.machine.now_ns() + length_ns;
@@ -88,6 +90,7 @@ void SamplingLoop::read_window() {
   // Samples end soon after the call begins, though it returns much later.
   const std::int64_t end_ns = context_.machine.now_ns();
   sampler_->stop();
+  is_sampler_running_ = false;
   context_.collector.end_window(gpu, context_.machine.now_ns());
   plan_.add_window(window_->start_ns, end_ns);
   UnitSampler::Batch batch = sampler_->read(end_ns - window_->start_ns);
@@ -127,6 +130,7 @@ std::int64_t SamplingLoop::round() {
       if (now_ns < calm_ns) pause_ns = std::min(calm_ns - now_ns, kCalmInALoopNs);
       if (now_ns < calm_ns || !plan_.allows_window(now_ns, false)) return;
       awaits_launch_ = true;
+      if (context_.collector.is_resting()) return;
       if (context_.collector.has_pending_work()) context_.machine.flush_records();
       if (context_.collector.has_pending_work()) open_window(SamplingPlan::kWindowNs);
     }
@@ -169,7 +173,7 @@ void SamplingLoop::after_launch(bool is_steady) {
   is_steady_.store(is_steady, std::memory_order_relaxed);
   if (first_window_ == FirstWindow::held && first_window_.exchange(FirstWindow::released) == FirstWindow::held)
     release_window();
-  if (awaits_launch_ && awaits_launch_.exchange(false)) task_->wake();
+  if (awaits_launch_ && !context_.collector.is_resting() && awaits_launch_.exchange(false)) task_->wake();
 }
 
 void SamplingLoop::drain() {

@@ -39,6 +39,7 @@ class SamplingLoop {
   std::optional<std::string> failure();
   [[nodiscard]] bool has_failed() const { return has_failed_; }
   [[nodiscard]] bool is_suspended() const { return state_ == State::suspended; }
+  [[nodiscard]] bool has_open_window() const { return is_sampler_running_; }
   [[nodiscard]] int windows_since_new() const { return windows_since_new_; }
 
  private:
@@ -76,6 +77,7 @@ class SamplingLoop {
   std::atomic<int> windows_since_new_ = 0;
   std::atomic<bool> is_steady_ = false;
   std::atomic<bool> has_failed_ = false;
+  std::atomic<bool> is_sampler_running_ = false;
   std::atomic<bool> saw_new_kernel_ = false;
   std::atomic<bool> awaits_launch_ = false;
   std::atomic<FirstWindow> first_window_ = FirstWindow::not_opened;

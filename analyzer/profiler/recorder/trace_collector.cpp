@@ -35,11 +35,33 @@ void TraceCollector::add_call(CallInfo info) {
 }
 
 void TraceCollector::add_code(const LaunchRecord& launch, std::uint32_t call, bool is_captured) {
-  LaunchRecord shape = launch;
-  shape.gpu = 0;
-  shape.code = 0;
   const std::lock_guard lock(mutex_);
-  calls_.add_code(key_of(shape), call, launch.code, is_captured);
+  calls_.add_code(shape_of(launch), call, launch.code, is_captured);
+}
+
+void TraceCollector::add_copy_call(CallInfo info) {
+  const std::lock_guard lock(mutex_);
+  copy_calls_.add(std::move(info));
+}
+
+void TraceCollector::add_wait(const CallInfo& info) {
+  std::unique_lock lock(mutex_);
+  steps_.add({.call = info.id, .work = {.kind = WorkKind::wait}}, info.origin, nullptr, {});
+  if (steps_.has_backlog()) steps_.with_log(lock, [](const StepLog&) {});
+}
+
+void TraceCollector::add_rest(std::uint32_t first_call, std::uint32_t next_call, std::shared_ptr<const ModelStep> model,
+                              RestPlan::EndedRest ended) {
+  const std::lock_guard lock(mutex_);
+  settle(false);
+  steps_.add_rest(first_call, next_call, std::move(model), std::move(ended));
+}
+
+std::optional<StepLog::SteadyLoop> TraceCollector::steady_loop(std::uint32_t first_call) {
+  std::optional<StepLog::SteadyLoop> loop;
+  std::unique_lock lock(mutex_);
+  steps_.with_log(lock, [&](const StepLog& log) { loop = log.steady_loop(first_call); });
+  return loop;
 }
 
 bool TraceCollector::knows_stack(std::uint64_t code) {
@@ -79,9 +101,7 @@ void TraceCollector::apply_call_info(CallInfo& info, const Execution& execution,
   info.is_answered = true;
   if (info.ranges) launch.scopes = *info.ranges;
   if (launch.in_graph) {
-    LaunchRecord shape = launch;
-    shape.gpu = 0;
-    launch.code = calls_.code_of_node(key_of(shape), info.id);
+    launch.code = calls_.code_of_node(shape_of(launch), info.id);
     launch.is_disturbed = info.is_untimed;
   } else {
     launch.code = info.code;
@@ -97,10 +117,15 @@ void TraceCollector::apply_call_info(CallInfo& info, const Execution& execution,
 }
 
 void TraceCollector::add_launch(LaunchRecord launch, const Execution& execution) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   ++records_;
   latest_us_ = launch.time_us;
-  if (CallInfo* info = calls_.find(execution.call)) apply_call_info(*info, execution, launch);
+  CallInfo* info = calls_.find(execution.call);
+  if (info != nullptr) apply_call_info(*info, execution, launch);
+  const GroupKey shape = shape_of(launch);
+  const CallOrigin origin = steps_.origin_of(info, shape, launch.name);
+  launch.caller = origin.caller;
+  const bool is_changed = launch.is_disturbed || launch.counted_as;
   std::optional<GroupPlace> place;
   if (calls_.is_admitted(execution.call)) {
     changed_ = true;
@@ -108,20 +133,41 @@ void TraceCollector::add_launch(LaunchRecord launch, const Execution& execution)
                          launch.in_graph ? std::optional(execution.call) : std::nullopt);
     if (matches(launch.name)) place = groups_.add(launch);
     if (place) groups_.add_interval(*place, launch.gpu, execution.start_ns, execution.end_ns);
+    if (has_steps()) {
+      steps_.add({.call = execution.call,
+                  .identity = shape,
+                  .start_ns = execution.start_ns,
+                  .end_ns = execution.end_ns,
+                  .blocks = volume(launch.grid),
+                  .is_disturbed = is_changed,
+                  .place = place},
+                 origin, info, {.launch = launch, .group = place});
+    }
   }
-  windows_[launch.gpu].add_work(execution.start_ns, execution.end_ns,
-                                launch.is_disturbed || launch.counted_as ? std::nullopt : place);
+  windows_[launch.gpu].add_work(execution.start_ns, execution.end_ns, is_changed ? std::nullopt : place);
+  if (steps_.has_backlog()) steps_.with_log(lock, [](const StepLog&) {});
 }
 
 void TraceCollector::add_copy(int gpu, const Execution& execution, const Transfers& copy) {
-  const std::lock_guard lock(mutex_);
-  if (CallInfo* info = calls_.find(execution.call)) info->is_answered = true;  // A graph may hold no kernel.
+  std::unique_lock lock(mutex_);
+  CallInfo* info = calls_.find(execution.call);
+  if (info == nullptr) info = copy_calls_.find(execution.call);
+  if (info != nullptr) info->is_answered = true;  // A graph may hold no kernel.
   // The host's link carries a hundredth of what DRAM does, so such a copy hardly shows in a kernel's samples.
   if (copy.direction == CopyDirection::on_device)
     windows_[gpu].add_work(execution.start_ns, execution.end_ns, std::nullopt);
   if (is_ignoring_copies_ || !calls_.is_admitted(execution.call)) return;
   changed_ = true;
   timeline_.add_copy(gpu, execution.start_ns, execution.end_ns, copy);
+  if (!has_steps()) return;
+  steps_.add({.call = execution.call,
+              .identity = static_cast<std::uint64_t>(copy.bytes),
+              .work = step_work_of(copy),
+              .start_ns = execution.start_ns,
+              .end_ns = execution.end_ns},
+             steps_.origin_of(info, 0, {}), info,
+             {.launch = {.time_us = static_cast<double>(execution.end_ns - execution.start_ns) / 1000}, .copy = copy});
+  if (steps_.has_backlog()) steps_.with_log(lock, [](const StepLog&) {});
 }
 
 void TraceCollector::records_were_lost() {
@@ -133,6 +179,7 @@ void TraceCollector::records_were_lost() {
 void TraceCollector::add_pause(int gpu, std::int64_t start_ns, std::int64_t end_ns) {
   const std::lock_guard lock(mutex_);
   timeline_.add_pause(gpu, start_ns, end_ns);
+  if (has_steps()) steps_.add_pause(start_ns, end_ns);
 }
 
 void TraceCollector::add_readings(GroupKey key, std::uint32_t call, Readings readings) {
@@ -190,9 +237,10 @@ void TraceCollector::add_note(const std::string& note) {
 }
 
 void TraceCollector::settle(bool all) {
+  const auto have_come = [&](std::uint32_t call) { return all || calls_.are_answered(call); };
+  changed_ |= steps_.settle_rests(groups_, timeline_, have_come);
   for (auto& entry : windows_) {
-    const int settled =
-        entry.second.settle(groups_, [&](std::uint32_t call) { return all || calls_.are_answered(call); });
+    const int settled = entry.second.settle(groups_, have_come);
     settled_windows_ += settled;
     changed_ = changed_ || settled > 0;
   }
@@ -251,11 +299,11 @@ std::int64_t TraceCollector::records() {
   return records_;
 }
 
-std::optional<Snapshot> TraceCollector::snapshot(bool last) {
+std::optional<Snapshot> TraceCollector::snapshot(bool last, const std::optional<Overhead>& overhead) {
   std::unique_lock lock(mutex_);
   settle(last);
   if (!std::exchange(changed_, false) && !last) return std::nullopt;
-  ProgramSummary program{.complete = last};
+  ProgramSummary program{.complete = last, .overhead = overhead};
   std::vector<GroupRow> rows = groups_.rows(program);
   for (GroupRow& row : rows) {
     if (row.has_siblings) with_siblings_.insert(row.key);
@@ -266,10 +314,11 @@ std::optional<Snapshot> TraceCollector::snapshot(bool last) {
   Snapshot snapshot{.report = {.runs = {{.command = command, .notes = notes_}}}};
   if (last && settings_.lines) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;
-  lock.unlock();  // Launches wait for this lock.
-
-  timeline.summarize(program);
-  snapshot.report.runs.front().program = program;
+  steps_.with_log(lock, [&](const StepLog& log) {
+    timeline.summarize(program);
+    log.summarize(program, rows);
+  });
+  snapshot.report.runs.front().program = std::move(program);
   for (GroupRow& row : rows) snapshot.report.add(std::move(row.kernel.observation), row.kernel.gpu);
   return snapshot;
 }

@@ -9,6 +9,7 @@
 #include "analyzer/profiler/recorder/instruments.hpp"
 #include "analyzer/profiler/recorder/profile_settings.hpp"
 #include "analyzer/profiler/recorder/stall_matching.hpp"
+#include "analyzer/profiler/recorder/step_collector.hpp"
 #include "analyzer/profiler/recorder/window_queue.hpp"
 #include "models/data/report.hpp"
 #include "models/program/timeline.hpp"
@@ -43,6 +44,16 @@ class TraceCollector {
   bool knows_stack(std::uint64_t code);
   void set_stack_bytes(std::uint64_t code, std::int64_t bytes);
   void expect_no_record(std::uint32_t call);
+  void add_copy_call(CallInfo info);
+  void add_wait(const CallInfo& info);
+
+  // While a rest is near or under way, no sampling window may open.
+  void set_resting(bool is_resting) { is_resting_ = is_resting; }
+  [[nodiscard]] bool is_resting() const { return is_resting_; }
+  // The calls from the first up to the next were not traced.
+  void add_rest(std::uint32_t first_call, std::uint32_t next_call, std::shared_ptr<const ModelStep> model,
+                RestPlan::EndedRest ended);
+  std::optional<StepLog::SteadyLoop> steady_loop(std::uint32_t first_call);
 
   // The process shares memory or a collective with another GPU or process, so any of its kernels may wait for one.
   void saw_peer() { has_peers_ = true; }
@@ -89,23 +100,27 @@ class TraceCollector {
   [[nodiscard]] std::int64_t unusable_records() const { return unusable_records_; }
 
   // Returns nothing if nothing has changed since the previous snapshot, unless this is the `last`.
-  std::optional<Snapshot> snapshot(bool last);
+  std::optional<Snapshot> snapshot(bool last, const std::optional<Overhead>& overhead = {});
 
  private:
   bool matches(std::string_view name);
   void apply_call_info(CallInfo& info, const Execution& execution, LaunchRecord& launch);
   void log_experiment(const CallInfo& info, const Execution& execution, const LaunchRecord& launch, bool has_padding);
   void settle(bool all);
+  [[nodiscard]] bool has_steps() const { return settings_.extent != Extent::function; }
 
   const ProfileSettings& settings_;
   std::mutex mutex_;
   std::optional<KernelFilter> filter_;
   std::unordered_map<std::size_t, bool> filtered_;
   CallLog calls_;
+  CallLog copy_calls_{false};
   std::atomic<bool> has_peers_;
+  std::atomic<bool> is_resting_ = false;
 
   LaunchGroups groups_;
   Timeline timeline_;
+  StepCollector steps_;
   std::map<int, WindowQueue> windows_;
   std::atomic<int> settled_windows_ = 0;
   ExperimentLog experiments_;

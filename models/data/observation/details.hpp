@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/data/step.hpp"
+
 namespace warpbound {
 
 // The state of one buffer argument after the first launch.
@@ -78,7 +80,9 @@ constexpr std::string_view kSpillInstructions = "spill_instructions";
 struct Details {
   std::map<std::string, double> extra_metrics;  // The metrics that the user asked for by name.
   std::vector<LineStalls> lines;
-  std::vector<Scope> scopes;  // Sorted by time, the most first. A kernel counts in full for each scope around it.
+  std::vector<Scope> scopes;    // Sorted by time, the most first. A kernel counts in full for each scope around it.
+  std::vector<Caller> callers;  // Sorted by time, the most first.
+  std::optional<StepShare> step;
   std::vector<BufferCheck> buffers;
   std::optional<Tiling> tiling;
   std::optional<Replay> replay;

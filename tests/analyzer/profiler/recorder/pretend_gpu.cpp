@@ -210,6 +210,7 @@ void PretendGpu::pass_time(std::int64_t until_ns) {
 void PretendGpu::flush_records() {
   for (; delivered_ < runs.size() && runs[delivered_].execution.end_ns <= now_ns_; ++delivered_) {
     const Run& run = runs[delivered_];
+    if (!run.was_traced) continue;
     recorder_.collector().add_launch(
         {.name = run.kernel->name,
          .grid = {run.kernel->blocks, 1, 1},
@@ -232,7 +233,8 @@ void PretendGpu::run(const PretendKernel& kernel, std::uint32_t call, const Laun
                   as.dynamic_shared_bytes,
                   in_graph,
                   is_in_range_,
-                  changes_in_force > 0});
+                  changes_in_force > 0,
+                  is_tracing_});
 }
 
 void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
@@ -243,14 +245,24 @@ void PretendGpu::launch(const PretendKernel& kernel, bool is_captured) {
                   .is_captured = is_captured,
                   .is_cooperative = kernel.is_cooperative,
                   .carveout_percent = kernel.carveout_percent};
+  caller_ = kernel.caller;
   const std::optional<LaunchOverride> launch_override = recorder_.before_launch(call);
+  caller_ = nullptr;
   if (faults.first_call_ns > 0) pass_time(now_ns_ + std::exchange(faults.first_call_ns, 0));
   const bool fails = launch_override && faults.refuses_changed_launches;
   if (!is_captured && !fails)
     run(kernel, call.id, launch_override && !faults.ignores_changes ? *launch_override : LaunchOverride{}, false);
   recorder_.after_launch(call, fails);
   if (fails) run(kernel, call.id, {}, false);
-  pass_time(now_ns_ + kPretendCallNs);
+  pass_time(now_ns_ + kPretendCallNs + (is_tracing_ ? tracing_ns : 0));
+}
+
+Origin PretendGpu::origin() {
+  if (caller_ == nullptr) return {};
+  const std::uint64_t site = caller_->backward ? 0 : hash_of(*caller_);
+  watched_launches += is_watching_ ? 1 : 0;
+  if (is_watching_) return {site, caller_, true, caller_};
+  return {site, caller_->backward ? nullptr : caller_};
 }
 
 void PretendGpu::loop(const std::vector<PretendKernel>& kernels, int steps) {
@@ -265,7 +277,8 @@ void PretendGpu::loop(const std::vector<PretendKernel>& kernels, int steps) {
 void PretendGpu::loop_as_graph(const std::vector<PretendKernel>& kernels, int steps) {
   recorder_.capture_began();
   for (const PretendKernel& kernel : kernels) launch(kernel, true);
-  recorder_.capture_ended();
+  recorder_.capture_ended(&runs);
+  recorder_.graph_was_instantiated(this, &runs);
   for (int step = 0; step < steps; ++step) {
     launch_graph(kernels);
     pass_time(busy_until_ns_);

@@ -11,6 +11,7 @@ struct PretendKernel {
   std::int64_t blocks = 100'000;
   bool is_cooperative = false;
   std::optional<int> carveout_percent;  // of its launches
+  const Caller* caller = nullptr;       // A backward pass's is known only while operators are watched.
 };
 
 // A GPU and a program on a clock of their own, with a recorder between them. One launch runs after the other, and the
@@ -40,6 +41,7 @@ class PretendGpu : public Machine {
     bool in_graph = false;
     bool was_counted = false;
     bool was_alone = false;
+    bool was_traced = true;
   };
 
   explicit PretendGpu(ProfileSettings settings) : settings_(std::move(settings)) {}
@@ -57,12 +59,18 @@ class PretendGpu : public Machine {
   std::int64_t now_ns() override { return now_ns_; }
   double processor_seconds() override { return used_seconds; }
   void flush_records() override;
+  void trace(bool is_on) override { is_tracing_ = is_on; }
+  Origin origin() override;
+  void watch_operators(bool is_on) override { is_watching_ = is_on; }
+  std::vector<std::string> notes() override { return {}; }
   std::unique_ptr<Instruments> instruments_for(Handle context) override;
   void within(Handle /*context*/, const std::function<void()>& work) override { work(); }
   std::unique_ptr<PeriodicTask> repeat(std::function<std::int64_t()> round) override;
 
   Faults faults;
   double used_seconds = 0;
+  std::int64_t tracing_ns = 0;  // that a traced launch costs the host
+  int watched_launches = 0;
   OpenRanges ranges;
   std::vector<Run> runs;
   int changes_in_force = 0;
@@ -88,6 +96,9 @@ class PretendGpu : public Machine {
   std::size_t delivered_ = 0;
   bool are_counters_taken_ = false;
   bool is_in_range_ = false;
+  bool is_tracing_ = true;
+  bool is_watching_ = false;
+  const Caller* caller_ = nullptr;
   bool has_timed_alone_ = false;  // after which CUPTI finds no stalls
   std::function<std::int64_t()> round_;
   std::int64_t next_round_ns_ = 0;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+namespace warpbound {
+
+struct LoopItem {
+  std::uint64_t signature = 0;
+  double weight = 0;
+};
+
+struct FoundLoop {
+  struct Round {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+
+  std::uint64_t anchor = 0;  // a hash of the two items with which each round begins
+  std::vector<Round> rounds;
+};
+
+// Finds the loop of at least three rounds that holds most of the weight. Rounds may differ a little. Of nested loops it
+// takes the outer one, as a model's step rather than its layer, unless that adds little, as logging does. A `known`
+// anchor wins over one that is about as good.
+std::optional<FoundLoop> find_loop(std::span<const LoopItem> items, const std::set<std::uint64_t>& known = {});
+
+}  // namespace warpbound
