@@ -67,20 +67,66 @@ std::string kernel_time_label(const ProgramSummary& program) {
                 program.simulated_on ? ", simulated on " + *program.simulated_on : "");
 }
 
+std::string step_label(const Step& step) {
+  return concat(time_text(step.time_us), " a step, ",
+                percent_text(step.time_us > step.idle_time_us ? 1 - step.idle_time_us / step.time_us : 0),
+                " of it on the GPU");
+}
+
+std::string step_sentence(const Step& step) {
+  const bool may_be_stretched = step.basis == StepBasis::traced && step.idle_time_us > 0.03 * step.time_us;
+  return concat(
+      "The loop ran ", plural(step.count, "step"),
+      step.startup_us > 0 ? concat(", after ", time_text(step.startup_us), " of start-up that is left out here.") : ".",
+      may_be_stretched ? " Its idle time includes some microseconds of tracing for each launch." : "");
+}
+
+std::optional<std::string> nothing_to_change_sentence(const ProgramSummary& program) {
+  if (!program.step || !program.findings.empty()) return std::nullopt;
+  const bool is_judged = program.counted_share > 0.5 || !program.lines.empty();
+  const std::string faster = concat(" would make a step ", speedup_text(kLeastProgramSpeedup), " faster.");
+  return is_judged ? "Nothing to change: no known change" + faster
+                   : concat("Nothing between the kernels", faster, " Most of them have no verdict.");
+}
+
+std::string place_label(std::string_view file, int line) {
+  constexpr std::size_t widest = 70;
+  return concat(shortened(split(file, '/').back(), widest), ":", line);
+}
+
+std::vector<ProgramLine> ranked_lines(const ProgramSummary& program, std::optional<std::size_t> most) {
+  constexpr double worth_a_row = 0.005;
+  std::vector<ProgramLine> lines;
+  for (const ProgramLine& line : program.lines) {
+    if (line.ranked_us() <= 0 || (most && (lines.size() == most || share_of_lines(line, program) < worth_a_row))) break;
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+double share_of_lines(const ProgramLine& line, const ProgramSummary& program) {
+  const double whole_us = program.step ? program.step->time_us : program.kernel_time_us;
+  return whole_us > 0 ? std::min(1.0, line.ranked_us() / whole_us) : 0;
+}
+
 std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
                                    std::size_t name_width) {
   std::map<std::string_view, double> program_us;
   for (const Scope& scope : program.scopes) program_us[scope.name] = scope.total_us;
+  const double whole_us = ranked_kernel_us(program);
   std::vector<KernelRow> rows;
   for (const KernelReport* kernel : kernels) {
     const Observation& observation = kernel->observation;
     rows.push_back({.kernel = kernel,
-                    .share = share_of_kernel_time(observation.timing.total_us.value_or(0), program),
+                    .share = whole_us > 0 ? ranked_us(program, observation) / whole_us : 0,
+                    .launch_count = program.step ? observation.step.value_or(StepShare{}).launch_count
+                                                 : observation.timing.launch_count,
                     .name = kernel_label(observation, name_width),
                     .basis = basis_label(*kernel),
                     .scope = main_scope(observation, program_us)});
   }
   tell_namesakes_apart(rows);
+  if (program.step) std::ranges::stable_sort(rows, std::greater(), &KernelRow::share);
   return rows;
 }
 
@@ -122,8 +168,8 @@ std::vector<LineRow> line_rows(const Observation& observation, std::optional<std
   std::vector<LineRow> rows;
   for (const LineStalls& line : observation.lines) {
     if (most && (rows.size() == most || line.share < worth_a_row)) break;
-    rows.push_back({line.share, concat(shortened(split(line.file, '/').back(), text_width), ":", line.line),
-                    chief_reason_label(line), shortened(trim(line.source.value_or("")), text_width)});
+    rows.push_back({line.share, place_label(line.file, line.line), chief_reason_label(line),
+                    shortened(trim(line.source.value_or("")), text_width)});
   }
   return rows;
 }
@@ -164,14 +210,22 @@ std::optional<std::string> gaps_sentence(const ProgramSummary& program) {
   return concat("The GPU idles ", join(parts, "; "), ".");
 }
 
-// The profiler sees only the time that it holds the program itself, and not what tracing costs within the driver.
+// Only a step's time shows what tracing costs within the driver.
 std::optional<std::string> overhead_sentence(const ProgramSummary& program) {
   if (!program.overhead || program.overhead->run_us <= 0) return std::nullopt;
   const Overhead& overhead = *program.overhead;
+  if (overhead.added_us && overhead.loop_slowdown) {
+    const double slowdown = *overhead.loop_slowdown;
+    return concat("Profiling added ", time_text(*overhead.added_us + overhead.exit_us),
+                  " after CUDA had started. The loop took ",
+                  slowdown < 2 ? concat(percent_text(slowdown - 1), " longer than")
+                               : concat(speedup_text(slowdown), " as long as"),
+                  " it does by itself.");
+  }
   const double own_us = overhead.run_us - overhead.held_us;
   return concat("Profiling held the program up for ", time_text(overhead.held_us), " of its ",
                 time_text(overhead.run_us),
-                own_us > 0 ? concat(" (about ", percent_text(overhead.held_us / own_us), " slower)") : "",
+                own_us > 0 ? concat(" (at least ", percent_text(overhead.held_us / own_us), " slower)") : "",
                 overhead.exit_us > 0 ? concat(", and for ", time_text(overhead.exit_us), " at its exit") : "", ".");
 }
 

@@ -13,13 +13,28 @@ namespace warpbound {
 // What fits one screen together.
 constexpr std::size_t kTopKernels = 12;
 constexpr std::size_t kUsualScopes = 6;
+constexpr std::size_t kTopLines = 10;
 
 // "12.5 ms in 40 launches"
 std::string kernel_time_label(const ProgramSummary& program);
+// "50.1 ms a step, 96% of it on the GPU"
+std::string step_label(const Step& step);
+// Says how many steps there were, what is left out, and whether tracing is in their time.
+std::string step_sentence(const Step& step);
+// What is said of a step with no finding.
+std::optional<std::string> nothing_to_change_sentence(const ProgramSummary& program);
+
+// "train.py:41"
+std::string place_label(std::string_view file, int line);
+
+// Returns the lines that have time in the step, or in the run of a program with none. Without `most`, it returns all.
+std::vector<ProgramLine> ranked_lines(const ProgramSummary& program, std::optional<std::size_t> most = kTopLines);
+double share_of_lines(const ProgramLine& line, const ProgramSummary& program);
 
 struct KernelRow {
   const KernelReport* kernel = nullptr;
-  double share = 0;  // of the program's kernel time
+  double share = 0;                          // of the program's kernel time, in a step if it has one
+  std::optional<std::int64_t> launch_count;  // likewise
   std::string name;
   std::string variant;  // what tells it from its namesakes, if it has any: "(grid 64)", "#2"
   std::string basis;    // counted, sampled, proven, timed
@@ -28,6 +43,7 @@ struct KernelRow {
   [[nodiscard]] std::string title() const { return variant.empty() ? name : name + " " + variant; }
 };
 
+// The most time comes first.
 std::vector<KernelRow> kernel_rows(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
                                    std::size_t name_width);
 

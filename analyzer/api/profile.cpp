@@ -10,6 +10,7 @@
 #include "analyzer/inputs/binary/stalled_lines.hpp"
 #include "analyzer/inputs/binary/triton_metadata.hpp"
 #include "analyzer/inputs/devices/profiles.hpp"
+#include "analyzer/inputs/text/source_quotes.hpp"
 #include "analyzer/profiler/recorder/stall_file.hpp"
 #include "models/base/demangle.hpp"
 #include "models/base/errors.hpp"
@@ -81,6 +82,18 @@ void add_stalled_lines(const fs::path& folder, const fs::path& process_file, Rep
   }
 }
 
+void quote_callers(Report& report) {
+  SourceQuotes quotes;
+  const auto quote = [&](Caller& caller) { caller.source = quotes.line_of(caller.file, caller.line); };
+  for (KernelReport& kernel : report.kernels) std::ranges::for_each(kernel.observation.callers, quote);
+  for (Run& run : report.runs) {
+    if (!run.program || !run.program->step) continue;
+    for (StepOperation& operation : run.program->step->operations) {
+      if (operation.caller) quote(*operation.caller);
+    }
+  }
+}
+
 // Debug builds are known by symbol and registers, since another module may hold an optimised kernel of the same name.
 using DebugBuilds = std::set<std::pair<std::string, int>>;
 
@@ -115,6 +128,7 @@ Report finish_process(const fs::path& file, const ProfileSettings& settings, con
   Report report = load_report(file);
   if (settings.extent == Extent::function) compare_with_first_call(settings, report);
   if (settings.lines) add_stalled_lines(settings.code_folder, file, report);
+  quote_callers(report);
   const TritonKernels triton_kernels(settings.triton_files);
   for (KernelReport& kernel : report.kernels) {
     Observation& observation = kernel.observation;

@@ -32,6 +32,9 @@ struct Transfers {
   CopyKind kind = CopyKind::plain;
 };
 
+// A smaller gain is lost in the noise of a program's time.
+constexpr double kLeastProgramSpeedup = 1.03;
+
 // What profiling cost a process, as far as the profiler can see it.
 struct Overhead {
   double run_us = 0;   // From the first launch to the end of the process.
@@ -51,7 +54,7 @@ struct ProgramLine {
   double total_us = 0;  // This is of the whole run.
   std::optional<double> step_us;
   std::optional<double> backward_share;
-  std::optional<double> floor_us;      // of a step
+  std::optional<double> floor_us;      // of a step, or else of the run
   Verdict verdict = Verdict::unknown;  // that of most of its kernel time
 
   [[nodiscard]] double ranked_us() const { return step_us.value_or(total_us); }

@@ -59,6 +59,10 @@ struct KernelReport {
   }
 };
 
+// These two return a kernel's time and that of all kernels: in the step, or in the run of a program that has none.
+double ranked_us(const ProgramSummary& program, const Observation& kernel);
+double ranked_kernel_us(const ProgramSummary& program);
+
 // Every command produces a Report, and every writer takes one.
 struct Report {
   std::vector<DeviceProfile> devices;

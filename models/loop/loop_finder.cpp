@@ -44,17 +44,20 @@ class LoopFinder {
     }
   }
 
-  // Returns the best candidate of each length, the shortest first.
+  // Returns a candidate of each length. Of those that are about as good, the one that shows first is where a round
+  // begins.
   [[nodiscard]] std::map<std::size_t, Candidate> candidates(const std::set<std::uint64_t>& known) const {
-    const auto rank = [&](const Candidate& each) {
-      return std::pair(each.weight / (known.contains(each.anchor) ? kAsGood : 1), ~each.starts->front());
-    };
-    std::map<std::size_t, Candidate> best;
+    std::map<std::size_t, std::vector<Candidate>> by_length;
     for (const auto& [anchor, starts] : starts_) {
-      const std::optional<Candidate> candidate = candidate_at(anchor, starts);
-      if (!candidate) continue;
-      Candidate& rival = best.try_emplace(candidate->length, *candidate).first->second;
-      if (rank(*candidate) > rank(rival)) rival = *candidate;
+      if (const auto candidate = candidate_at(anchor, starts)) by_length[candidate->length].push_back(*candidate);
+    }
+    std::map<std::size_t, Candidate> best;
+    for (const auto& [length, rivals] : by_length) {
+      const double most = std::ranges::max(rivals, {}, &Candidate::weight).weight;
+      best[length] = std::ranges::min(rivals, {}, [&](const Candidate& each) {
+        return std::tuple(each.weight < kAsGood * most, !known.contains(each.anchor), each.starts->front());
+      });
+      best[length].weight = most;
     }
     return best;
   }

@@ -20,6 +20,8 @@ struct OperatorCall {
 // A stretch of whole steps, and perhaps part of one, that ran with tracing switched off.
 struct Rest {
   double steps = 0;
+  std::int64_t step_calls = 0;
+  double callback_us = 0;             // what following a call still cost the host
   double busy_us = 0;                 // by the traced step before it
   double length_us = 0;               // on the host's clock
   bool is_whole = false;              // It ended as planned, at the place in the step where it began.

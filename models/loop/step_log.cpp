@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "models/loop/loop_finder.hpp"
+#include "models/loop/step_model.hpp"
 
 namespace warpbound {
 namespace {
@@ -19,20 +20,43 @@ constexpr double kLaunchWeightUs = 3;
 // The loop must be this share of all work, and outweigh other recurring work this many times.
 constexpr double kLeastLoopShare = 1.0 / 3;
 constexpr double kOutweighsOthers = 4;
+constexpr double kFewestSteps = 3;
 // CUPTI adds code to every block, which lengthens a block by up to this much. An SM runs at least one, of a hundred.
 constexpr double kTracingUsPerBlock = 0.06 / 100;
-// Tracing a call costs the host up to this much.
+// Tracing costs the GPU and the host up to this much.
+constexpr double kTracingUsPerKernel = 0.25;
 constexpr double kTracingUsPerCall = 8;
 
 double in_us(std::int64_t nanoseconds) { return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000; }
 
 double weight_of(const StepEvent& event) {
-  return event.caller != nullptr && event.caller->is_tuning ? 0 : event.busy_us() + kLaunchWeightUs;
+  // In a Python program, work without a line is mostly that of a compiler's threads. In others it is all the work.
+  constexpr double without_line = 0.05;
+  const double share = event.caller == nullptr ? without_line : event.caller->is_tuning ? 0 : 1;
+  return share * (event.busy_us() + kLaunchWeightUs);
 }
 
-void keep_latest(std::vector<double>& all, std::span<const double> more) {
-  all.insert(all.end(), more.begin(), more.end());
-  if (all.size() > kMostStepTimes) all.erase(all.begin(), all.end() - kMostStepTimes);
+void keep_latest(std::vector<double>& times_us, double time_us) {
+  times_us.push_back(time_us);
+  if (times_us.size() > kMostStepTimes) times_us.erase(times_us.begin());
+}
+
+// A graph's nodes share a call.
+std::int64_t calls_in(StepEvents step) {
+  std::int64_t calls = 0;
+  for (std::size_t place = 0; place < step.size(); ++place)
+    calls += place == 0 || step[place].call != step[place - 1].call ? 1 : 0;
+  return calls;
+}
+
+// Even in a rest the profiler is told of every call.
+double without_callbacks_us(StepEvents step, double time_us, double callback_us) {
+  std::vector<StepWork> work;
+  for (const StepEvent& event : step) work.push_back(event.work);
+  const StepModel model(work, time_us);
+  std::vector<Turn> turns = model.turns();
+  for (Turn& turn : turns) turn.host_us -= turn.host_us > 0 ? callback_us : 0;
+  return std::max(model.time_us_of(turns), time_us - callback_us * static_cast<double>(calls_in(step)));
 }
 
 double most_added_to_blocks_us(StepEvents events) {
@@ -139,6 +163,7 @@ class StepLog::Chunk {
       event->work.gap_us = span_us - event->work.time_us;
       event->is_disturbed = next == events_.end() || next->paused_us > 0;
       const auto traced_before = static_cast<std::size_t>(event - events_.begin()) - rests_.size();
+      if (event != events_.begin()) event->caller = std::prev(event)->caller;
       rests_.emplace_back(std::max<std::size_t>(traced_before, 1) - 1, *event);
     }
     std::erase_if(events_, [](const StepEvent& event) { return event.rest != nullptr; });
@@ -190,18 +215,23 @@ class StepLog::Chunk {
       if (after == steps.begin()) continue;
       const StepEvents step = *std::prev(after);
       const auto beyond = before + 1 - (step.data() + step.size());
-      if (beyond > std::ssize(step)) continue;
       const Rest& rest = *event.rest;
-      loop.steps += rest.steps;
+      if (beyond > std::ssize(step) || rest.step_calls % calls_in(step) != 0 ||
+          std::ranges::find(step, before->signature, &StepEvent::signature) == step.end())
+        continue;
+      // The rest's own steps may be several of these.
+      const double each = static_cast<double>(rest.step_calls) / static_cast<double>(calls_in(step));
+      loop.steps += each * rest.steps;
+      loop.callback_us = rest.callback_us;
       loop.weight += weight_of(event);
       loop.totals.add({&event, 1});
       if (beyond > 0 && after == steps.end()) {
         loop.steps += static_cast<double>(beyond) / static_cast<double>(step.size());
         loop.totals.add({step.data() + step.size(), before + 1});
       }
-      keep_latest(loop.host_steps_us, rest.host_steps_us);
+      for (const double time_us : rest.host_steps_us) keep_latest(loop.host_steps_us, time_us / each);
       if (rest.is_whole && !event.is_disturbed)
-        keep_latest(loop.gpu_steps_us, std::array{(event.busy_us() + event.work.gap_us) / rest.steps});
+        keep_latest(loop.gpu_steps_us, (event.busy_us() + event.work.gap_us) / (each * rest.steps));
     }
   }
 
@@ -278,11 +308,10 @@ std::optional<StepLog::SteadyLoop> StepLog::steady_loop(std::uint32_t first_call
   if (times_us.size() > 1 &&
       quantile(times_us, 0.8) - quantile(times_us, 0.2) > widest_spread * quantile(times_us, 0.5) + 1)
     return std::nullopt;
-  std::unordered_set<std::uint32_t> calls;
-  for (const StepEvent& event : typical) calls.insert(event.call);
-  return SteadyLoop{std::ssize(calls), busy_us(typical) + idle_us(typical),
-                    std::min(idle_us(typical), kTracingUsPerCall * static_cast<double>(calls.size())) +
-                        most_added_to_blocks_us(typical)};
+  const std::int64_t calls = calls_in(typical);
+  const double on_host_us = std::min(idle_us(typical), kTracingUsPerCall * static_cast<double>(calls));
+  const double on_gpu_us = kTracingUsPerKernel * static_cast<double>(typical.size()) + most_added_to_blocks_us(typical);
+  return SteadyLoop{calls, busy_us(typical) + idle_us(typical), on_host_us + on_gpu_us};
 }
 
 // A host that runs ahead of the GPU takes less than a step over one. The GPU's clock has the whole step, but also the
@@ -296,7 +325,9 @@ Step StepLog::step_of(const Loop& loop, std::vector<GroupRow>& rows) {
     double queued_us = busy_us(typical);
     for (const StepEvent& event : typical) queued_us += std::min(event.work.gap_us, kQueuedGapUs);
     if (!loop.gpu_steps_us.empty()) queued_us = std::min(queued_us, quantile(loop.gpu_steps_us, 0.5));
-    step.time_us = std::max(quantile(loop.host_steps_us, 0.5), queued_us);
+    const double host_us = quantile(loop.host_steps_us, 0.5);
+    step.time_us =
+        host_us > queued_us ? std::max(queued_us, without_callbacks_us(typical, host_us, loop.callback_us)) : queued_us;
     step.basis = StepBasis::untraced;
     shorten_blocks(typical, busy_us(typical) - step.time_us);
   }
@@ -315,7 +346,7 @@ void StepLog::summarize(ProgramSummary& summary, std::vector<GroupRow>& rows) co
     others += entry != largest ? entry->second.weight : 0;
 
   Totals own = history.totals;
-  if (largest != history.loops.end() &&
+  if (largest != history.loops.end() && largest->second.steps >= kFewestSteps &&
       largest->second.weight >= std::max(kLeastLoopShare * own.weight, kOutweighsOthers * others)) {
     const Loop& loop = largest->second;
     const Step& step = summary.step.emplace(step_of(loop, rows));

@@ -45,6 +45,7 @@ class StepLog {
     Totals totals;
     std::vector<StepEvent> typical;
     double traced_idle_us = 0;
+    double callback_us = 0;
     // The times of a step in rests, by the host's clock and by the GPU's.
     std::vector<double> host_steps_us;
     std::vector<double> gpu_steps_us;

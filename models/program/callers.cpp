@@ -60,7 +60,7 @@ std::optional<std::string> module_in(std::span<const PythonFrame> frames) {
     const std::string_view qualified =
         std::string_view(frame.function).substr(0, frame.function.size() - ending.size());
     const std::string name(split(qualified, '.').back());
-    if (name == "Sequential") continue;
+    if (name == "Sequential" || name == "<locals>") continue;
     const bool is_leaf = is_in_folder(frame.file, "torch/nn/");
     module = is_leaf && !holder.empty() ? concat(holder, ".", name) : name;
     holder = name;
@@ -98,6 +98,8 @@ std::optional<CallSite> site_of(std::span<const PythonFrame> frames) {
       .is_tuning = std::ranges::any_of(frames, is_timing_candidates)};
 }
 
+bool is_operator(std::string_view name) { return contains(name, "::") && !contains(name, "autograd::"); }
+
 std::uint64_t hash_of(const CallSite& site) {
   std::uint64_t hash = with_text(std::hash<std::string>()(site.file), site.module);
   for (const int part : {site.line, int{site.is_compiled}, int{site.in_optimizer}, int{site.is_tuning}})
@@ -105,10 +107,12 @@ std::uint64_t hash_of(const CallSite& site) {
   return hash;
 }
 
+bool is_from_framework(const Caller& caller) {
+  return caller.is_compiled || (caller.operator_name && caller.operator_name->starts_with("aten::"));
+}
+
 bool is_from_framework(const Details& kernel) {
-  return std::ranges::any_of(kernel.callers, [](const Caller& caller) {
-    return caller.is_compiled || caller.operator_name.value_or("").starts_with("aten::");
-  });
+  return std::ranges::any_of(kernel.callers, [](const Caller& caller) { return is_from_framework(caller); });
 }
 
 const Caller* CallerTable::find_or_add(Caller caller) {

@@ -19,11 +19,17 @@ struct PythonFrame {
 // that is the innermost line outside the frameworks.
 std::optional<CallSite> site_of(std::span<const PythonFrame> frames);
 
+// PyTorch's other calls are of its autograd engine, of that one's nodes, and of ranges such as a compiled region.
+bool is_operator(std::string_view name);
+// Operators over lists are given hundreds of tensors.
+constexpr std::size_t kMostShapes = 6;
+
 // A hash of the line and the module.
 std::uint64_t hash_of(const CallSite& site);
 
 // Returns true for a kernel that one of PyTorch's own operators launched, or that its compiler generated.
 bool is_from_framework(const Details& kernel);
+bool is_from_framework(const Caller& caller);
 
 // Keeps each caller once, at an address that stays valid.
 class CallerTable {

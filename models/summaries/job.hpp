@@ -59,6 +59,7 @@ struct ParallelJob {
   // True if ranks, collectives or a common timeline show that the processes worked together. Otherwise none of them is
   // called a straggler.
   bool is_one_job = true;
+  bool advises_on_step = false;  // The joined run's findings are those of one process's step.
 
   // `full_run` must be one of the job's.
   [[nodiscard]] const RankTimes& rank_of(int full_run) const;

@@ -149,6 +149,14 @@ class RankJoiner {
   void add_findings() {
     std::optional<ProgramSummary>& program = joined_.report.runs.front().program;
     if (!program) return;
+    // Ranks run the same code, and steps cannot be added up.
+    const auto stepped =
+        std::ranges::find_if(full_.runs, [](const Run& run) { return run.program && run.program->step; });
+    joined_.job.advises_on_step = stepped != full_.runs.end();
+    if (joined_.job.advises_on_step) {
+      program->findings = stepped->program.value_or(ProgramSummary{}).findings;
+      return;
+    }
     ProgramSummary summed = *program;
     summarize_programs(joined_.report);
     summed.findings = std::move(program->findings);

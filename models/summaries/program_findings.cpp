@@ -7,11 +7,12 @@
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/kernels/kernel_identity.hpp"
+#include "models/step_advice/program_lines.hpp"
+#include "models/step_advice/step_findings.hpp"
 
 namespace warpbound {
 namespace {
 
-constexpr double kLeastSpeedup = 1.01;
 constexpr std::size_t kMostFindings = 5;
 // A graph's nodes, like launches that are already queued, follow each other after about this long.
 constexpr double kGapLeftByGraphUs = 1;
@@ -22,6 +23,7 @@ struct Saving {
   double time_us = 0;
   std::optional<std::string> kernel;
   const Finding* cause = nullptr;  // of a kernel
+  const Caller* caller = nullptr;
 };
 
 double exposed_copy_us(const Transfers& copies) { return std::max(0.0, copies.time_us - copies.overlapped_us); }
@@ -95,23 +97,19 @@ bool rests_on_counters(const KernelReport& kernel) {
   return bottleneck.verdict != Verdict::unknown && (has_counters(bottleneck.basis) || confirmed);
 }
 
-void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
-  ProgramSummary& program = *run.program;
-  program.time_shares = {};
-  program.counted_share = 0;
-  program.findings.clear();
-  if (program.kernel_time_us <= 0) return;
+// For a program with no step.
+std::vector<Finding> findings_of_run(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
   std::map<std::pair<std::string, FindingId>, Saving> by_kernel;
   for (const KernelReport* kernel : kernels) {
-    const double total_us = kernel->observation.timing.total_us.value_or(0);
-    program.time_shares[kernel->assessment.bottleneck.verdict] += total_us / program.kernel_time_us;
-    if (rests_on_counters(*kernel)) program.counted_share += total_us / program.kernel_time_us;
-    const std::string name = kernel_label(kernel->observation);
+    const Observation& observation = kernel->observation;
+    const std::string name = kernel_label(observation);
+    const Caller* caller = observation.callers.empty() ? nullptr : &observation.callers.front();
     for (const Finding& finding : kernel->assessment.findings) {
       if (!finding.speedup) continue;
       by_kernel
-          .try_emplace({name, finding.id}, Saving{finding.id, concat(name, ": ", finding.message), 0, name, &finding})
-          .first->second.time_us += total_us * (1 - 1 / *finding.speedup);
+          .try_emplace({name, finding.id},
+                       Saving{finding.id, concat(name, ": ", finding.message), 0, name, &finding, caller})
+          .first->second.time_us += observation.timing.total_us.value_or(0) * (1 - 1 / *finding.speedup);
     }
   }
   std::vector<Saving> savings;
@@ -122,16 +120,43 @@ void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
                    [](const Saving& a, const Saving& b) { return a.time_us > b.time_us; });
 
   const double whole_us = working_time_us(program);
+  std::vector<Finding> findings;
   for (const Saving& saving : savings) {
     const double speedup = saving.time_us < whole_us ? whole_us / (whole_us - saving.time_us) : 0;
-    if (speedup >= kLeastSpeedup && program.findings.size() < kMostFindings)
-      program.findings.push_back({.id = saving.id,
-                                  .message = saving.message,
-                                  .speedup = speedup,
-                                  .location = saving.cause != nullptr ? saving.cause->location : std::nullopt,
-                                  .blamed = saving.cause != nullptr ? saving.cause->blamed : std::nullopt,
-                                  .kernel = saving.kernel});
+    if (speedup < kLeastProgramSpeedup) continue;
+    findings.push_back({.id = saving.id,
+                        .message = saving.message,
+                        .speedup = speedup,
+                        .location = saving.cause != nullptr ? saving.cause->location : std::nullopt,
+                        .blamed = saving.cause != nullptr ? saving.cause->blamed : std::nullopt,
+                        .kernel = saving.kernel});
+    locate(findings.back(), saving.caller);
   }
+  return findings;
+}
+
+void set_shares(ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
+  const double whole_us = ranked_kernel_us(program);
+  for (const KernelReport* kernel : kernels) {
+    const double share = whole_us > 0 ? ranked_us(program, kernel->observation) / whole_us : 0;
+    program.time_shares[kernel->assessment.bottleneck.verdict] += share;
+    if (rests_on_counters(*kernel)) program.counted_share += share;
+  }
+}
+
+void summarize(Run& run, const std::vector<const KernelReport*>& kernels, const Report& report) {
+  ProgramSummary& program = *run.program;
+  program.time_shares = {};
+  program.counted_share = 0;
+  program.findings.clear();
+  if (program.kernel_time_us <= 0) return;
+  set_shares(program, kernels);
+  std::optional<StepView> view;
+  if (program.step)
+    view.emplace(*program.step, kernels, kernels.empty() ? nullptr : report.device_of(*kernels.front()));
+  program.lines = program_lines(kernels, view ? &*view : nullptr);
+  program.findings = view ? step_findings(*view) : findings_of_run(program, kernels);
+  program.findings.resize(std::min(program.findings.size(), kMostFindings));
   if (auto finding = migration_finding(kernels)) program.findings.push_back(std::move(*finding));
   if (!program.gaps && !run.calls && 2 * program.tiny_launch_count > program.launch_count) {
     program.findings.push_back(
@@ -146,7 +171,7 @@ void summarize(Run& run, const std::vector<const KernelReport*>& kernels) {
 void summarize_programs(Report& report) {
   const auto by_run = report.kernels_by_run();
   for (std::size_t run = 0; run < report.runs.size(); ++run) {
-    if (report.runs[run].program) summarize(report.runs[run], by_run[run]);
+    if (report.runs[run].program) summarize(report.runs[run], by_run[run], report);
   }
 }
 

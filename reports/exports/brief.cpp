@@ -63,6 +63,10 @@ class BriefWriter {
     if (run != shown.runs.end()) {
       brief["program"] = {{"kernel_time_us", rounded(run->program->kernel_time_us)},
                           {"idle_time_us", rounded(run->program->idle_time_us)}};
+      if (const auto& step = run->program->step) {
+        brief["program"]["step"] = {
+            {"count", step->count}, {"time_us", rounded(step->time_us)}, {"idle_time_us", rounded(step->idle_time_us)}};
+      }
       add_findings(brief["program"], run->program->findings);
     }
     std::vector<std::string> unread;
@@ -160,6 +164,8 @@ std::vector<const KernelReport*> by_importance(const Report& report) {
     const std::optional<SweepSummary>& sweep = report.runs.at(kernel->run).sweep;
     const std::optional<double> time_us = kernel->compared_time_us();
     if (sweep) return std::pair(sweep->best == kernel - report.kernels.data(), time_us ? 1 / *time_us : 0);
+    const std::optional<ProgramSummary>& program = report.runs.at(kernel->run).program;
+    if (program && program->step) return std::pair(false, ranked_us(*program, kernel->observation));
     return std::pair(kernel->observation.error || !kernel->assessment.occupancy.problems.empty(),
                      kernel->observation.timing.total_us.value_or(time_us.value_or(0)));
   });

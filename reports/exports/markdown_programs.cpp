@@ -15,11 +15,27 @@ constexpr std::size_t kCellWidth = 60;
 std::string program_heading(const Run& run) {
   const ProgramSummary& program = *run.program;
   std::string text = concat("### ", markdown_code(shortened(run.input.value_or("program"), kCellWidth)),
-                            run.rank ? concat(", rank ", *run.rank) : "", "\n\n", kernel_time_label(program), ".");
+                            run.rank ? concat(", rank ", *run.rank) : "", "\n\n",
+                            program.step ? concat(step_label(*program.step), ". ", step_sentence(*program.step))
+                                         : kernel_time_label(program) + ".");
   if (!program.complete) text += " The process ended before all its records were written.";
-  for (const auto& sentence : {gaps_sentence(program), overhead_sentence(program)})
+  for (const auto& sentence :
+       {program.step ? nothing_to_change_sentence(program) : gaps_sentence(program), overhead_sentence(program)})
     text += sentence ? " " + markdown_text(*sentence) : "";
   return text + "\n\n";
+}
+
+std::string line_table(const ProgramSummary& program, bool verbose) {
+  std::vector<Cells> rows;
+  for (const ProgramLine& line : ranked_lines(program, verbose ? std::nullopt : std::optional(kTopLines))) {
+    rows.push_back({percent_text(share_of_lines(line, program)), markdown_code(place_label(line.file, line.line)),
+                    markdown_code(shortened(line.module.value_or(""), kCellWidth)), time_text(line.ranked_us()),
+                    or_dash(line.floor_us, time_text), name_of(line.verdict),
+                    markdown_code(shortened(line.source.value_or(""), kCellWidth))});
+  }
+  return markdown_table(concat("| time | line | module | ", program.step ? "a step" : "in all",
+                               " | floor | bound by | |\n| ---: | --- | --- | ---: | ---: | --- | --- |\n"),
+                        rows, verbose);
 }
 
 std::string scope_table(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels, bool verbose) {
@@ -43,7 +59,7 @@ std::string top_kernel_tables(const ProgramSummary& program, const std::vector<c
   for (const KernelRow& row : top) {
     const Observation& observation = row.kernel->observation;
     const std::string name = markdown_code(row.title());
-    rows.push_back({percent_text(row.share), name, or_dash(observation.timing.launch_count, count_text),
+    rows.push_back({percent_text(row.share), name, or_dash(row.launch_count, count_text),
                     or_dash(row.kernel->compared_time_us(), time_text), verdict_label(*row.kernel), row.basis,
                     markdown_code(shortened(row.scope, kCellWidth))});
     for (const LineRow& line : line_rows(observation)) {
@@ -62,8 +78,11 @@ std::string top_kernel_tables(const ProgramSummary& program, const std::vector<c
 
 std::string program_finding_table(const ProgramSummary& program, bool verbose) {
   std::vector<Cells> rows;
-  for (const Finding& finding : program.findings)
-    rows.push_back({or_dash(finding.speedup, speedup_text), markdown_text(finding.message)});
+  for (const Finding& finding : program.findings) {
+    const std::string place =
+        finding.blamed ? markdown_code(place_label(finding.blamed->file, finding.blamed->line)) + " " : "";
+    rows.push_back({or_dash(finding.speedup, speedup_text), place + markdown_text(finding.message)});
+  }
   return markdown_table("| predicted gain | for the whole program |\n| ---: | --- |\n", rows, verbose);
 }
 
@@ -82,9 +101,9 @@ std::string markdown_programs(const Report& report, bool verbose) {
       ++left_out;
       continue;
     }
-    text +=
-        concat(program_heading(run), scope_table(*run.program, by_run[index], verbose),
-               top_kernel_tables(*run.program, by_run[index], verbose), program_finding_table(*run.program, verbose));
+    text += concat(
+        program_heading(run), line_table(*run.program, verbose), scope_table(*run.program, by_run[index], verbose),
+        top_kernel_tables(*run.program, by_run[index], verbose), program_finding_table(*run.program, verbose));
   }
   return left_out > 0 ? concat(text, "And ", plural(left_out, "more run"), "; `-v` lists all.\n\n") : text;
 }

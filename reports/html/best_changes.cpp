@@ -41,6 +41,7 @@ WorthwhileChange traced_to_its_kernel(const Finding& of_program, const std::vect
     }
   }
   change.namesakes = std::max(0, helped - 1);
+  change.line = of_program.blamed;
   return change;
 }
 

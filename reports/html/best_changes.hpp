@@ -15,6 +15,7 @@ struct WorthwhileChange {
   const KernelReport* kernel = nullptr;  // null for a change to how the program launches or copies
   std::optional<double> kernel_speedup;
   int namesakes = 0;  // other kernels of its name that the same change helps
+  std::optional<SourceLine> line;
 };
 
 // That of its best finding.

@@ -49,6 +49,7 @@ Json kernel_data(const KernelRow& row) {
   const KernelReport& kernel = *row.kernel;
   Json json = kernel_json(kernel);
   erase_undrawn(json);
+  json.erase("callers");  // The program's tree has them.
   json["label"] = row.name;
   json["title"] = row.title();
   if (!row.basis.empty()) json["basis_label"] = row.basis;

@@ -10,6 +10,7 @@
 #include "reports/html/chart_data.hpp"
 #include "reports/html/kernel_data.hpp"
 #include "reports/html/kernel_titles.hpp"
+#include "reports/html/line_tree.hpp"
 #include "reports/html/outcome_data.hpp"
 #include "reports/html/rank_data.hpp"
 #include "reports/joined_rows.hpp"
@@ -155,11 +156,19 @@ class PageMaker {
             {"message", change.message},
             {"kernel", change.kernel != nullptr ? Json(index_of(change.kernel)) : Json()},
             {"kernel_speedup", encode(change.kernel_speedup)},
-            {"namesakes", change.namesakes}};
+            {"namesakes", change.namesakes},
+            {"place", change.line ? Json(place_label(change.line->file, change.line->line)) : Json()},
+            {"source", encode(change.line.value_or(SourceLine{}).source)}};
   }
 
   void add_program_labels(Json& json, const ProgramSummary& program,
                           const std::vector<const KernelReport*>& kernels) const {
+    json["lines"] = line_tree(program, kernels, [&](const KernelReport* kernel) { return index_of(kernel); });
+    if (program.step) {
+      json["step"].erase("operations");
+      json["step"]["sentence"] = step_sentence(*program.step);
+    }
+    json["nothing_sentence"] = encode(nothing_to_change_sentence(program));
     json["gaps_sentence"] = encode(gaps_sentence(program));
     json["overhead_sentence"] = encode(overhead_sentence(program));
     Json& changes = json["findings"] = Json::array();

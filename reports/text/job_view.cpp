@@ -89,11 +89,11 @@ void write_job(Page& page, const JoinedRanks& joined, bool verbose) {
   write_uneven_kernels(page, job, kernels);
   page.gap();
   if (run.program && !run.program->findings.empty())
-    page.line({{"  Times and counts below are sums over the processes.", Ink::dim}});
-  for (std::size_t index = 0; run.program && index < std::min(run.program->findings.size(), kJobDetails); ++index) {
-    const Finding& finding = run.program->findings[index];
-    page.paragraph(finding.message, {or_dash(finding.speedup, speedup_text) + "  ", Ink::green});
-  }
+    page.line({{job.advises_on_step ? "  The changes below are for a step of the first process that has one."
+                                    : "  Times and counts below are sums over the processes.",
+                Ink::dim}});
+  for (std::size_t index = 0; run.program && index < std::min(run.program->findings.size(), kJobDetails); ++index)
+    write_program_finding(page, run.program->findings[index]);
   page.gap();
   write_first_few(page, job_warnings(job), "");
   if (verbose) return;

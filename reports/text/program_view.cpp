@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
@@ -41,13 +42,19 @@ void write_shares(Page& page, const ProgramSummary& program) {
     if (share > 0)
       rows.push_back({verdict_label({.verdict = verdict}), bar(share), percent_text(share), "of the kernel time"});
   }
-  if (program.idle_time_us && program.span_us > 0.0) {
+  if (program.step && program.step->time_us > 0) {
+    const double share = std::min(1.0, program.step->idle_time_us / program.step->time_us);
+    rows.push_back({"GPU idle", bar(share), percent_text(share), "of a step"});
+  } else if (program.idle_time_us && program.span_us > 0.0) {
     const double share = *program.idle_time_us / *program.span_us;
     rows.push_back({"GPU idle", bar(share), percent_text(share),
                     concat("of the ", time_text(*program.span_us), " from first work to last")});
   }
   page.table(rows, "llrl");
-  page.gap();
+}
+
+void write_whole_run(Page& page, const ProgramSummary& program) {
+  if (program.step) page.paragraph(concat("The whole run has ", kernel_time_label(program), "."));
   for (const Transfers& copies : program.transfers) {
     const bool is_shown = copies.direction != CopyDirection::on_device || copies.kind == CopyKind::migration;
     if (is_shown && copies.time_us > 0) page.paragraph(transfers_sentence(copies));
@@ -55,6 +62,34 @@ void write_shares(Page& page, const ProgramSummary& program) {
   if (const auto gaps = gaps_sentence(program)) page.paragraph(*gaps);
   if (program.tiny_launch_count > 0)
     page.paragraph(concat(count_text(program.tiny_launch_count), " of the launches are tiny (under 10 us)."));
+}
+
+void write_python_lines(Page& page, const ProgramSummary& program, bool verbose) {
+  constexpr std::size_t source_width = 56, module_width = 28;
+  const std::vector<ProgramLine> lines = ranked_lines(program, verbose ? std::nullopt : std::optional(kTopLines));
+  if (lines.empty()) return;
+  std::vector<Row> rows;
+  std::set<std::string> quoted;
+  for (const ProgramLine& line : lines) {
+    const std::string place = place_label(line.file, line.line);
+    rows.push_back({percent_text(share_of_lines(line, program)),
+                    {place, Ink::bold},
+                    shortened(line.module.value_or(""), module_width),
+                    time_text(line.ranked_us()),
+                    or_dash(line.floor_us, time_text),
+                    line.verdict != Verdict::unknown ? name_of(line.verdict) : "-",
+                    {quoted.insert(place).second ? shortened(line.source.value_or(""), source_width) : "", Ink::dim}});
+  }
+  const bool has_modules = std::ranges::any_of(lines, [](const ProgramLine& line) { return line.module.has_value(); });
+  page.table({"time", "line", has_modules ? "module" : "", program.step ? "a step" : "in all", "floor", "bound by", ""},
+             rows, "rllrrll");
+  if (const std::size_t more = ranked_lines(program, std::nullopt).size() - lines.size(); more > 0)
+    page.line({{concat("  and ", more, " more; -v shows all."), Ink::dim}});
+}
+
+void write_changes(Page& page, const ProgramSummary& program) {
+  for (const Finding& finding : program.findings) write_program_finding(page, finding);
+  if (const auto sentence = nothing_to_change_sentence(program)) page.paragraph(*sentence);
 }
 
 void write_scopes(Page& page, const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
@@ -77,10 +112,9 @@ void write_top_kernels(Page& page, const std::vector<KernelRow>& top, std::size_
   constexpr std::size_t scope_width = 24;
   std::vector<Row> rows;
   for (const KernelRow& row : top) {
-    const Observation& observation = row.kernel->observation;
     rows.push_back({percent_text(row.share),
                     {row.title(), Ink::bold},
-                    or_dash(observation.timing.launch_count, count_text),
+                    or_dash(row.launch_count, count_text),
                     or_dash(row.kernel->compared_time_us(), time_text),
                     or_dash(row.kernel->assessment.occupancy.theoretical, percent_text),
                     verdict_span(*row.kernel),
@@ -116,7 +150,7 @@ std::optional<Row> busiest_line(const KernelReport& kernel) {
   const SimulatedLine* line = waiting != nullptr ? waiting : simulation.costliest(LineCost::instructions);
   if (line == nullptr) return std::nullopt;
   return Row{{waiting != nullptr ? "  Waits most" : "  Works most", Ink::dim},
-             concat(split(line->file, '/').back(), ":", line->line),
+             place_label(line->file, line->line),
              {shortened(trim(line->source.value_or("")), text_width), Ink::dim}};
 }
 
@@ -139,13 +173,31 @@ void write_simulated(Page& page, const KernelRow& row) {
 
 }  // namespace
 
+void write_program_finding(Page& page, const Finding& finding) {
+  const Span lead{or_dash(finding.speedup, speedup_text) + "  ", Ink::green};
+  if (!finding.blamed || finding.kernel) return write_finding(page, finding, lead);
+  page.line({"  ",
+             lead,
+             {place_label(finding.blamed->file, finding.blamed->line), Ink::bold},
+             "   ",
+             {finding.blamed->source.value_or(""), Ink::dim}});
+  page.paragraph(finding.message, std::string(lead.text.size(), ' '));
+}
+
 void write_program(Page& page, const Run& run, const std::vector<const KernelReport*>& kernels, bool verbose) {
   const ProgramSummary& program = *run.program;
   page.line({{run.input.value_or("program"), Ink::bold},
-             concat("   ", kernel_time_label(program), "   "),
+             concat("   ", program.step ? step_label(*program.step) : kernel_time_label(program), "   "),
              {process_label(run), Ink::dim}});
+  if (program.step) page.paragraph(step_sentence(*program.step));
+  page.gap();
+  write_python_lines(page, program, verbose);
+  page.gap();
+  if (!program.lines.empty()) write_changes(page, program);
   page.gap();
   write_shares(page, program);
+  page.gap();
+  if (!program.step || verbose) write_whole_run(page, program);
   page.gap();
   write_scopes(page, program, kernels, verbose);
   page.gap();
@@ -153,6 +205,7 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
   constexpr std::size_t name_width_beside_ranges = 40;
   std::vector<KernelRow> top =
       kernel_rows(program, kernels, program.scopes.empty() ? kRankedNameWidth : name_width_beside_ranges);
+  if (program.step) std::erase_if(top, [](const KernelRow& row) { return !row.kernel->observation.step; });
   top.resize(std::min(top.size(), kTopKernels));
   write_top_kernels(page, top, kernels.size());
   if (!verbose) {
@@ -160,8 +213,7 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
     for (const KernelRow& row : top) write_simulated(page, row);
   }
   page.gap();
-  for (const Finding& finding : program.findings)
-    write_finding(page, finding, {or_dash(finding.speedup, speedup_text) + "  ", Ink::green});
+  if (program.lines.empty()) write_changes(page, program);
   if (const auto overhead = overhead_sentence(program)) {
     page.gap();
     page.paragraph(*overhead);

@@ -26,6 +26,7 @@ void write_comparison(Page& page, const Report& report, const std::optional<Join
 std::optional<std::string> floor_label(const KernelReport& kernel);
 // With its place and that line of the source, where they are known.
 void write_finding(Page& page, const Finding& finding, const Span& lead);
+void write_program_finding(Page& page, const Finding& finding);
 // Returns a phrase such as "latency-bound: too few loads in flight", in the verdict's colour.
 Span verdict_span(const KernelReport& kernel);
 

@@ -7,15 +7,12 @@
 #include <filesystem>
 
 #include "analyzer/inputs/binary/line_table.hpp"
+#include "analyzer/inputs/text/source_quotes.hpp"
 #include "models/base/strings.hpp"
 #include "models/data/report.hpp"
-#include "support/files.hpp"
-#include "support/text_decoding.hpp"
 
 namespace warpbound {
 namespace {
-
-constexpr std::int64_t kLargestSourceFile = std::int64_t{16} << 20;
 
 // The patterns are narrow, because users have folders called cuda/include and include/cuda too.
 constexpr std::array kLibraryPaths{
@@ -41,17 +38,6 @@ const SourceFrame* frame_to_charge(const std::vector<SourceFrame>& frames, std::
     outermost = &frame;
   }
   return outermost;
-}
-
-// A cubin may name any path: one of another machine, or a pipe that would never end.
-std::string source_or_nothing(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return "";
-  try {
-    return decode_text(read_bytes("." / path, kLargestSourceFile));  // A bare "-" would be standard input.
-  } catch (const Error&) {
-    return "";
-  }
 }
 
 }  // namespace
@@ -90,18 +76,9 @@ std::vector<LineStalls> stalled_lines(const std::vector<AddressStalls>& addresse
 }
 
 void add_source_text(std::vector<LineStalls>& lines) {
-  std::map<std::string, std::vector<LineStalls*>> by_file;
-  for (std::size_t place = 0; place < std::min(lines.size(), kMostQuotedLines); ++place)
-    by_file[lines[place].file].push_back(&lines[place]);
-  for (const auto& [file, its_lines] : by_file) {
-    const std::string source = replace_all(replace_all(source_or_nothing(file), "\r\n", "\n"), "\r", "\n");
-    if (source.empty()) continue;
-    const std::vector<std::string_view> text = split(source, '\n');
-    for (LineStalls* line : its_lines) {
-      if (line->line >= 1 && line->line <= std::ssize(text))
-        line->source = shortened(trim(text[line->line - 1]), kQuotedWidth);
-    }
-  }
+  SourceQuotes quotes;
+  for (LineStalls& line : std::span(lines).first(std::min(lines.size(), kMostQuotedLines)))
+    line.source = quotes.line_of(line.file, line.line);
 }
 
 }  // namespace warpbound

@@ -48,6 +48,19 @@ std::optional<std::int64_t> id_in(const Json& arguments, const char* key) {
   return arguments[key].get<std::int64_t>();
 }
 
+// An argument that is no tensor has an empty shape, and a list of tensors a list of shapes.
+HostEvents::OperatorFacts operator_facts(const Json& arguments) {
+  HostEvents::OperatorFacts facts{.sequence = id_in(arguments, "Sequence number").value_or(-1)};
+  const auto shapes = arguments.find("Input Dims");
+  if (shapes == arguments.end() || !shapes->is_array()) return facts;
+  for (const Json& shape : *shapes) {
+    const bool is_tensor = shape.is_array() && !shape.empty() &&
+                           std::ranges::all_of(shape, [](const Json& size) { return size.is_number_unsigned(); });
+    if (is_tensor && facts.shapes.size() < kMostShapes) facts.shapes.push_back(shape.get<TensorShape>());
+  }
+  return facts;
+}
+
 // Kineto gives static and dynamic shared memory as one sum, which is all that occupancy needs.
 TracedKernel kineto_kernel(const Json& arguments) {
   return {.shape = {size_in(arguments, "grid"), size_in(arguments, "block"),
@@ -142,7 +155,10 @@ class TraceReader {
     const auto end_ns = [&] { return start_ns() + nanoseconds_in(event, "dur"); };
     const auto correlation = id_in(arguments, "correlation");
     if (category == "cpu_op" || category == "operator" || category == "user_annotation") {
-      builder_.host().add_scope(thread_of(event), start_ns(), end_ns(), name(), category == "user_annotation");
+      builder_.host().add_scope(thread_of(event), start_ns(), end_ns(), name(), category == "user_annotation",
+                                operator_facts(arguments));
+    } else if (category == "python_function") {
+      builder_.host().add_frame(thread_of(event), start_ns(), end_ns(), name());
     } else if (correlation && (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime")) {
       builder_.host().add_call(thread_of(event), start_ns(), end_ns(), *correlation, contains(name(), "GraphLaunch"));
     } else if (category == "kernel" || arguments.contains("kernel_details")) {

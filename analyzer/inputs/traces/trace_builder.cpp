@@ -7,6 +7,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
+#include "models/loop/step_log.hpp"
 #include "models/program/timeline.hpp"
 
 namespace warpbound {
@@ -44,6 +45,34 @@ void note_migrations(const MigrationTimes& times_us, GroupRow& row) {
   observation.notes.push_back(concat("Managed memory faulted or migrated during ", percent_text(time_us / total_us),
                                      " of its time, which includes its waits for those pages."));
 }
+
+// Not every trace has its calls' times. The GPU's show the host's pace wherever the GPU had to wait for it.
+class TracedSteps {
+ public:
+  void add(StepEvent event, std::string_view name, const Caller* caller) {
+    const bool was_waited_for = static_cast<double>(event.start_ns - busy_until_ns_) / 1000 > kQueuedGapUs;
+    const bool begins_call = !event.work.in_graph || event.call != call_;
+    // A host that took as long as a long kernel was probably waiting for it.
+    constexpr std::int64_t longest_launch_ns = 100'000;
+    if (was_waited_for && begins_call && busy_until_ns_ > 0)
+      event.work.host_us =
+          static_cast<double>(event.start_ns - std::max(started_ns_, busy_until_ns_ - longest_launch_ns)) / 1000;
+    call_ = event.call;
+    started_ns_ = std::max(started_ns_, event.start_ns);
+    busy_until_ns_ = std::max(busy_until_ns_, event.end_ns);
+    event.signature = mixed_key(std::hash<std::string_view>()(name), caller != nullptr ? hash_of(*caller) : 0);
+    event.identity = mixed_key(event.identity, event.signature);
+    event.caller = caller;
+    log.add(std::move(event));
+  }
+
+  StepLog log;
+
+ private:
+  std::uint32_t call_ = 0;
+  std::int64_t started_ns_ = 0;
+  std::int64_t busy_until_ns_ = 0;
+};
 
 }  // namespace
 
@@ -122,6 +151,7 @@ void TraceBuilder::add_page_faults(const TracedSpan& span) {
 void TraceBuilder::finish(Trace& trace) {
   LaunchGroups groups;
   Timeline timeline;
+  TracedSteps steps;
   MigrationTimes migration_us;
   migrations_.sort();
   while (std::optional<Work> work = work_.next()) {
@@ -129,12 +159,17 @@ void TraceBuilder::finish(Trace& trace) {
     const std::int64_t start_ns = span.start_ns.value_or(0);
     const std::int64_t end_ns = end_of(span);
     migrations_.pass_to(timeline, span.gpu, start_ns);
+    const HostEvents::Call call = span.correlation ? host_.call(*span.correlation) : HostEvents::Call{};
+    StepEvent event{.call = static_cast<std::uint32_t>(work->turn), .start_ns = start_ns, .end_ns = end_ns};
     if (const auto& copy = work->copy) {
       timeline.add_copy(span.gpu, start_ns, end_ns, *copy);
+      event.work = step_work_of(*copy);
+      event.work.in_graph = call.launches_graph;
+      if (has_starts_) steps.add(std::move(event), name_of(copy->direction), call.caller);
       continue;
     }
     LaunchRecord& launch = work->launch;
-    const HostEvents::Call call = span.correlation ? host_.call(*span.correlation) : HostEvents::Call{};
+    launch.caller = call.caller;
     launch.scopes = call.scopes;
     launch.in_graph = launch.in_graph || call.launches_graph;
     const GroupPlace place = groups.add(launch);
@@ -142,16 +177,24 @@ void TraceBuilder::finish(Trace& trace) {
     if (const std::int64_t covered_ns = migrations_.covered_ns(span.gpu, start_ns, end_ns); covered_ns > 0)
       migration_us[{key_of(launch), launch.registers, place.bin}] += static_cast<double>(covered_ns) / 1000;
     groups.add_interval(place, span.gpu, start_ns, end_ns);
+    event.identity = place.group;
+    event.place = place;
+    event.work.in_graph = launch.in_graph;
+    steps.add(std::move(event), launch.name, call.caller);
     timeline.add_kernel(span.gpu, start_ns, end_ns,
                         launch.in_graph ? std::optional(static_cast<std::uint32_t>(work->turn)) : std::nullopt);
   }
   migrations_.pass_rest_to(timeline);
-  for (GroupRow& row : groups.rows(trace.program.emplace())) {
+  std::vector<GroupRow> rows = groups.rows(trace.program.emplace());
+  steps.log.summarize(*trace.program, rows);
+  for (GroupRow& row : rows) {
     unset_unknowns(row.kernel.observation.launch);
     note_migrations(migration_us, row);
     trace.kernels.push_back(std::move(row.kernel));
   }
   if (has_starts_) timeline.summarize(*trace.program);
+  if (host_.has_frames())
+    trace.notes.emplace_back("A trace names functions, not lines, so each line here is where its function begins.");
   if (host_.dropped_names())
     trace.notes.emplace_back("The trace has too many names of ranges; the later ones are left out.");
 }

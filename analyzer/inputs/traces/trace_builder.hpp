@@ -7,7 +7,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "analyzer/inputs/traces/host_events.hpp"
+#include "analyzer/inputs/traces/host/host_events.hpp"
 #include "analyzer/inputs/traces/migrations.hpp"
 #include "analyzer/inputs/traces/spilling_sorter.hpp"
 #include "analyzer/inputs/traces/trace.hpp"

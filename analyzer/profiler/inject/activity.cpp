@@ -1,6 +1,5 @@
 #include "analyzer/profiler/inject/activity.hpp"
 
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
 
@@ -108,11 +107,6 @@ void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, 
   if (const auto recording = Recording::current())
     take_records(recording->recorder().collector(), context, stream, buffer, used);
   std::free(buffer);
-}
-
-// This is CUPTI's default clock, which PyTorch's profiler permanently replaces with the processor's cycles.
-std::uint64_t wall_clock_ns() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace

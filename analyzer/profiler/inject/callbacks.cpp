@@ -138,6 +138,7 @@ void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
   // Our own calls are ignored, except that one of them may load the program's code, or launch a part of its graph.
   const bool is_own = OwnCalls::are_being_made(), is_resource = domain == CUPTI_CB_DOMAIN_RESOURCE;
   if (is_own && (is_resource ? id != CUPTI_CBID_RESOURCE_MODULE_LOADED : id != DRIVER_CALL(cuGraphLaunch))) return;
+  const std::uint64_t began_ns = wall_clock_ns();
   const std::shared_ptr<Recording> recording = Recording::current();
   if (!recording) return;
   const OwnCalls own;
@@ -146,9 +147,12 @@ void on_call(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
   try {
     if (is_resource) return on_resource(*recording, id, *static_cast<const CUpti_ResourceData*>(data));
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-    if (!is_own) return on_driver_call(*recording, id, call);
-    if (call.callbackSite == CUPTI_API_ENTER)
+    if (!is_own) {
+      on_driver_call(*recording, id, call);
+      recorder.add_callback(static_cast<std::int64_t>(wall_clock_ns() - began_ns));
+    } else if (call.callbackSite == CUPTI_API_ENTER) {
       recorder.collector().add_call({.id = call.correlationId, .is_graph = true});
+    }
   } catch (const std::exception& error) {
     recorder.collector().add_note(concat("A call of the program was not followed: ", error.what(), "."));
   }

@@ -178,11 +178,11 @@ class PeriodicThread : public PeriodicTask {
 
 }  // namespace
 
-std::int64_t LiveMachine::now_ns() {
-  std::uint64_t now = 0;
-  WARPBOUND_CUPTI_RESULT(cuptiGetTimestamp, &now);
-  return static_cast<std::int64_t>(now);
+std::uint64_t wall_clock_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
+
+std::int64_t LiveMachine::now_ns() { return static_cast<std::int64_t>(wall_clock_ns()); }
 
 std::unique_ptr<Instruments> LiveMachine::instruments_for(Handle context) {
   return std::make_unique<LiveInstruments>(static_cast<CUcontext>(context), settings_);
@@ -195,7 +195,10 @@ void LiveMachine::within(Handle context, const std::function<void()>& work) {
 
 double LiveMachine::processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-void LiveMachine::flush_records() { WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, 0); }
+// The record of a replayed launch is never completed, and would hold up all others.
+void LiveMachine::flush_records() {
+  WARPBOUND_CUPTI_RESULT(cuptiActivityFlushAll, settings_.replays() ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+}
 
 void LiveMachine::trace(bool is_on) {
   for (const CUpti_ActivityKind kind : kTracedKinds)

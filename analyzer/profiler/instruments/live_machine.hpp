@@ -10,6 +10,9 @@ namespace warpbound {
 constexpr std::array kTracedKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                   CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
+// This is CUPTI's default clock, which PyTorch's profiler permanently replaces with the processor's cycles.
+std::uint64_t wall_clock_ns();
+
 // The GPUs of this process, through the driver and CUPTI.
 class LiveMachine : public Machine {
  public:

@@ -41,6 +41,8 @@ LaunchWindowPlan::Request LaunchWindowPlan::request_for(GroupKey key, bool is_ne
   if (!is_new) return request_for_repeat(key, age_s);
   if (unsampled_.size() == kMostUnsampled) unsampled_.clear();
   unsampled_[key] = {launches_};
+  if (size == Size::of_framework)
+    return may_delay_launches_ && waited_s_ < kShortWaitBudgetSeconds ? Request::wait : Request::none;
   const bool is_graph = size == Size::graph;
   const double brief_s = size == Size::large ? kShortWaitBudgetSeconds : 0;
   const double budget_s = is_long_running_ && !is_graph ? brief_s : kLongWaitBudgetSeconds;

@@ -12,7 +12,7 @@ namespace warpbound {
 class LaunchWindowPlan {
  public:
   enum class Request { none, if_free, wait };
-  enum class Size { small, large, graph };
+  enum class Size { small, large, graph, of_framework };
 
   // `may_delay_launches` allows launches to wait for the sampler as a rule. `is_long_running` says that the process has
   // already run for so long that it is unlikely to end at once.

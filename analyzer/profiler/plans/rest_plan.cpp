@@ -69,8 +69,8 @@ void RestPlan::interrupt(std::int64_t now_ns) {
     // The first part includes switching tracing off, so it says little by itself.
     if (host_steps_us_.size() < 2) host_steps_us_.clear();
     ended_ = {calls_in_turn_,
-              loop_->calls,
               {.steps = steps,
+               .step_calls = loop_->calls,
                .length_us = length_us,
                .is_whole = is_whole,
                .host_steps_us = std::exchange(host_steps_us_, {})}};

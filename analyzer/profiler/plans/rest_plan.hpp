@@ -16,7 +16,6 @@ class RestPlan {
 
   struct EndedRest {
     std::int64_t calls = 0;
-    std::int64_t step_calls = 0;
     Rest rest;
   };
 

@@ -11,14 +11,9 @@ namespace warpbound {
 namespace {
 
 constexpr std::size_t kLargestTable = 1 << 18;
-// Operators over lists are given hundreds of tensors.
-constexpr std::size_t kMostShapes = 6;
 
 // PyTorch's callbacks carry no data of ours. A forked child has none, as another thread may have held the lock.
 std::atomic<PythonCallers*> watching_callers = nullptr;
-
-// Other calls are of the autograd engine, of its nodes, and of ranges such as a compiled region.
-bool is_operator(std::string_view name) { return contains(name, "::") && !contains(name, "autograd::"); }
 
 }  // namespace
 
@@ -26,7 +21,7 @@ struct PythonCallers::OpenCall : CallContext {
   OpenCall* parent = nullptr;
   std::shared_ptr<OperatorCall> call = std::make_shared<OperatorCall>();
   const OpenCall* outermost_operator = nullptr;
-  std::vector<std::int64_t> input_addresses;
+
   std::size_t in_first_argument = 0;
   std::int64_t began = 0;
   // These are set within a backward pass.
@@ -60,7 +55,8 @@ PythonCallers::Site PythonCallers::site() {
 
 std::int64_t PythonCallers::number_of_storage(std::int64_t address) {
   const auto [entry, is_new] = storages_.try_emplace(address);
-  if (is_new) entry->second = {++storage_count_, calls_};
+  if (is_new) entry->second.number = ++storage_count_;
+  entry->second.last_seen = calls_;
   return entry->second.number;
 }
 
@@ -83,8 +79,7 @@ void PythonCallers::begin(const TorchCall& call, OpenCall& open) {
 
   const std::lock_guard lock(mutex_);
   open.began = ++calls_;
-  for (Tensor& input : open.call->inputs)
-    input.storage = number_of_storage(open.input_addresses.emplace_back(input.storage));
+  for (Tensor& input : open.call->inputs) input.storage = number_of_storage(input.storage);
   if (is_node) {
     // A node that no watched call made, as one that adds up a gradient, is charged to the call of backward().
     const auto found = key ? forwards_.find(*key) : forwards_.end();
@@ -109,11 +104,9 @@ void PythonCallers::end(const TorchCall& call, OpenCall& open) {
   ended.outputs = torch_->outputs_of(call);
   const std::lock_guard lock(mutex_);
   for (Tensor& output : ended.outputs) {
-    // A result that is no input is new, although its address may be that of a tensor which was freed.
+    // A result that this call has not used is new, although its address may be that of a tensor which was freed.
     const auto known = storages_.find(output.storage);
-    if (known != storages_.end() && known->second.first_seen < open.began &&
-        std::ranges::find(open.input_addresses, output.storage) == open.input_addresses.end())
-      storages_.erase(known);
+    if (known != storages_.end() && known->second.last_seen < open.began) storages_.erase(known);
     output.storage = number_of_storage(output.storage);
   }
   // An operator that works on a list in place returns nothing.

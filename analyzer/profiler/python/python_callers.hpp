@@ -42,7 +42,7 @@ class PythonCallers {
   };
   struct Storage {
     std::int64_t number = 0;
-    std::int64_t first_seen = 0;
+    std::int64_t last_seen = 0;
   };
   struct OpenCall;
 

@@ -12,6 +12,8 @@ using Turn = RestPlan::Turn;
 constexpr std::int64_t kLongestCallNs = 10'000;
 constexpr std::size_t kMostCarriedCallers = 1 << 18;
 constexpr std::size_t kMostGraphs = 1 << 12;
+// A benchmark of one operator makes fewer calls in a round than this, and a model's step more.
+constexpr std::int64_t kSmallLoopCalls = 32;
 
 std::uint64_t with_ranges(std::uint64_t hash, const RangeNames& ranges) {
   if (ranges == nullptr) return hash;
@@ -63,6 +65,7 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   }
   update_watching();
 
+  info.is_in_small_loop = watch_.is_settled() && watch_.period() <= kSmallLoopCalls;
   change_turn(rests_.add(with_ranges(identity, info.ranges), now_ns), info.id);
   if (turn_ == Turn::model) {
     info.model = model_;
@@ -70,6 +73,11 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   }
   wants_rest_ = may_rest_ && watch_.is_settled() && (rests_.needs_review(watch_.period()) || rests_.is_due(now_ns));
   return turn_;
+}
+
+// A longer one switched tracing, or was interrupted.
+void CallFollower::add_callback(std::int64_t time_ns) {
+  callbacks_ns_.fetch_add(std::clamp<std::int64_t>(time_ns, 0, kLongestCallNs), std::memory_order_relaxed);
 }
 
 void CallFollower::update_watching() {
@@ -82,10 +90,14 @@ void CallFollower::change_turn(Turn turn, std::uint32_t call) {
   if (before == turn) return;
   if (turn == Turn::untraced) {
     first_untraced_call_ = call;
+    callbacks_ns_ = 0;
     machine_.trace(false);
   }
   if (before == Turn::untraced) machine_.trace(true);
-  if (auto ended = rests_.take_ended()) collector_.add_rest(first_untraced_call_, call, model_, std::move(*ended));
+  if (auto ended = rests_.take_ended()) {
+    ended->rest.callback_us = static_cast<double>(callbacks_ns_) / 1000 / static_cast<double>(ended->calls);
+    collector_.add_rest(first_untraced_call_, call, model_, std::move(*ended));
+  }
   if (turn == Turn::traced) collector_.set_resting(false);
 }
 

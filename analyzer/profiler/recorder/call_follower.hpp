@@ -17,6 +17,8 @@ class CallFollower {
   // These bracket the time within the driver.
   void hand_over(std::int64_t now_ns) { handed_over_ns_ = now_ns; }
   void call_returned(std::int64_t now_ns) { returned_ns_ = now_ns; }
+  // The profiler took this long over a call, on its way in or out.
+  void add_callback(std::int64_t time_ns);
   // A call that is not followed is about to be made.
   void interrupt(std::uint32_t call);
   void finish();
@@ -44,6 +46,7 @@ class CallFollower {
   std::atomic<bool> wants_rest_ = false;
   std::atomic<std::int64_t> handed_over_ns_ = 0;
   std::atomic<std::int64_t> returned_ns_ = 0;
+  std::atomic<std::int64_t> callbacks_ns_ = 0;  // since the last rest began
 
   std::mutex mutex_;
   WatchPlan watch_;

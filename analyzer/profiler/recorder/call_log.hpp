@@ -45,6 +45,7 @@ struct CallInfo {
   Throttling throttling = Throttling::none;
   bool is_answered = false;  // Its record has come, or none will.
   CallOrigin origin;
+  bool is_in_small_loop = false;
   std::shared_ptr<const CapturedCalls> nodes;  // of a graph
   std::shared_ptr<ModelStep> model;            // It is set if the call is of the step before a rest.
   std::int64_t place_in_model = 0;

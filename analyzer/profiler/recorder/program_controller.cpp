@@ -50,7 +50,11 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   info.site = launch.site = step.site;
   ++launches_since_graph_;
   const bool is_large = volume(launch.grid) >= kLargeGridBlocks;
-  advance(key, step.is_new, is_large ? LaunchWindowPlan::Size::large : LaunchWindowPlan::Size::small);
+  is_in_small_loop_ = info.is_in_small_loop;
+  const bool is_of_model =
+      info.origin.caller != nullptr && is_from_framework(*info.origin.caller) && !counts_frameworks();
+  using Size = LaunchWindowPlan::Size;
+  advance(key, step.is_new, is_of_model ? Size::of_framework : is_large ? Size::large : Size::small);
 
   if (state_ == State::sampling_stalls) info.stall_round = stall_round_;
   if (!call.is_alone) return {};
@@ -250,10 +254,11 @@ bool ProgramController::is_worth_counting() const {
          unsettled_->targets_us >= kOutweighs * counted_program_us_;
 }
 
-// Nobody can edit the kernels of PyTorch's operators, so they are counted only on request, or where that costs little.
+// Nobody can edit the kernels of PyTorch's operators, so those of a whole model are counted only on request, or once
+// that costs little beside its run.
 bool ProgramController::counts_frameworks() const {
   const ProfileSettings& settings = context_.settings;
-  return may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
+  return is_in_small_loop_ || may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
          seconds_since_first() >= kSecondsPerRound;
 }
 

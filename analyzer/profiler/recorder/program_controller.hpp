@@ -64,6 +64,7 @@ class ProgramController : public ContextController {
 
   State state_ = State::idle;
   LaunchStream stream_;
+  bool is_in_small_loop_ = false;
   std::optional<std::int64_t> first_launch_ns_;
   std::int64_t launches_since_graph_ = std::numeric_limits<int>::max();
 

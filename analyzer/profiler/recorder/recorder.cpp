@@ -261,7 +261,8 @@ void Recorder::finish() {
 
 void Recorder::note_missing_records() {
   const std::int64_t unusable = collector_.unusable_records();
-  if (unusable > 0) {
+  // A replayed launch leaves such a record.
+  if (unusable > 0 && !settings_.replays()) {
     collector_.add_note(concat("CUPTI gave no name or no valid times for ", plural(unusable, "kernel run"),
                                ": it had not ended, or the system's clock was set back meanwhile."));
   }

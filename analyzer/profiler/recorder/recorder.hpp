@@ -34,6 +34,8 @@ class Recorder {
   void before_wait(std::uint32_t call);
   void after_copy_or_wait() { follower_.call_returned(machine_.now_ns()); }
 
+  void add_callback(std::int64_t time_ns) { follower_.add_callback(time_ns); }
+
   // Launches during a setup only prepare a function's next call, and are not recorded.
   void set_in_setup(bool is_in_setup) { is_in_setup_ = is_in_setup; }
   // Called when the recorded function has returned, or the block has ended. Throws if their work failed on the GPU.

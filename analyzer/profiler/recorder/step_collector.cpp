@@ -49,9 +49,9 @@ bool StepCollector::settle_rests(LaunchGroups& groups, Timeline& timeline,
                                  const std::function<bool(std::uint32_t)>& have_come) {
   const std::size_t open = rests_.size();
   for (; !rests_.empty() && have_come(rests_.front().next_call); rests_.pop_front()) {
-    auto& [calls, step_calls, rest] = rests_.front().ended;
+    auto& [calls, rest] = rests_.front().ended;
     for (const ModelStep::Record& record : rests_.front().model->records) {
-      const std::int64_t count = calls / step_calls + (record.place < calls % step_calls ? 1 : 0);
+      const std::int64_t count = calls / rest.step_calls + (record.place < calls % rest.step_calls ? 1 : 0);
       rest.busy_us += record.launch.time_us * static_cast<double>(count);
       if (record.group) groups.repeat(record.launch, *record.group, count);
       if (record.copy) timeline.repeat_copy(*record.copy, record.launch.time_us, count);

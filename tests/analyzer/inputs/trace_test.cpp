@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "analyzer/inputs/traces/host_events.hpp"
+#include "analyzer/inputs/traces/host/host_events.hpp"
 #include "analyzer/inputs/traces/pytorch_trace.hpp"
 #include "models/base/strings.hpp"
 

@@ -1,7 +1,7 @@
 // The headline: the one change that saves most time, of a whole program where the report is of one.
 
-function changeText({ message, kernel, kernel_speedup: ownSpeedup, speedup, namesakes }, kernels, open) {
-  if (kernel === undefined) return message;
+function changeText({ message, kernel, kernel_speedup: ownSpeedup, speedup, namesakes, place, source }, kernels, open) {
+  if (kernel === undefined) return [place && [html("b", {}, place), " ", source && html("code", {}, source), html("br")], message];
   return [
     link(() => open(kernels[kernel]), kernels[kernel].title),
     namesakes > 0 && ` and ${numberText(namesakes)} more of its name`,
@@ -29,7 +29,8 @@ function bestChangeCards({ runs, best_change: amongKernels }, kernels, open) {
     .filter(({ program }) => program.findings[0]?.speedup)
     .map((run) => {
       const name = programs.length > 1 ? ` ${runName(run)}` : "";
-      const title = `The change worth most: predicted for the GPU time of the whole program${name}`;
+      const what = run.program.step ? "a step of the program" : "the GPU time of the whole program";
+      const title = `The change worth most: predicted for ${what}${name}`;
       return bestChangeCard(run.program.findings[0], title, kernels, open);
     });
 }

@@ -25,12 +25,21 @@ function copiesName({ direction, pageable, kind }) {
 function programCard(index, report, kernels, open) {
   const run = report.runs[index];
   const { program } = run;
+  const { step } = program;
   const own = kernels.filter((kernel) => kernel.run === index);
   const roofline = programRoofline(own, open);
   const allJudged = own.every((kernel) => kernel.verdict !== "unknown");
   return headedCard(
     "Where the GPU's time went",
     [muted(runName(run), report.job?.run === index && `${runName(run) && ", "}summed over all processes`)],
+    step &&
+      facts([
+        ["a step", timeText(step.time_us)],
+        ["idle in a step", timeText(step.idle_time_us)],
+      ]),
+    footnote(step?.sentence, program.nothing_sentence),
+    lineTree(program, kernels, open),
+    step && html("h3", {}, "The whole run"),
     facts([
       ["in kernels", timeText(program.kernel_time_us)],
       ["idle", timeText(program.idle_time_us)],
@@ -44,7 +53,7 @@ function programCard(index, report, kernels, open) {
     footnote(
       program.gaps_sentence,
       program.overhead_sentence,
-      allJudged && program.findings.length === 0 && "No change was found that would gain 1% of the GPU time.",
+      !step && allJudged && program.findings.length === 0 && "No change was found that would gain 3% of the GPU time.",
       !roofline && "There is no roofline, which needs counters or samples and a known GPU.",
     ),
     html(

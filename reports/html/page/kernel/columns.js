@@ -27,8 +27,10 @@ function nameColumn(kernels) {
 }
 
 function timeColumns(kernels) {
-  const programTime = sum(kernels.map((kernel) => kernel.timing.total_us ?? 0));
-  const share = ({ timing }) => (timing.total_us >= 0 && programTime > 0 ? timing.total_us / programTime : undefined);
+  const hasStep = kernels.some((kernel) => kernel.step);
+  const ownTime = (kernel) => (hasStep ? (kernel.step?.time_us ?? 0) : kernel.timing.total_us);
+  const programTime = sum(kernels.map((kernel) => ownTime(kernel) ?? 0));
+  const share = (kernel) => (ownTime(kernel) >= 0 && programTime > 0 ? ownTime(kernel) / programTime : undefined);
   const slowest = ({ ranks }) =>
     ranks?.spread.median_us > 0 ? ranks.spread.most_us / ranks.spread.median_us : undefined;
   const marked = (name, tip, timeOf) =>
@@ -40,7 +42,7 @@ function timeColumns(kernels) {
     );
   const ofOneLaunch = marked("Time", "One launch", (kernel) => kernel.time);
   return [
-    numberColumn("Share", "Of the time of all kernels listed", share, percentText),
+    numberColumn("Share", hasStep ? "Of a step's kernel time" : "Of the time of all kernels listed", share, percentText),
     numberColumn("Slowest", "The slowest rank's time in it over the median rank's", slowest, speedupText),
     minorColumn(marked("Before", "One launch in the baseline", (kernel) => kernel.before)),
     programTime > 0 ? minorColumn(ofOneLaunch) : ofOneLaunch,

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "analyzer/inputs/traces/host/traced_callers.hpp"
 #include "analyzer/inputs/traces/spilling_sorter.hpp"
 
 namespace warpbound {
@@ -20,10 +21,18 @@ class HostEvents {
   struct Call {
     std::vector<std::string> scopes;  // The outermost comes first, and none is repeated.
     bool launches_graph = false;
+    const Caller* caller = nullptr;
+  };
+
+  // What a PyTorch trace says of an operator's call.
+  struct OperatorFacts {
+    std::vector<TensorShape> shapes;
+    std::int64_t sequence = -1;
   };
 
   void add_scope(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::string_view name,
-                 bool is_annotation);
+                 bool is_annotation, std::optional<OperatorFacts> facts = {});
+  void add_frame(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::string_view name);
   void add_call(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::int64_t correlation,
                 bool launches_graph);
 
@@ -33,6 +42,7 @@ class HostEvents {
   // Call this after everything is added, with rising ids. The result is empty for a call that the trace lacks.
   Call call(std::int64_t correlation);
 
+  [[nodiscard]] bool has_frames() const { return callers_.has_frames(); }
   [[nodiscard]] bool dropped_names() const { return dropped_names_; }
 
  private:
@@ -44,8 +54,10 @@ class HostEvents {
     std::uint64_t thread = 0;
     std::int64_t start_ns = 0;
     std::int64_t end_ns = 0;
-    std::int64_t correlation = 0;
+    std::int64_t correlation = 0;  // of a call; an operator has its sequence number here
     NameId name = 0;
+    std::uint32_t activity = 0;  // as TracedCallers numbers them
+    bool is_frame = false;
     bool is_call = false;
     bool is_annotation = false;
     bool launches_graph = false;
@@ -61,6 +73,7 @@ class HostEvents {
     std::array<NameId, kDeepest> scopes{};
     std::uint8_t depth = 0;
     bool launches_graph = false;
+    const Caller* caller = nullptr;
 
     bool operator<(const PlacedCall& other) const { return correlation < other.correlation; }
   };
@@ -77,6 +90,7 @@ class HostEvents {
   int annotation_names_ = 0;
   int operator_names_ = 0;
   bool dropped_names_ = false;
+  TracedCallers callers_;
   SpillingSorter<Event> events_;
   SpillingSorter<PlacedCall> calls_;
   bool placed_ = false;

@@ -1,4 +1,4 @@
-#include "analyzer/inputs/traces/host_events.hpp"
+#include "analyzer/inputs/traces/host/host_events.hpp"
 #include "support/regex.hpp"
 
 #include <algorithm>
@@ -20,7 +20,7 @@ std::string_view without_counter(std::string_view name) {
 }  // namespace
 
 void HostEvents::add_scope(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::string_view name,
-                           bool is_annotation) {
+                           bool is_annotation, std::optional<OperatorFacts> facts) {
   name = without_counter(name);
   if (name.empty() || end_ns <= start_ns) return;
   auto entry = ids_.find(name);
@@ -35,8 +35,20 @@ void HostEvents::add_scope(std::uint64_t thread, std::int64_t start_ns, std::int
   events_.add({.thread = thread,
                .start_ns = start_ns,
                .end_ns = end_ns,
+               .correlation = facts ? facts->sequence : -1,
                .name = entry->second,
+               .activity = facts ? callers_.number_of_operator(name, std::move(facts->shapes)) : 0,
                .is_annotation = is_annotation});
+}
+
+void HostEvents::add_frame(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::string_view name) {
+  if (const std::uint32_t activity = callers_.number_of_frame(name); activity != 0)
+    events_.add({.thread = thread,
+                 .start_ns = start_ns,
+                 .end_ns = end_ns,
+                 .correlation = -1,
+                 .activity = activity,
+                 .is_frame = true});
 }
 
 void HostEvents::add_call(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns, std::int64_t correlation,
@@ -75,6 +87,9 @@ std::vector<HostEvents::Event> HostEvents::annotations_around_backward(const Eve
 void HostEvents::place_calls() {
   OpenScopes by_thread;
   while (const std::optional<Event> event = events_.next()) {
+    if (has_frames() && event->activity != 0)
+      callers_.open(event->thread, event->start_ns, event->end_ns, event->activity, event->correlation);
+    if (event->is_frame) continue;
     std::vector<Event>& open = by_thread[event->thread];
     std::erase_if(open, [&](const Event& scope) { return scope.end_ns <= event->start_ns; });
     if (event->is_call) {
@@ -87,6 +102,7 @@ void HostEvents::place_calls() {
       if (is_in_backward(event->thread, open))
         std::ranges::for_each(annotations_around_backward(*event, by_thread), add);
       std::ranges::for_each(open, add);
+      if (has_frames()) placed.caller = callers_.caller_at(event->thread, event->start_ns);
       calls_.add(placed);
       continue;
     }
@@ -106,7 +122,7 @@ HostEvents::Call HostEvents::call(std::int64_t correlation) {
   if (!placed_) place_calls();
   while (next_call_ && next_call_->correlation < correlation) next_call_ = calls_.next();
   if (!next_call_ || next_call_->correlation != correlation) return {};
-  Call found{.launches_graph = next_call_->launches_graph};
+  Call found{.launches_graph = next_call_->launches_graph, .caller = next_call_->caller};
   for (std::size_t level = 0; level < next_call_->depth; ++level)
     found.scopes.push_back(names_[next_call_->scopes[level]]);
   return found;
