@@ -78,7 +78,7 @@ std::string step_sentence(const Step& step) {
   return concat(
       "The loop ran ", plural(step.count, "step"),
       step.startup_us > 0 ? concat(", after ", time_text(step.startup_us), " of start-up that is left out here.") : ".",
-      may_be_stretched ? " Its idle time includes some microseconds of tracing for each launch." : "");
+      may_be_stretched ? " Every step was traced, so its idle time is less certain." : "");
 }
 
 std::optional<std::string> nothing_to_change_sentence(const ProgramSummary& program) {

@@ -1,8 +1,10 @@
 """Saved reports for the tests of check, diff and the writers."""
 import collections
+import functools
 import json
+import tarfile
 
-from harness import ROOT, ProgramTest
+from harness import DATA, ROOT, ProgramTest
 
 H100 = json.loads((ROOT / "devices/h100.json").read_text())
 AWKWARD_NAMES = [
@@ -50,6 +52,13 @@ def program_of(kernels, **more):
     return {"launch_count": sum(kernel["timing"]["launch_count"] for kernel in kernels),
             "kernel_time_us": sum(kernel["timing"]["total_us"] for kernel in kernels),
             "scopes": [{"name": name, "total_us": total} for name, total in totals.most_common()], **more}
+
+
+@functools.cache
+def recorded_steps():
+    """What `profile` recorded of PyTorch programs on an H100, by their names."""
+    with tarfile.open(DATA / "steps/h100.tar.xz") as archive:
+        return {member.name.removesuffix(".json"): json.load(archive.extractfile(member)) for member in archive}
 
 
 class SavedReportTest(ProgramTest):

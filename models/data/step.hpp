@@ -52,7 +52,7 @@ struct StepOperation {
 };
 
 //   untraced  the time is that of steps which ran with tracing switched off
-//   traced    it includes what tracing costs the host
+//   traced    it is that of traced steps, less what warpbound's own tracing is known to cost the host
 WARPBOUND_NAMED_ENUM(StepBasis, traced, untraced)
 
 // One round of the loop in which a program spends its time.

@@ -93,6 +93,8 @@ class LoopFinder {
       if (begin == starts[index] && is_about(next - begin, candidate.length) && is_round(begin, next))
         loop.rounds.push_back({begin, next});
     }
+    for (const FoundLoop::Round& round : loop.rounds)
+      loop.weight += weight_before_[round.end] - weight_before_[round.begin];
     return loop;
   }
 

@@ -21,6 +21,7 @@ struct FoundLoop {
 
   std::uint64_t anchor = 0;  // a hash of the two items with which each round begins
   std::vector<Round> rounds;
+  double weight = 0;  // of the rounds
 };
 
 // Finds the loop of at least three rounds that holds most of the weight. Rounds may differ a little. Of nested loops it

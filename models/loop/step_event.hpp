@@ -43,7 +43,8 @@ struct StepEvent {
   StepWork work;                // A log fills in its times, but for the host's.
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
-  double paused_us = 0;  // The GPU idled this long before it because the profiler held the program up.
+  double paused_us = 0;    // The GPU idled this long before it because the profiler held the program up.
+  double callback_us = 0;  // what following a call cost the host, about then
   std::int64_t blocks = 0;
   bool is_disturbed = false;
   bool is_watched = false;  // Its call was made while operators were watched, which slows the host.

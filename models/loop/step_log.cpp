@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "models/loop/loop_finder.hpp"
 #include "models/loop/step_model.hpp"
@@ -26,12 +26,17 @@ constexpr double kTracingUsPerBlock = 0.06 / 100;
 // Tracing costs the GPU and the host up to this much.
 constexpr double kTracingUsPerKernel = 0.25;
 constexpr double kTracingUsPerCall = 8;
+// On an H100's host, CUPTI takes this long over a launch by being attached, and this much more to trace it. A framework
+// asks CUDA many other things for each launch.
+constexpr double kAttachedUsPerCall = 0.4;
+constexpr double kAttachedUsPerPythonCall = 1.7;
+constexpr double kRecordUsPerCall = 0.9;
 
 double in_us(std::int64_t nanoseconds) { return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000; }
 
 double weight_of(const StepEvent& event) {
   // In a Python program, work without a line is mostly that of a compiler's threads. In others it is all the work.
-  constexpr double without_line = 0.05;
+  constexpr double without_line = 0.01;
   const double share = event.caller == nullptr ? without_line : event.caller->is_tuning ? 0 : 1;
   return share * (event.busy_us() + kLaunchWeightUs);
 }
@@ -49,8 +54,17 @@ std::int64_t calls_in(StepEvents step) {
   return calls;
 }
 
-// Even in a rest the profiler is told of every call.
-double without_callbacks_us(StepEvents step, double time_us, double callback_us) {
+bool has_lines(StepEvents step) {
+  return std::ranges::any_of(step, [](const StepEvent& event) { return event.caller != nullptr; });
+}
+
+bool has_graph(StepEvents step) {
+  return std::ranges::any_of(step, [](const StepEvent& event) { return event.work.in_graph; });
+}
+
+// Even in a rest, CUPTI and the profiler are told of every call. `own_us` is the part that the profiler can time.
+double unprofiled_us(StepEvents step, double time_us, double own_us) {
+  const double callback_us = own_us + (has_lines(step) ? kAttachedUsPerPythonCall : kAttachedUsPerCall);
   std::vector<StepWork> work;
   for (const StepEvent& event : step) work.push_back(event.work);
   const StepModel model(work, time_us);
@@ -105,6 +119,12 @@ class StepLog::Chunk {
     std::set<std::uint64_t> known;
     for (const auto& entry : history.loops) known.insert(entry.first);
     loop_ = find_loop(items, known);
+    if (!loop_) return;
+    // Where launches change from round to round and then begin anew, as over a growing tensor, that is the step.
+    for (std::size_t place = 0; place < items.size(); ++place) items[place].signature = events_[place].identity;
+    std::optional<FoundLoop> exact = are_rounds_alike() ? std::nullopt : find_loop(items, known);
+    constexpr double as_good = 0.9;
+    if (exact && exact->weight >= as_good * loop_->weight) loop_ = std::move(exact);
   }
 
   [[nodiscard]] std::vector<StepEvents> rounds() const {
@@ -118,7 +138,7 @@ class StepLog::Chunk {
   void add_to(History& history) const {
     const bool has_loop = loop_ && (history.loops.size() < kMostLoops || history.loops.contains(loop_->anchor));
     if (has_loop) add_loop(history.loops[loop_->anchor], history.totals.span_us());
-    history.repeated_weight += weight_repeated_outside(has_loop ? rounds() : std::vector<StepEvents>());
+    add_repeated_outside(has_loop ? rounds() : std::vector<StepEvents>(), history.repeated);
     history.totals.add(events_);
     for (const auto& [place, rest] : rests_) {
       history.totals.add({&rest, 1});
@@ -128,6 +148,14 @@ class StepLog::Chunk {
   }
 
  private:
+  [[nodiscard]] bool are_rounds_alike() const {
+    const std::vector<StepEvents> all = rounds();
+    const auto is_like_last = [&](StepEvents round) {
+      return std::ranges::equal(round, all.back(), {}, &StepEvent::identity, &StepEvent::identity);
+    };
+    return 2 * std::ranges::count_if(all, is_like_last) > std::ssize(all);
+  }
+
   void find_gaps(const std::map<std::int64_t, std::int64_t>& pauses) {
     std::vector<StepEvent*> by_start;
     for (StepEvent& event : events_) {
@@ -172,12 +200,10 @@ class StepLog::Chunk {
   // The first rounds load kernels, and those before a graph is captured launch them one by one.
   static std::vector<StepEvents> without_warm_up(std::vector<StepEvents> steps) {
     constexpr double slower = 1.5;
-    const auto in_graph = [](StepEvents step) {
-      return std::ranges::any_of(step, [](const StepEvent& event) { return event.work.in_graph; });
-    };
+
     const auto span_us = [](StepEvents step) { return busy_us(step) + idle_us(step); };
-    const bool ends_in_graph = in_graph(steps.back());
-    std::erase_if(steps, [&](StepEvents step) { return in_graph(step) != ends_in_graph; });
+    const bool ends_in_graph = has_graph(steps.back());
+    std::erase_if(steps, [&](StepEvents step) { return has_graph(step) != ends_in_graph; });
     std::vector<double> spans_us(steps.size());
     std::ranges::transform(steps, spans_us.begin(), span_us);
     const double longest_us = slower * quantile(spans_us, 0.5) + kLongestLaunchGapUs;
@@ -197,6 +223,9 @@ class StepLog::Chunk {
       for (const StepEvents step : steps) {
         if (!is_disturbed(step)) clean_us.push_back(idle_us(step));
       }
+      std::vector<double> callbacks_us;
+      for (const StepEvent& event : steps.back()) callbacks_us.push_back(event.callback_us);
+      loop.traced_callback_us = quantile(callbacks_us, 0.5);
       loop.traced_idle_us = clean_us.empty() ? idle_us(loop.typical) : quantile(clean_us, 0.5);
     }
     for (const StepEvents round : all) {
@@ -235,25 +264,20 @@ class StepLog::Chunk {
     }
   }
 
-  [[nodiscard]] double weight_repeated_outside(const std::vector<StepEvents>& steps) const {
+  void add_repeated_outside(const std::vector<StepEvents>& steps, Weights& weights) const {
     constexpr int often = 5;
-    std::unordered_set<std::uint64_t> inside;
+    std::unordered_map<std::uint64_t, int> outside;
+    for (const StepEvent& event : events_) ++outside[event.signature];
     for (const StepEvents step : steps) {
-      for (const StepEvent& event : step) inside.insert(event.signature);
+      for (const StepEvent& event : step) outside[event.signature] = 0;
     }
-    std::map<std::uint64_t, std::pair<int, double>> outside;
-    for (const StepEvent& event : events_) {
-      if (inside.contains(event.signature)) continue;
-      ++outside[event.signature].first;
-      outside[event.signature].second += weight_of(event);
-    }
+    const auto add = [&](const StepEvent& event, std::uint64_t signature) {
+      if (outside[signature] >= often) weights[event.caller != nullptr ? 1 : 0] += weight_of(event);
+    };
+    for (const StepEvent& event : events_) add(event, event.signature);
     for (const auto& [place, rest] : rests_) {
-      if (!events_.empty() && !inside.contains(events_[place].signature))
-        outside[events_[place].signature].second += weight_of(rest);
+      if (!events_.empty()) add(rest, events_[place].signature);
     }
-    double weight = 0;
-    for (const auto& entry : outside) weight += entry.second.first >= often ? entry.second.second : 0;
-    return weight;
   }
 
   std::vector<StepEvent> events_;
@@ -267,7 +291,7 @@ void StepLog::Totals::add(StepEvents events) {
     busy_us += event.busy_us();
     idle_us += event.work.gap_us;
     paused_us += event.paused_us;
-    weight += weight_of(event);
+    weights[event.caller != nullptr ? 1 : 0] += weight_of(event);
   }
 }
 
@@ -301,6 +325,8 @@ std::optional<StepLog::SteadyLoop> StepLog::steady_loop(std::uint32_t first_call
   if (steps.empty()) return std::nullopt;
   steps.erase(steps.begin(), steps.end() - static_cast<std::ptrdiff_t>(std::min(steps.size(), most_compared)));
   const std::vector<StepEvent> typical = typical_step(steps);
+  // A graph that has been traced goes on taking times, which CUPTI would then give to later launches.
+  if (has_graph(typical)) return std::nullopt;
   std::vector<double> times_us;
   for (const StepEvents step : steps) {
     if (std::ranges::none_of(step, &StepEvent::is_disturbed)) times_us.push_back(busy_us(step));
@@ -316,21 +342,27 @@ std::optional<StepLog::SteadyLoop> StepLog::steady_loop(std::uint32_t first_call
 
 // A host that runs ahead of the GPU takes less than a step over one. The GPU's clock has the whole step, but also the
 // time that it takes to switch tracing off and on.
-Step StepLog::step_of(const Loop& loop, std::vector<GroupRow>& rows) {
+Step StepLog::step_of(const Loop& loop, bool is_own, std::vector<GroupRow>& rows) {
+  // Tracing adds no more than this to the kernels' times.
+  constexpr double least_share_of_traced = 0.85;
   std::vector<StepEvent> typical = loop.typical;
   Step step{.count = std::llround(loop.steps),
             .time_us = busy_us(typical) + loop.traced_idle_us,
             .startup_us = loop.startup_us};
+  double queued_us = busy_us(typical);
+  for (const StepEvent& event : typical) queued_us += std::min(event.work.gap_us, kQueuedGapUs);
+  double callback_us = loop.traced_callback_us + kRecordUsPerCall;
   if (!loop.host_steps_us.empty()) {
-    double queued_us = busy_us(typical);
-    for (const StepEvent& event : typical) queued_us += std::min(event.work.gap_us, kQueuedGapUs);
-    if (!loop.gpu_steps_us.empty()) queued_us = std::min(queued_us, quantile(loop.gpu_steps_us, 0.5));
-    const double host_us = quantile(loop.host_steps_us, 0.5);
-    step.time_us =
-        host_us > queued_us ? std::max(queued_us, without_callbacks_us(typical, host_us, loop.callback_us)) : queued_us;
     step.basis = StepBasis::untraced;
-    shorten_blocks(typical, busy_us(typical) - step.time_us);
+    step.time_us = quantile(loop.host_steps_us, 0.5);
+    callback_us = loop.callback_us;
+    if (!loop.gpu_steps_us.empty())
+      queued_us = std::clamp(quantile(loop.gpu_steps_us, 0.5), least_share_of_traced * busy_us(typical), queued_us);
+    step.time_us = std::max(step.time_us, queued_us);
   }
+  if (is_own && step.time_us > queued_us)
+    step.time_us = std::max(queued_us, unprofiled_us(typical, step.time_us, callback_us));
+  shorten_blocks(typical, busy_us(typical) - step.time_us);
   step.idle_time_us = std::max(0.0, step.time_us - busy_us(typical));
   step.operations = operations_of(typical, rows);
   return step;
@@ -341,15 +373,16 @@ void StepLog::summarize(ProgramSummary& summary, std::vector<GroupRow>& rows) co
   Chunk(events_, pauses_, history).add_to(history);
   const auto largest =
       std::ranges::max_element(history.loops, {}, [](const auto& entry) { return entry.second.weight; });
-  double others = history.repeated_weight;
+  const std::size_t kind = largest != history.loops.end() && has_lines(largest->second.typical) ? 1 : 0;
+  double others = history.repeated[kind];
   for (auto entry = history.loops.begin(); entry != history.loops.end(); ++entry)
-    others += entry != largest ? entry->second.weight : 0;
+    others += entry != largest && has_lines(entry->second.typical) == (kind == 1) ? entry->second.weight : 0;
 
   Totals own = history.totals;
   if (largest != history.loops.end() && largest->second.steps >= kFewestSteps &&
-      largest->second.weight >= std::max(kLeastLoopShare * own.weight, kOutweighsOthers * others)) {
+      largest->second.weight >= std::max(kLeastLoopShare * own.weights[kind], kOutweighsOthers * others)) {
     const Loop& loop = largest->second;
-    const Step& step = summary.step.emplace(step_of(loop, rows));
+    const Step& step = summary.step.emplace(step_of(loop, summary.overhead.has_value(), rows));
     const double loop_us = loop.steps * step.time_us;
     own.idle_us += loop.steps * step.idle_time_us - loop.totals.idle_us;
     own.busy_us += loop.steps * (step.time_us - step.idle_time_us) - loop.totals.busy_us;

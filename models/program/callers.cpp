@@ -50,7 +50,7 @@ bool is_timing_candidates(const PythonFrame& frame) {
          (is_in_folder(frame.file, "triton/runtime/autotuner.py") && frame.function.ends_with("_bench"));
 }
 
-// PyTorch's own modules are everywhere in a model, so they are named after the module that holds them.
+// PyTorch's own modules are everywhere in a model, so they are named after the nearest other module around them.
 std::optional<std::string> module_in(std::span<const PythonFrame> frames) {
   constexpr std::string_view ending = ".forward";
   std::optional<std::string> module;
@@ -63,7 +63,7 @@ std::optional<std::string> module_in(std::span<const PythonFrame> frames) {
     if (name == "Sequential" || name == "<locals>") continue;
     const bool is_leaf = is_in_folder(frame.file, "torch/nn/");
     module = is_leaf && !holder.empty() ? concat(holder, ".", name) : name;
-    holder = name;
+    if (!is_leaf) holder = name;
   }
   return module;
 }

@@ -19,20 +19,22 @@ struct KnownChain {
 
 // The first that fits names a chain.
 const std::vector<KnownChain>& known_chains() {
-  static const std::vector<KnownChain> chains{{{"mean", "var"}, "F.layer_norm"},
-                                              {{"mean", "std"}, "F.layer_norm"},
-                                              {{"mean", "sub", "sqrt"}, "F.layer_norm"},
-                                              {{"mean", "sub", "rsqrt"}, "F.layer_norm"},
-                                              {{"pow", "mean", "rsqrt"}, "F.rms_norm"},
-                                              {{"pow", "mean", "sqrt"}, "F.rms_norm"},
-                                              {{"pow", "tanh", "mul"}, "F.gelu"},
-                                              {{"erf", "mul"}, "F.gelu"},
-                                              {{"_softmax", "log"}, "F.log_softmax or F.cross_entropy"},
-                                              {{"sigmoid", "log"}, "F.binary_cross_entropy_with_logits"},
-                                              {{"exp", "sum", "log"}, "torch.logsumexp or F.cross_entropy"},
-                                              {{"exp", "sum", "div"}, "torch.softmax"},
-                                              {{"sub", "pow", "sum"}, "torch.cdist or F.mse_loss"},
-                                              {{"sigmoid", "mul"}, "F.silu"}};
+  static const std::vector<KnownChain> chains{
+      {{"mean", "var"}, "F.layer_norm"},
+      {{"mean", "std"}, "F.layer_norm"},
+      {{"mean", "sub", "sqrt"}, "F.layer_norm"},
+      {{"mean", "sub", "rsqrt"}, "F.layer_norm"},
+      {{"pow", "mean", "rsqrt"}, "F.rms_norm"},
+      {{"pow", "mean", "sqrt"}, "F.rms_norm"},
+      {{"pow", "tanh", "mul"}, "F.gelu"},
+      {{"erf", "mul"}, "F.gelu"},
+      {{"scatter", "mul", "sum"}, "F.cross_entropy or F.nll_loss on the labels"},
+      {{"_softmax", "log"}, "F.log_softmax or F.cross_entropy"},
+      {{"sigmoid", "log"}, "F.binary_cross_entropy_with_logits"},
+      {{"exp", "sum", "log"}, "torch.logsumexp or F.cross_entropy"},
+      {{"exp", "sum", "div"}, "torch.softmax"},
+      {{"sub", "pow", "sum"}, "torch.cdist or F.mse_loss"},
+      {{"sigmoid", "mul"}, "F.silu"}};
   return chains;
 }
 
@@ -130,6 +132,36 @@ void cure_copies(const CureContext& context, Copying kind, const Operations& cop
   }
 }
 
+// Returns the share of a concatenation that only copies an earlier one, or a tensor that outlasts the step.
+double recopied_share(const StepView& view, int index) {
+  constexpr double least_share = 0.5, least_share_of_kept = 0.8;
+  const StepOperation& operation = view[index];
+  if (short_name_of(operation) != "cat" || operation.reads.size() != 2 || operation.writes.empty() ||
+      is_backward(operation))
+    return 0;
+  const std::optional<int> producer = view.producer(index, 0);
+  const double share = operation.reads[0].bytes / std::max(1.0, operation.writes[0].bytes);
+  return (producer ? short_name_of(view[*producer]) == "cat" && share >= least_share : share > least_share_of_kept)
+             ? std::min(1.0, share)
+             : 0;
+}
+
+void cure_appending(const CureContext& context) {
+  const StepView& view = context.view;
+  Cure cure{FindingId::needless_copies, "", context.unchanged};
+  for (int index = 0; index < view.size(); ++index) {
+    const double share = recopied_share(view, index);
+    if (share <= 0) continue;
+    cure.step.replace({index}, (1 - share) * view.time_us({index}));
+    cure.blamed.push_back(index);
+    context.taken.push_back(index);
+  }
+  cure.message =
+      concat("Appending with cat copies all that is already there, for ", time_text(view.time_us(cure.blamed)),
+             " a step. Collect the parts and cat them once, or write them into a tensor of the final size.");
+  if (!cure.blamed.empty()) context.cures.push_back(std::move(cure));
+}
+
 // cuDNN's tensor-core kernels want the channels last.
 void cure_convolution_layout(const CureContext& context) {
   const StepView& view = context.view;
@@ -175,6 +207,7 @@ void cure_optimizer(const CureContext& context) {
 
 void cure_chains(const CureContext& context) {
   const StepView& view = context.view;
+  cure_appending(context);
   std::ranges::sort(context.taken);
   const std::vector<Chain> chains = chains_of(view, context.taken);
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const Chain*>> by_place;

@@ -71,7 +71,7 @@ std::optional<Replacement> product_with_one_hot(const StepView& view, int index)
     if (!source || !view[*source].caller || view[*source].caller->operator_name != "aten::one_hot") continue;
     way.push_back(*source);
     way = view.with_relatives(way);
-    const bool has_backward = is_backward(view[way.back()]);
+    const bool has_backward = std::ranges::any_of(way, [&](int each) { return is_backward(view[each]); });
     return Replacement{way, passes_us(view, has_backward ? 6 : 2, operation.writes[0].bytes)};
   }
   return std::nullopt;

@@ -85,6 +85,7 @@ bool StepView::has_kernel(int index, std::initializer_list<std::string_view> mar
 bool StepView::has_only_light_work(int index) const {
   const StepOperation& operation = step.operations[index];
   if (!operation.name || !operation.caller || operation.caller->is_compiled || operation.writes.empty()) return false;
+  if (operation.caller->operator_name == "aten::one_hot") return true;
   // Sorting, scanning and scattering also run in kernels of those names.
   if (has_any(*operation.name,
               {"sort", "index_put", "scatter", "nonzero", "unique", "embedding_dense", "_fused_", "attention"}))

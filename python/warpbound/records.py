@@ -165,6 +165,8 @@ class Overhead(Record):
     run_us: float
     held_us: float
     exit_us: float
+    added_us: float | None
+    loop_slowdown: float | None
 
 
 class EagerLaunch(Record):
@@ -180,6 +182,71 @@ class Gaps(Record):
     tiny_graph_node: EagerLaunch
     copy: EagerLaunch
     long_wait: EagerLaunch
+
+
+class Line(Record):
+    file: str
+    line: int
+    source: str | None
+    module: str | None
+    total_us: float
+    step_us: float | None
+    backward_share: float | None
+    floor_us: float | None
+    verdict: Literal["unknown", "bandwidth", "compute", "latency"]
+
+
+class Caller(Record):
+    file: str
+    line: int
+    source: str | None
+    function: str
+    module: str | None
+    operator: str | None
+    shapes: list[list[int]]
+    backward: bool
+    total_us: float
+    compiled: bool | None
+    optimizer: bool | None
+
+
+class Read(Record):
+    storage: int
+    offset: int | None
+    type: str
+    shape: list[int]
+    bytes: float
+    contiguous: bool | None
+
+
+class Work(Record):
+    kind: Literal["kernel", "copy", "upload", "download", "wait"]
+    row: int | None
+    time_us: float
+    hidden_us: float | None
+    gap_us: float
+    host_us: float
+    bytes: float | None
+    pageable: bool | None
+    in_graph: bool | None
+
+
+class Operation(Record):
+    caller: Caller | None
+    name: str | None
+    number: int | None
+    reads: list[Read]
+    writes: list[Read]
+    work: list[Work]
+
+
+class Step(Record):
+    count: int
+    time_us: float
+    idle_time_us: float
+    basis: Literal["traced", "untraced"]
+    startup_us: float
+    operations: list[Operation]
 
 
 class Program(Record):
@@ -198,6 +265,8 @@ class Program(Record):
     overhead: Overhead | None
     gaps: Gaps | None
     simulated_on: str | None
+    lines: list[Line] | None
+    step: Step | None
 
 
 class Run(Record):
@@ -288,7 +357,7 @@ class Buffer(Record):
     non_finite_elements: int
 
 
-class Line(Record):
+class KernelLine(Record):
     file: str
     line: int
     share: float
@@ -386,6 +455,12 @@ class Counters(Record):
     fp32_mul_pairs: float | None
     memory_busy: float | None
     tensor_fp4_ops: float | None
+
+
+class KernelStep(Record):
+    row: int
+    launch_count: int
+    time_us: float
 
 
 class Sampling(Record):
@@ -618,13 +693,15 @@ class Kernel(Record):
     experiments: list[Experiment]
     buffers: list[Buffer]
     matches_reference: bool | None
-    lines: list[Line]
+    lines: list[KernelLine]
     notes: list[str]
     error: str | None
     counters: Counters
     counter_source: Literal["counted", "sampled", "simulated"] | None
     extra_metrics: dict[str, float]
     scopes: list[Scope] | None
+    callers: list[Caller] | None
+    step: KernelStep | None
     sampling: Sampling | None
     simulation: Simulation | None
     from_python: bool | None

@@ -19,6 +19,29 @@ def work():
     torch.cuda.synchronize()
 
 
+def train(as_graph):
+    torch.manual_seed(0)
+    model, x = torch.nn.Linear(256, 256, device="cuda"), torch.randn(64, 256, device="cuda")
+    optimizer = torch.optim.SGD(model.parameters(), 1e-3)
+
+    def step():
+        optimizer.zero_grad(set_to_none=False)
+        h = model(x)  # product
+        h.tanh().square().mean().backward()  # loss
+        optimizer.step()  # update
+
+    with torch.cuda.stream(torch.cuda.Stream()):
+        step()
+        step()
+    torch.cuda.synchronize()
+    if as_graph:
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            step()
+    for _ in range(3000):
+        graph.replay() if as_graph else step()
+    print("weights", model.weight.double().sum().item().hex(), file=sys.stderr)
+
+
 matrix = torch.randn(8192, 8192, device="cuda", dtype=torch.bfloat16)
 vector = torch.randn(1 << 27, device="cuda")
 result = torch.empty_like(vector)
@@ -30,6 +53,8 @@ elif sys.argv[1] == "triton":
     for _ in range(30):
         triton_double[(vector.numel() // 1024,)](vector, result, 1024)
     assert torch.equal(result, 2 * vector)
+elif sys.argv[1] in ("train", "graph"):
+    train(sys.argv[1] == "graph")
 else:
     work()
 print("finished", file=sys.stderr)

@@ -173,6 +173,24 @@ class TorchProgram(GpuTest):
         kernel = named(self.report("profile", "--", PYTHON, DATA / "torch_app.py", "triton"), "triton_double")
         self.assertEqual((kernel["timing"]["launch_count"], *verdict_of(kernel)), (30, "bandwidth", "dram"))
 
+    def test_every_launch_of_a_training_step_has_its_line_and_no_result_changes(self):
+        words = (PYTHON, DATA / "torch_app.py")
+        weights = re.search(r"weights \S+", subprocess.run([*words, "train"], capture_output=True, text=True,
+                                                           check=True).stderr)[0]
+        for mode, basis in (("train", "untraced"), ("graph", "traced")):
+            result = self.run_program("profile", "--format", "json", "--", *words, mode)
+            self.assertIn(weights, result.stderr)
+            report = json.loads(result.stdout)
+            step = report["runs"][0]["program"]["step"]
+            self.assertEqual(step["basis"], basis)
+            self.assert_near(step["count"], 3000, 0.01)
+            places = {(each["caller"]["source"].partition("# ")[2], each["caller"]["backward"])
+                      for each in step["operations"]}
+            self.assertLessEqual({("product", False), ("product", True), ("loss", True), ("update", False)}, places)
+            backward = named(report, "tanh_backward")
+            self.assertEqual(backward["timing"]["launch_count"], 3002)
+            self.assertEqual(backward["callers"][0]["shapes"], [[64, 256], [64, 256]])
+
     def test_a_program_with_its_own_profiler_keeps_it(self):
         for flags in ((), ("--timing-only",)):
             result = self.run_program("profile", *flags, "--", PYTHON, DATA / "torch_app.py", "profiler")

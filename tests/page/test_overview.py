@@ -1,10 +1,11 @@
 """What stands above the kernels: a gate, a diff, a sweep, a program, and a job's ranks."""
+import copy
 import itertools
 import json
 
 from harness import DATA
 from page.browser import PageTest
-from sample_reports import AWKWARD_NAMES, H100, built, profiled, program_of, timed
+from sample_reports import AWKWARD_NAMES, H100, built, profiled, program_of, recorded_steps, timed
 
 
 def with_time(kernel, time_us, launches):
@@ -191,3 +192,25 @@ class Ranks(PageTest):
         self.assertRegex(self.column("#changes", "What changed")[0], "slower In rank 2 on node0.$")
         self.find("#changes .link").click()
         self.assertEqual((self.facts()["measured"], self.facts()["in the baseline"]), ("2.9 ms", "2 ms"))
+
+
+class Lines(PageTest):
+    def test_a_steps_tree_leads_from_the_users_line_to_its_kernel(self):
+        report = copy.deepcopy(recorded_steps()["unfused_norm"])
+        for caller in [*(caller for kernel in report["kernels"] for caller in kernel["callers"]),
+                       *(operation["caller"] for operation in report["runs"][0]["program"]["step"]["operations"])]:
+            caller["source"] = f"{AWKWARD_NAMES[0]} {caller['line']}"
+        self.open("analyze", self.write("step.json", report))
+        self.assertIn(f"slow_steps.py:23 {AWKWARD_NAMES[0]} 23", self.texts(".best-change p")[0])
+        self.assertEqual(self.texts(".line-tree b"), [f"slow_steps.py:{line}" for line in (23, 24, 22, 26)])
+        self.assertIn("floor", self.texts(".line-tree summary")[0])
+        self.assertEqual(self.texts(".line-tree img"), [])
+        for path, label in (("details", "slow_steps.py:23"), ("details details", "aten::mul [16384, 4096] [16384, 1]")):
+            summary = self.find(f".line-tree {path} summary")
+            self.assertIn(label, summary.text)
+            summary.click()
+        kernel = self.find(".line-tree .leaf button")
+        name = kernel.text
+        kernel.click()
+        self.assertIn("elementwise_kernel", name)
+        self.assertEqual(self.shown(), name)

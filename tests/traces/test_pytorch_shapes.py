@@ -85,3 +85,34 @@ class Shapes(ProgramTest):
         bare = json.dumps([event(), event(dur=None)])
         self.assertEqual(len(self.read(bare[:-1] + ",")["runs"][0]["unread"]), 2)
         self.assertIn("cut short", self.error("analyze", self.write("trace", bare[:-20])))
+
+
+class Stacks(ProgramTest):
+    def test_kernels_have_their_function_module_and_operator_in_both_passes(self):
+        def on_host(category, name, start_us, time_us, thread=1, **arguments):
+            return event(name, time_us, start_us, cat=category, pid=9, tid=thread, args=arguments)
+
+        events = []
+        for step in range(5):
+            at, sequence = 10_000 * step, {"Sequence number": step}
+            events += [
+                on_host("python_function", "train.py(7): step", at, 9000),
+                on_host("python_function", "nn.Module: Linear_0", at + 10, 500),
+                on_host("python_function", "torch/nn/modules/linear.py(130): forward", at + 20, 400),
+                on_host("python_function", "<built-in function linear>", at + 30, 300),
+                on_host("cpu_op", "aten::linear", at + 40, 200, **{"Input Dims": [[4, 8], [8, 8], []]}),
+                on_host("cpu_op", "aten::mm", at + 50, 100, **sequence),
+                on_host("cuda_runtime", "cudaLaunchKernel", at + 60, 10, correlation=2 * step + 1),
+                on_host("cpu_op", "autograd::engine::evaluate_function: MmBackward0", at + 1000, 500, 2, **sequence),
+                on_host("cpu_op", "aten::mm", at + 1010, 100, 2),
+                on_host("cuda_runtime", "cudaLaunchKernel", at + 1020, 10, 2, correlation=2 * step + 2),
+                event("forth", 100, at + 100, args={**ARGUMENTS, "correlation": 2 * step + 1}),
+                event("back", 200, at + 1100, args={**ARGUMENTS, "correlation": 2 * step + 2})]
+        report = self.report("analyze", self.write("trace", {"deviceProperties": [V100], "traceEvents": events}))
+        place = {"file": "train.py", "line": 7, "function": "step", "source": None, "module": "Linear"}
+        self.assertEqual([kernel["callers"] for kernel in report["kernels"]], [
+            [{**place, "operator": "aten::mm", "shapes": [], "backward": True, "total_us": 1000}],
+            [{**place, "operator": "aten::linear", "shapes": [[4, 8], [8, 8]], "backward": False, "total_us": 500}]])
+        program = report["runs"][0]["program"]
+        self.assertEqual((program["step"]["count"], program["step"]["time_us"]), (5, 10_000))
+        self.assertEqual(program["findings"], [], "recording stacks is what slowed the host")

@@ -54,7 +54,7 @@ class TracedSteps {
     const bool begins_call = !event.work.in_graph || event.call != call_;
     // A host that took as long as a long kernel was probably waiting for it.
     constexpr std::int64_t longest_launch_ns = 100'000;
-    if (was_waited_for && begins_call && busy_until_ns_ > 0)
+    if (shows_host && was_waited_for && begins_call && busy_until_ns_ > 0)
       event.work.host_us =
           static_cast<double>(event.start_ns - std::max(started_ns_, busy_until_ns_ - longest_launch_ns)) / 1000;
     call_ = event.call;
@@ -66,6 +66,7 @@ class TracedSteps {
     log.add(std::move(event));
   }
 
+  bool shows_host = true;
   StepLog log;
 
  private:
@@ -152,6 +153,7 @@ void TraceBuilder::finish(Trace& trace) {
   LaunchGroups groups;
   Timeline timeline;
   TracedSteps steps;
+  steps.shows_host = !host_.has_frames();
   MigrationTimes migration_us;
   migrations_.sort();
   while (std::optional<Work> work = work_.next()) {
@@ -194,7 +196,9 @@ void TraceBuilder::finish(Trace& trace) {
   }
   if (has_starts_) timeline.summarize(*trace.program);
   if (host_.has_frames())
-    trace.notes.emplace_back("A trace names functions, not lines, so each line here is where its function begins.");
+    trace.notes.emplace_back(
+        "A trace names functions, so each line here is where its function begins. Recording stacks slows the host, so "
+        "its idle time is not the program's, and no advice is given on it.");
   if (host_.dropped_names())
     trace.notes.emplace_back("The trace has too many names of ranges; the later ones are left out.");
 }

@@ -1,6 +1,5 @@
 #include "analyzer/profiler/plans/targeted_passes.hpp"
 
-#include "models/program/callers.hpp"
 #include "models/program/collectives.hpp"
 #include "models/queueing/sample_quality.hpp"
 
@@ -17,7 +16,8 @@ bool may_scatter(const Counters& sampled) {
 
 }  // namespace
 
-UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows, bool with_frameworks) {
+UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows,
+                                   const std::function<bool(const GroupRow&)>& may_count) {
   constexpr double least_share = 0.01;
   // A counted range is some microseconds longer than its kernel, which would drown a shorter one.
   constexpr double shortest_us = 8;
@@ -38,7 +38,7 @@ UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows, bool with_
                             (kernel.sampling && are_clean(*kernel.sampling, *kernel.time_us) &&
                              show_saturation(kernel.counters) && !may_scatter(kernel.counters));
     if (is_settled || !recurs || share < least_share || !(kernel.time_us >= shortest_us) || !row.has_eager_launches ||
-        is_collective(kernel.name) || (!with_frameworks && is_from_framework(kernel)))
+        is_collective(kernel.name) || !may_count(row))
       continue;
     if (unsettled.targets.size() == TargetedPasses::kMostTargets) continue;
     unsettled.targets.insert(row.target());

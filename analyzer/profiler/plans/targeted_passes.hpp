@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -19,8 +20,8 @@ struct UnsettledKernels {
   bool are_established = false;
 };
 
-// `with_frameworks` includes those of PyTorch's operators and compiler.
-UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows, bool with_frameworks = true);
+UnsettledKernels unsettled_kernels(const std::vector<GroupRow>& rows,
+                                   const std::function<bool(const GroupRow&)>& may_count);
 
 // Counts each pass once on each target, pass after pass. A target that does not come round again is given up.
 class TargetedPasses {

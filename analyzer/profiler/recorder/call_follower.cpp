@@ -48,7 +48,8 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
                  .caller = origin.caller,
                  .operation = origin.operation,
                  .host_us = returned_ns > 0 ? static_cast<double>(std::max<std::int64_t>(0, host_ns)) / 1000 : 0,
-                 .is_watched = origin.is_watched};
+                 .is_watched = origin.is_watched,
+                 .callback_us = static_cast<double>(callbacks_ns_.exchange(0, std::memory_order_relaxed)) / 1000};
   const std::uint64_t identity = mixed_key(info.origin.signature, configuration);
 
   const std::lock_guard lock(mutex_);
@@ -58,6 +59,7 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   chain_ = origin.site != 0 ? place : mixed_key(chain_, identity);
   recall_caller(origin, chain_, info.origin);
   last_call_ = info.id;
+  rest_callbacks_us_ += info.origin.callback_us;
   if (watch_.add(place)) {
     stop_resting(info.id);
     rests_.forget_loop();
@@ -90,12 +92,12 @@ void CallFollower::change_turn(Turn turn, std::uint32_t call) {
   if (before == turn) return;
   if (turn == Turn::untraced) {
     first_untraced_call_ = call;
-    callbacks_ns_ = 0;
+    rest_callbacks_us_ = 0;
     machine_.trace(false);
   }
   if (before == Turn::untraced) machine_.trace(true);
   if (auto ended = rests_.take_ended()) {
-    ended->rest.callback_us = static_cast<double>(callbacks_ns_) / 1000 / static_cast<double>(ended->calls);
+    ended->rest.callback_us = rest_callbacks_us_ / static_cast<double>(ended->calls);
     collector_.add_rest(first_untraced_call_, call, model_, std::move(*ended));
   }
   if (turn == Turn::traced) collector_.set_resting(false);

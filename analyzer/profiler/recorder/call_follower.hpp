@@ -46,7 +46,7 @@ class CallFollower {
   std::atomic<bool> wants_rest_ = false;
   std::atomic<std::int64_t> handed_over_ns_ = 0;
   std::atomic<std::int64_t> returned_ns_ = 0;
-  std::atomic<std::int64_t> callbacks_ns_ = 0;  // since the last rest began
+  std::atomic<std::int64_t> callbacks_ns_ = 0;  // since the last call was followed
 
   std::mutex mutex_;
   WatchPlan watch_;
@@ -62,6 +62,7 @@ class CallFollower {
   std::uint32_t last_call_ = 0;
   std::uint32_t last_new_call_ = 0;
   std::uint32_t first_untraced_call_ = 0;
+  double rest_callbacks_us_ = 0;
 
   std::shared_ptr<CapturedCalls> capture_;
   std::map<Handle, std::shared_ptr<const CapturedCalls>> graphs_;  // by graph and by executable

@@ -20,6 +20,7 @@ struct CallOrigin {
   std::shared_ptr<const OperatorCall> operation;
   double host_us = 0;
   bool is_watched = false;
+  double callback_us = 0;
 };
 
 // The calls that were captured into a graph, by their shapes and then in order. Copies have the shape 0.

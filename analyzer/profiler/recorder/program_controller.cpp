@@ -9,6 +9,7 @@ namespace {
 constexpr double kLongRunningSeconds = 2;
 constexpr std::int64_t kLargeGridBlocks = 4096;
 constexpr int kMostStallRounds = 32;
+constexpr std::size_t kMostInSmallLoops = 4096;
 // Counting may begin once this share of the kernel time has samples, or this many windows have brought nothing new.
 constexpr double kEnoughSampled = 0.75;
 constexpr int kEnoughWindows = 3;
@@ -50,7 +51,7 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   info.site = launch.site = step.site;
   ++launches_since_graph_;
   const bool is_large = volume(launch.grid) >= kLargeGridBlocks;
-  is_in_small_loop_ = info.is_in_small_loop;
+  if (info.is_in_small_loop && in_small_loops_.size() < kMostInSmallLoops) in_small_loops_.insert(key);
   const bool is_of_model =
       info.origin.caller != nullptr && is_from_framework(*info.origin.caller) && !counts_frameworks();
   using Size = LaunchWindowPlan::Size;
@@ -258,7 +259,7 @@ bool ProgramController::is_worth_counting() const {
 // that costs little beside its run.
 bool ProgramController::counts_frameworks() const {
   const ProfileSettings& settings = context_.settings;
-  return is_in_small_loop_ || may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
+  return may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
          seconds_since_first() >= kSecondsPerRound;
 }
 
@@ -301,7 +302,9 @@ void ProgramController::review_samples() {
   const bool has_new_records = catch_up();
   const int windows = context_.collector.settled_windows();
   if (std::exchange(reviewed_windows_, windows) == windows && !has_new_records) return;
-  unsettled_ = unsettled_kernels(context_.collector.rows_of(context_.instruments->gpu()), counts_frameworks());
+  unsettled_ = unsettled_kernels(context_.collector.rows_of(context_.instruments->gpu()), [&](const GroupRow& row) {
+    return !is_from_framework(row.kernel.observation) || in_small_loops_.contains(row.key) || counts_frameworks();
+  });
   std::erase_if(unsettled_->targets, [&](std::uint64_t target) { return tried_targets_.contains(target); });
   if (unsettled_->sampled_share < kEnoughSampled && sampling_->windows_since_new() < kEnoughWindows) unsettled_.reset();
 }

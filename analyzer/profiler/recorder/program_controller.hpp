@@ -64,7 +64,7 @@ class ProgramController : public ContextController {
 
   State state_ = State::idle;
   LaunchStream stream_;
-  bool is_in_small_loop_ = false;
+  std::set<GroupKey> in_small_loops_;  // These kernels are being benchmarked, so their verdicts are wanted.
   std::optional<std::int64_t> first_launch_ns_;
   std::int64_t launches_since_graph_ = std::numeric_limits<int>::max();
 

@@ -30,6 +30,7 @@ void StepCollector::add(StepEvent event, const CallOrigin& origin, const CallInf
   event.identity = mixed_key(mixed_key(event.identity, origin.signature), int{event.work.in_graph});
   event.work.host_us = origin.host_us;
   event.is_watched = origin.is_watched;
+  event.callback_us = origin.callback_us;
   event.caller = origin.caller;
   event.operation = origin.operation;
   backlog_.events.push_back(std::move(event));
