@@ -54,6 +54,17 @@ std::int64_t calls_in(StepEvents step) {
   return calls;
 }
 
+// `share` is of the median time on the GPU.
+bool has_spread_within(const std::vector<StepEvents>& steps, double share) {
+  constexpr double noise_us = 1;
+  std::vector<double> times_us;
+  for (const StepEvents step : steps) {
+    if (std::ranges::none_of(step, &StepEvent::is_disturbed)) times_us.push_back(busy_us(step));
+  }
+  return times_us.empty() ||
+         quantile(times_us, 0.8) - quantile(times_us, 0.2) <= share * quantile(times_us, 0.5) + noise_us;
+}
+
 bool has_lines(StepEvents step) {
   return std::ranges::any_of(step, [](const StepEvent& event) { return event.caller != nullptr; });
 }
@@ -136,7 +147,10 @@ class StepLog::Chunk {
   }
 
   void add_to(History& history) const {
-    const bool has_loop = loop_ && (history.loops.size() < kMostLoops || history.loops.contains(loop_->anchor));
+    // Where the rounds' times differ by more than this, as over the levels of a search, none stands for the others.
+    constexpr double widest_spread = 1;
+    const bool has_loop = loop_ && has_spread_within(rounds(), widest_spread) &&
+                          (history.loops.size() < kMostLoops || history.loops.contains(loop_->anchor));
     if (has_loop) add_loop(history.loops[loop_->anchor], history.totals.span_us());
     add_repeated_outside(has_loop ? rounds() : std::vector<StepEvents>(), history.repeated);
     history.totals.add(events_);
@@ -327,13 +341,7 @@ std::optional<StepLog::SteadyLoop> StepLog::steady_loop(std::uint32_t first_call
   const std::vector<StepEvent> typical = typical_step(steps);
   // A graph that has been traced goes on taking times, which CUPTI would then give to later launches.
   if (has_graph(typical)) return std::nullopt;
-  std::vector<double> times_us;
-  for (const StepEvents step : steps) {
-    if (std::ranges::none_of(step, &StepEvent::is_disturbed)) times_us.push_back(busy_us(step));
-  }
-  if (times_us.size() > 1 &&
-      quantile(times_us, 0.8) - quantile(times_us, 0.2) > widest_spread * quantile(times_us, 0.5) + 1)
-    return std::nullopt;
+  if (!has_spread_within(steps, widest_spread)) return std::nullopt;
   const std::int64_t calls = calls_in(typical);
   const double on_host_us = std::min(idle_us(typical), kTracingUsPerCall * static_cast<double>(calls));
   const double on_gpu_us = kTracingUsPerKernel * static_cast<double>(typical.size()) + most_added_to_blocks_us(typical);

@@ -54,7 +54,6 @@ void write_shares(Page& page, const ProgramSummary& program) {
 }
 
 void write_whole_run(Page& page, const ProgramSummary& program) {
-  if (program.step) page.paragraph(concat("The whole run has ", kernel_time_label(program), "."));
   for (const Transfers& copies : program.transfers) {
     const bool is_shown = copies.direction != CopyDirection::on_device || copies.kind == CopyKind::migration;
     if (is_shown && copies.time_us > 0) page.paragraph(transfers_sentence(copies));
@@ -108,7 +107,7 @@ void write_scopes(Page& page, const ProgramSummary& program, const std::vector<c
     page.line({{concat("  and ", program.scopes.size() - rows.size(), " more; -v shows all."), Ink::dim}});
 }
 
-void write_top_kernels(Page& page, const std::vector<KernelRow>& top, std::size_t kernel_count) {
+void write_top_kernels(Page& page, const std::vector<KernelRow>& top, std::size_t kernel_count, bool has_step) {
   constexpr std::size_t scope_width = 24;
   std::vector<Row> rows;
   for (const KernelRow& row : top) {
@@ -122,8 +121,9 @@ void write_top_kernels(Page& page, const std::vector<KernelRow>& top, std::size_
                     {shortened(row.scope, scope_width), Ink::dim}});
   }
   const bool scoped = std::any_of(top.begin(), top.end(), [](const KernelRow& row) { return !row.scope.empty(); });
-  page.table({"time", "kernel", "launches", "each", "occupancy", "verdict", "basis", scoped ? "range" : ""}, rows,
-             "rlrrrlll");
+  page.table({"time", "kernel", has_step ? "a step" : "launches", "each", "occupancy", "verdict", "basis",
+              scoped ? "range" : ""},
+             rows, "rlrrrlll");
   if (kernel_count > top.size())
     page.line({{concat("  and ", kernel_count - top.size(), " more; -v shows all in full."), Ink::dim}});
 }
@@ -189,7 +189,8 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
   page.line({{run.input.value_or("program"), Ink::bold},
              concat("   ", program.step ? step_label(*program.step) : kernel_time_label(program), "   "),
              {process_label(run), Ink::dim}});
-  if (program.step) page.paragraph(step_sentence(*program.step));
+  if (program.step)
+    page.paragraph(concat(step_sentence(*program.step), " The whole run has ", kernel_time_label(program), "."));
   page.gap();
   write_python_lines(page, program, verbose);
   page.gap();
@@ -207,7 +208,7 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
       kernel_rows(program, kernels, program.scopes.empty() ? kRankedNameWidth : name_width_beside_ranges);
   if (program.step) std::erase_if(top, [](const KernelRow& row) { return !row.kernel->observation.step; });
   top.resize(std::min(top.size(), kTopKernels));
-  write_top_kernels(page, top, kernels.size());
+  write_top_kernels(page, top, kernels.size(), program.step.has_value());
   if (!verbose) {
     for (const KernelRow& row : top) write_lines_and_experiments(page, row);
     for (const KernelRow& row : top) write_simulated(page, row);

@@ -36,10 +36,10 @@ class Traces(ProgramTest):
     def test_operators_and_annotations_are_ranges(self):
         self.assertEqual({scope["name"]: scope["total_us"] for scope in self.program()["scopes"]},
                          {"ProfilerStep": 1000, "decode": 1000, "aten::add": 500, "aten::mul": 500})
-        self.assertRegex(self.text("analyze", "t.json"), r"50% add 100 5 us .* timed aten::add")
+        self.assertRegex(self.text("analyze", "t.json"), r"50% add 1 5 us .* timed aten::add")
 
     def test_advice_follows_the_measured_gaps(self):
-        self.assert_near(findings_of(self.program())["tiny_launches"]["speedup"], 50 / 6, 0.01)
+        self.assert_near(findings_of(self.program())["tiny_launches"]["speedup"], 50 / 5.3, 0.01)
         self.assertEqual(list(findings_of(self.program(graph=True, gap_us=1))), ["tiny_graph_nodes"])
 
 
@@ -112,7 +112,7 @@ class Views(SavedReportTest):
             self.assertRegex(text, r"25% copy \(32 registers\) 10 .* timed step")
             self.assertIn("80% copy.cu:14 memory a[i] = b[i];", text)
             self.assertIn("on 132 SMs, 2 blocks per SM: 3.90 ms", text)
-            self.assertIn("100 ms of its 1.10 s (about 10% slower)", text)
+            self.assertIn("100 ms of its 1.10 s (at least 10% slower)", text)
 
     def test_a_few_ranges_are_shown_and_all_with_v(self):
         path = self.save_program(profiled("k", [f"level{depth}" for depth in range(10)]))

@@ -53,6 +53,7 @@ TEST(StepLog, StartUpAndASlowFirstStepAreNoPartOfTheStep) {
 
 TEST(StepLog, TheProfilersPausesAreItsCostAndNotIdleTime) {
   EventMaker events;
+  events.run(9, 0, 1);
   for (int round = 0; round < 10; ++round) {
     events.loop(1);
     events.log.add_pause(events.now_ns, events.now_ns + 3'000'000);
@@ -70,6 +71,12 @@ TEST(StepLog, TwoLoopsOfLikeWeightAreNoStep) {
   EventMaker events;
   events.loop(30);
   events.loop(20, 5);
+  EXPECT_FALSE(events.summary().step);
+}
+
+TEST(StepLog, RoundsOfVeryDifferentWorkAreNoStep) {
+  EventMaker events;
+  for (int level = 1; level < 20; ++level) events.run(1, 5, level * level);
   EXPECT_FALSE(events.summary().step);
 }
 

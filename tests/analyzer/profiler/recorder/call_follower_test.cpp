@@ -29,20 +29,21 @@ double traced_share(const PretendGpu& gpu) {
          static_cast<double>(gpu.runs.size());
 }
 
-double untraced_step_us() {
-  PretendGpu gpu({.counters = TimingOnly{}});
-  run_steps(gpu, 2);
-  return static_cast<double>(gpu.runs[4].execution.start_ns - gpu.runs[0].execution.start_ns) / 1000;
-}
+// Its four calls take 20 us each, of which CUPTI is taken to cause 1.7 by being attached.
+constexpr double kPlainStepUs = 4 * (20 - 1.7);
 
-class InEveryMode : public testing::TestWithParam<ProfileSettings> {};
+const std::map<std::string, ProfileSettings> kModes{{"usual", {}},
+                                                    {"timing", {TimingOnly{}}},
+                                                    {"sampling", {SampleOnly{}}},
+                                                    {"counting", {CountEveryKernel{}}},
+                                                    {"proving", {.prove = true}}};
+
+class InEveryMode : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(CallFollower, InEveryMode,
-                         testing::Values(ProfileSettings{}, ProfileSettings{TimingOnly{}},
-                                         ProfileSettings{SampleOnly{}}, ProfileSettings{CountEveryKernel{}},
-                                         ProfileSettings{.prove = true}));
+                         testing::Values("usual", "timing", "sampling", "counting", "proving"));
 
 TEST_P(InEveryMode, AStepHasTheTimeThatItTakesUntraced) {
-  PretendGpu gpu(GetParam());
+  PretendGpu gpu(kModes.at(GetParam()));
   gpu.tracing_ns = 6000;
   gpu.used_seconds = 10;
   run_steps(gpu, 300);
@@ -53,8 +54,8 @@ TEST_P(InEveryMode, AStepHasTheTimeThatItTakesUntraced) {
   EXPECT_NEAR(program.kernel_time_us, 2400, 1e-6);
   EXPECT_NEAR(step.count, 300, 1);
   EXPECT_EQ(step.basis, StepBasis::untraced);
-  EXPECT_NEAR(step.time_us, untraced_step_us(), 0.1);
-  EXPECT_NEAR(step.idle_time_us, untraced_step_us() - 8, 0.1);
+  EXPECT_NEAR(step.time_us, kPlainStepUs, 0.1);
+  EXPECT_NEAR(step.idle_time_us, kPlainStepUs - 8, 0.1);
   EXPECT_NEAR(program.idle_time_us.value() / program.span_us.value(), step.idle_time_us / step.time_us, 0.01);
   const auto loop_us = static_cast<double>(gpu.runs.back().execution.end_ns - gpu.runs[0].execution.start_ns) / 1000;
   EXPECT_NEAR(program.overhead.value().loop_slowdown.value() * 300 * step.time_us / loop_us, 1, 0.05);
@@ -65,7 +66,7 @@ TEST(CallFollower, ALongLoopIsMostlyUntracedAndStillCountedInFull) {
   PretendGpu gpu({});
   gpu.tracing_ns = 6000;
   gpu.used_seconds = 10;
-  const auto steps = static_cast<int>(2e6 / untraced_step_us());
+  const auto steps = static_cast<int>(2e6 / kPlainStepUs);
   run_steps(gpu, steps);
   const PretendKernel last{"last"};
   gpu.launch(last);
