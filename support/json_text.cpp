@@ -98,10 +98,7 @@ class Precheck {
 // copies all its values, however deep, whenever it grows. This one gives up at whatever Precheck has to look at.
 class Builder {
  public:
-  // Without the attribute, the library makes a call for every character.
-  [[gnu::flatten]] bool read(const std::string& text) {
-    return Json::sax_parse(text, this, Json::input_format_t::json, true, true);
-  }
+  bool read(const std::string& text) { return Json::sax_parse(text, this, Json::input_format_t::json, true, true); }
   Json result() { return std::move(values_.back()); }
 
   bool null() { return add(nullptr); }

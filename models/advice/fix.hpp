@@ -7,6 +7,9 @@
 
 namespace warpbound {
 
+// A warp that makes this many loads is taken to run a loop.
+constexpr double kLoadsOfALoop = 4;
+
 constexpr double kWidestLoadBytes = 16;  // of one thread
 constexpr int kMostRegisters = 255;      // that an instruction can address
 

@@ -49,10 +49,9 @@ std::optional<double> time_over_floor(const FindingContext& context) {
 
 bool has_nothing_to_gain(const FindingContext& context) {
   const Assessment& assessment = context.assessment;
-  const bool has_gain =
-      std::ranges::any_of(assessment.findings, [](const Finding& finding) { return finding.speedup.has_value(); });
+
   return time_over_floor(context).value_or(kNearTheFloor) < kNearTheFloor &&
-         assessment.bottleneck.verdict != Verdict::latency && assessment.bottleneck.shares && !has_gain &&
+         assessment.bottleneck.verdict != Verdict::latency && assessment.bottleneck.shares && !assessment.has_gain() &&
          !rests_on_a_guess(context);
 }
 

@@ -33,10 +33,9 @@ double multiplies_of(const Tiling& tiling) {
 
 // A program that reduces, and has no loop, has its whole row in the tile already.
 bool spans_a_row(const Workload& workload) {
-  constexpr double is_a_loop = 4;  // loads of a warp
   const Counters& counters = workload.counters();
   return workload.needs.shared_bytes() > 0 &&
-         counters.or_zero(Counter::global_load_requests) < is_a_loop * workload.warps();
+         counters.or_zero(Counter::global_load_requests) < kLoadsOfALoop * workload.warps();
 }
 
 template <class Value>

@@ -182,7 +182,7 @@ std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext
 
 std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& context) {
   using enum Counter;
-  constexpr double is_a_loop = 4;            // loads of a warp
+
   constexpr double many_exchanges = 5;       // shuffles or accesses to shared memory for each load
   constexpr double for_each_exchange = 2.5;  // instructions: the exchange, its arithmetic, and some of the control
   constexpr double most_overhead = 0.9;
@@ -193,7 +193,7 @@ std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& 
   const double width = counters.ratio(global_load_sectors, global_load_requests).value_or(kWidestLoadBytes);
   // A single round that leaves one result for a block is find_barrier_waits()'s to name.
   const bool reduces = requests > 0 &&
-                       (requests >= is_a_loop * context.workload.warps() || has_results_in_each_thread(context)) &&
+                       (requests >= kLoadsOfALoop * context.workload.warps() || has_results_in_each_thread(context)) &&
                        exchanges >= many_exchanges * requests && counters[instructions] > 0.0;
   // Asynchronous copies pass through shared memory too, and are fewer among the loads than among the requests.
   constexpr double nearly_all = 0.9;

@@ -31,8 +31,9 @@ std::optional<TimeRange> likely_range_us(const Workload& workload, const Estimat
   if (!simulation || !simulation->gaps.empty()) return std::nullopt;
   const auto [least, most] = errors_of(*simulation, estimate, assessment.bottleneck);
   const double widening = workload.device.calibrated ? 1 : kUncalibrated;
-  const double shortest_us = std::clamp(assessment.floor_us.value_or(0), estimate.time_us * least, estimate.time_us);
-  return TimeRange{shortest_us / widening, estimate.time_us * most * widening};
+  const double shortest_us =
+      std::clamp(assessment.floor_us.value_or(0), estimate.time_us * least / widening, estimate.time_us);
+  return TimeRange{shortest_us, estimate.time_us * most * widening};
 }
 
 }  // namespace warpbound

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -194,6 +195,10 @@ struct Assessment {
   // The predicted time of each of the observation's experiments. It is empty where the model predicts nothing.
   std::vector<std::optional<double>> predicted_experiments_us;
   WhatIf what_if;
+
+  [[nodiscard]] bool has_gain() const {
+    return std::ranges::any_of(findings, [](const Finding& finding) { return finding.speedup.has_value(); });
+  }
 };
 
 }  // namespace warpbound

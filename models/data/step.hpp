@@ -35,6 +35,7 @@ struct StepWork {
   double hidden_us = 0;  // the part of that during which earlier work still ran
   double gap_us = 0;     // how long the GPU idled before it, while it was traced
   double host_us = 0;    // how long the host took to get here from the call before, without its waits
+  double stall_us = 0;   // the mean time of long waits before it that only some steps have
   double bytes = 0;      // of a copy
   bool pageable = false;
   bool in_graph = false;
@@ -62,6 +63,7 @@ struct Step {
   double idle_time_us = 0;
   StepBasis basis = StepBasis::traced;
   double startup_us = 0;  // from the first work on the GPU to the first step
+  bool shapes_vary = false;
   std::vector<StepOperation> operations;
 };
 

@@ -68,8 +68,16 @@ class LoopFinder {
     return kinds;
   }
 
+  [[nodiscard]] bool ends_step(const Candidate& candidate) const {
+    return std::ranges::any_of(items_.subspan(candidate.typical_start, candidate.length), &LoopItem::ends_step);
+  }
+
   // What follows a round before the next begins, such as logging or the end of the program, is no part of it.
-  [[nodiscard]] FoundLoop rounds_of(const Candidate& candidate) const {
+  [[nodiscard]] FoundLoop rounds_of(Candidate candidate) const {
+    const std::size_t lead = lead_of(candidate);
+    std::vector<std::size_t> starts = *candidate.starts;
+    for (std::size_t& start : starts) start -= lead;
+    candidate.typical_start -= lead;
     const auto kinds = kinds_in(candidate);
     const auto is_round = [&](std::size_t begin, std::size_t end) {
       const auto known = std::count_if(items_.begin() + static_cast<std::ptrdiff_t>(begin),
@@ -84,7 +92,7 @@ class LoopFinder {
                                 &LoopItem::signature);
     };
     FoundLoop loop{candidate.anchor};
-    const std::vector<std::size_t>& starts = *candidate.starts;
+
     for (std::size_t index = 0; index < starts.size(); ++index) {
       std::size_t begin = starts[index];
       const std::size_t next = index + 1 < starts.size() ? starts[index + 1] : items_.size();
@@ -99,6 +107,16 @@ class LoopFinder {
   }
 
  private:
+  // A round that begins with a loop of its own has its anchor only after that. Returns how far in it lies.
+  [[nodiscard]] std::size_t lead_of(const Candidate& candidate) const {
+    const std::size_t first = candidate.starts->front(), end = candidate.typical_start + candidate.length;
+    std::size_t lead = 0;
+    while (lead < std::min(first, candidate.length - 1) &&
+           items_[first - lead - 1].signature == items_[end - lead - 1].signature)
+      ++lead;
+    return 2 * lead >= candidate.length ? lead : 0;
+  }
+
   [[nodiscard]] std::optional<Candidate> candidate_at(std::uint64_t anchor,
                                                       const std::vector<std::size_t>& starts) const {
     constexpr double least_regular = 0.6;
@@ -146,7 +164,9 @@ std::optional<FoundLoop> find_loop(std::span<const LoopItem> items, const std::s
   const Candidate* step = outer;
   for (auto entry = candidates.rbegin(); entry != candidates.rend(); ++entry) {
     const Candidate& inner = entry->second;
-    if (inner.length >= step->length || inner.weight < kAsGood * outer->weight) continue;
+    if (inner.length >= step->length || inner.weight < kAsGood * outer->weight ||
+        finder.ends_step(inner) != finder.ends_step(*step))
+      continue;
     if (static_cast<double>(finder.kinds_in(inner).size()) >= kMostKinds * outer_kinds ||
         (inner.length >= kShortestModel && step->length >= kMostLayers * inner.length))
       step = &inner;

@@ -11,6 +11,7 @@ namespace warpbound {
 struct LoopItem {
   std::uint64_t signature = 0;
   double weight = 0;
+  bool ends_step = false;  // An inner loop without it, as over the batches whose gradients add up, is no step.
 };
 
 struct FoundLoop {

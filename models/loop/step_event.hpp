@@ -46,6 +46,7 @@ struct StepEvent {
   double paused_us = 0;    // The GPU idled this long before it because the profiler held the program up.
   double callback_us = 0;  // what following a call cost the host, about then
   std::int64_t blocks = 0;
+  bool is_collective = false;
   bool is_disturbed = false;
   bool is_watched = false;  // Its call was made while operators were watched, which slows the host.
   std::optional<GroupPlace> place;

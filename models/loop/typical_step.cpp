@@ -83,6 +83,17 @@ double idle_us(StepEvents events) {
                          [](double sum, const StepEvent& event) { return sum + event.work.gap_us; });
 }
 
+std::int64_t calls_in(StepEvents step) {
+  std::int64_t calls = 0;
+  for (std::size_t place = 0; place < step.size(); ++place)
+    calls += place == 0 || step[place].call != step[place - 1].call ? 1 : 0;
+  return calls;
+}
+
+bool has_lines(StepEvents step) {
+  return std::ranges::any_of(step, [](const StepEvent& event) { return event.caller != nullptr; });
+}
+
 bool is_disturbed(StepEvents events) {
   return std::ranges::any_of(events, [](const StepEvent& event) {
     return event.is_disturbed || event.paused_us > 0 || (event.is_watched && !event.work.in_graph);

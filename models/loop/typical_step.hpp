@@ -11,6 +11,9 @@ using StepEvents = std::span<const StepEvent>;
 
 double busy_us(StepEvents events);
 double idle_us(StepEvents events);
+// A graph's nodes share a call.
+std::int64_t calls_in(StepEvents step);
+bool has_lines(StepEvents step);
 
 // Returns true if the profiler changed the step's times, or those of its host.
 bool is_disturbed(StepEvents events);

@@ -52,6 +52,14 @@ double Ceilings::growth_by_bursts(double read_share, double sectors) const {
   return copy_queueing * mixing * exposure;
 }
 
+// A profile without the figure has the PCI Express of its generation.
+double pinned_gb_per_s(const DeviceProfile* device) {
+  constexpr double fifth = 52, fourth = 25, third = 12;
+  if (device == nullptr) return fourth;
+  const int capability = compute_capability(device->arch);
+  return device->host.pinned_to_device_gb_per_s.value_or(capability >= 90 ? fifth : capability >= 80 ? fourth : third);
+}
+
 double most_block_starts_per_us(int sms, double clock_mhz) {
   constexpr double cycles_per_start = 118;  // measured on 64 of an H100's SMs
   return sms * clock_mhz / cycles_per_start;

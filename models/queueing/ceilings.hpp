@@ -50,6 +50,9 @@ Ceilings ceilings_of(const DeviceProfile& profile);
 // For a launch that is only predicted, whose clock is the boosted one. The floating-point pipes keep their peaks.
 Ceilings boosted_ceilings_of(const DeviceProfile& profile);
 
+// The rate of copies from pinned memory. `device` may be null.
+double pinned_gb_per_s(const DeviceProfile* device);
+
 // What so many SMs can take, however fast the block scheduler is.
 double most_block_starts_per_us(int sms, double clock_mhz);
 

@@ -100,10 +100,13 @@ std::optional<Copying> copying_of(const StepView& view, int index) {
   if (outer == "aten::copy_" || contains(outer, "pad") || operation.caller->in_optimizer) return std::nullopt;
   if (from.type == to.type)
     return from.is_contiguous && to.is_contiguous && from.bytes == to.bytes ? Copying::clone : Copying::layout;
-  const bool is_ever_written = std::ranges::any_of(view.step.operations, [&](const StepOperation& each) {
-    return std::ranges::find(each.writes, from.storage, &Tensor::storage) != each.writes.end();
+  // What a kernel of no operator writes is not known, and gradients are there to change the weights.
+  const bool may_be_written = std::ranges::any_of(view.step.operations, [&](const StepOperation& each) {
+    const bool is_opaque = each.writes.empty() && std::ranges::count(each.work, WorkKind::kernel, &StepWork::kind) > 0;
+    return is_opaque || is_backward(each) ||
+           std::ranges::find(each.writes, from.storage, &Tensor::storage) != each.writes.end();
   });
-  if (!is_ever_written) return Copying::repeated_cast;
+  if (!may_be_written) return Copying::repeated_cast;
   // Autocast casts within other operators, and weights that change must be cast anew.
   const bool is_asked_for = outer == "aten::to" || outer == "aten::type_as";
   return is_asked_for && view.producer(index, 0) && !view.consumers(index).empty() ? std::optional(Copying::cast)

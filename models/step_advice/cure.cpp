@@ -5,7 +5,11 @@
 namespace warpbound {
 
 ChangedStep::ChangedStep(const StepView& view, const StepModel& model)
-    : model_(&model), time_us_(view.step.time_us), turns_(model.turns()), first_turns_{0} {
+    : model_(&model),
+      time_us_(view.step.time_us),
+      stalls_us_(view.stalls_us()),
+      turns_(model.turns()),
+      first_turns_{0} {
   for (const StepOperation& operation : view.step.operations)
     first_turns_.push_back(first_turns_.back() + operation.work.size());
 }
@@ -32,7 +36,9 @@ void ChangedStep::replace(const Operations& operations, double time_us) {
     *last = {last->host_us + kept.host_us, kept.gap_us, std::min(before_us, std::max(time_us, kShortestKernelUs))};
 }
 
-double ChangedStep::speedup() const { return time_us_ / std::max(model_->time_us_of(turns_), kShortestKernelUs); }
+double ChangedStep::speedup() const {
+  return time_us_ / std::max(model_->time_us_of(turns_) + stalls_us_, kShortestKernelUs);
+}
 
 std::vector<Operations> by_function(const StepView& view, const Operations& operations) {
   std::map<std::pair<std::string_view, std::string_view>, Operations> groups;
@@ -53,7 +59,7 @@ const Caller* costliest_caller(const StepView& view, const Operations& operation
     const std::optional<Caller>& caller = view[index].caller;
     if (!caller) continue;
     double& time_us = times_us[{caller->file, caller->line}];
-    for (const StepWork& work : view[index].work) time_us += work.time_us + work.gap_us;
+    for (const StepWork& work : view[index].work) time_us += work.time_us + work.gap_us + work.stall_us;
     if (time_us > most_us) std::tie(costliest, most_us) = std::pair(&*caller, time_us);
   }
   return costliest;

@@ -15,17 +15,20 @@ constexpr double kShortestKernelUs = 2;
 // A step as it would be after a change.
 class ChangedStep {
  public:
+  // The model is of the step without its stalls.
   ChangedStep(const StepView& view, const StepModel& model);
 
   // One launch of that time, or none for 0, does the work of these operations. It never takes longer than they did.
   void replace(const Operations& operations, double time_us);
   // There is one turn for each piece of the operation's work.
   std::span<Turn> turns_of(int operation);
+  void drop_stalls() { stalls_us_ = 0; }
   [[nodiscard]] double speedup() const;
 
  private:
   const StepModel* model_;
   double time_us_;
+  double stalls_us_;
   std::vector<Turn> turns_;
   std::vector<std::size_t> first_turns_;
 };

@@ -36,14 +36,6 @@ Operations change_work(const StepView& view, ChangedStep& step, Fits fits, Chang
   return changed;
 }
 
-// A profile without the figure has the PCI Express of its generation.
-double pinned_gb_per_s(const DeviceProfile* device) {
-  constexpr double fifth = 52, fourth = 25, third = 12;
-  if (device == nullptr) return fourth;
-  const int capability = compute_capability(device->arch);
-  return device->host.pinned_to_device_gb_per_s.value_or(capability >= 90 ? fifth : capability >= 80 ? fourth : third);
-}
-
 bool is_large(const StepWork& work, WorkKind kind) { return work.kind == kind && work.bytes >= kLargeCopyBytes; }
 
 void cure_pageable(const CureContext& context, WorkKind kind) {
@@ -127,8 +119,12 @@ void cure_host_work(const CureContext& context) {
   Cure cure{FindingId::host_work, "", context.unchanged};
   double time_us = 0;
   cure.blamed = change_work(
-      view, cure.step, [](const StepWork&, const Turn& turn) { return turn.host_us > kHostWorkUs; },
-      [&](const StepWork&, Turn& turn) { time_us += std::exchange(turn.host_us, 0); });
+      view, cure.step,
+      [](const StepWork& work, const Turn& turn) { return turn.host_us > kHostWorkUs || work.stall_us > 0; },
+      [&](const StepWork& work, Turn& turn) {
+        time_us += work.stall_us + (turn.host_us > kHostWorkUs ? std::exchange(turn.host_us, 0) : 0);
+      });
+  cure.step.drop_stalls();
   if (cure.blamed.empty()) return;
 
   cure.message =
@@ -194,12 +190,13 @@ void cure_launches(const CureContext& context) {
     for (Turn& turn : graph.step.turns_of(index)) turn.gap_us = std::min(turn.gap_us, kNodeGapUs);
   }
   const bool is_torch = std::ranges::any_of(graph.blamed, [&](int index) { return view[index].name.has_value(); });
-  graph.message =
-      concat("The GPU idles ", time_text(view.step.idle_time_us), " a step, waiting for ",
-             plural(view.launches(graph.blamed), "kernel"), " to be launched one by one. ",
-             has_graph ? "These are outside the program's graphs: capture them too" : "Replay them as a CUDA graph",
-             is_torch ? ", with torch.cuda.graph or torch.compile(mode=\"reduce-overhead\")." : ", or fuse them.",
-             waits ? " A graph must end wherever the host waits." : "");
+  graph.message = concat(
+      "The GPU idles ", time_text(std::max(0.0, view.step.idle_time_us - view.stalls_us())), " a step, waiting for ",
+      plural(view.launches(graph.blamed), "kernel"), " to be launched one by one. ",
+      has_graph ? "These are outside the program's graphs: capture them too" : "Replay them as a CUDA graph",
+      is_torch ? ", with torch.cuda.graph or torch.compile(mode=\"reduce-overhead\")." : ", or fuse them.",
+      waits ? " A graph must end wherever the host waits." : "",
+      view.step.shapes_vary ? " It needs the same shapes in every step, so pad them or use a static cache first." : "");
   if (waits_for_host && view.launches(graph.blamed) > 1) context.cures.push_back(std::move(graph));
 
   Cure nodes{FindingId::tiny_graph_nodes, "", context.unchanged};

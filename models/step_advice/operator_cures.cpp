@@ -49,13 +49,15 @@ std::optional<Replacement> partly_used_sort(const StepView& view, int index) {
       std::find_if(parts.rbegin(), parts.rend(), [&](int each) { return short_name_of(view[each]) == "sort"; });
   const std::string outer = operation.caller ? operation.caller->operator_name.value_or("") : "";
   if (last == parts.rend() || *last != index || !outer.ends_with("sort")) return std::nullopt;
+  double used_elements = 0;
   for (const int reader : view.consumers(parts.back())) {
-    for (std::size_t read = 0; read < view[reader].reads.size(); ++read) {
-      if (view.producer(reader, read) == parts.back() &&
-          elements_of(view[reader].reads[read]) > most_used * elements_of(operation.reads[0]))
-        return std::nullopt;
-    }
+    for (std::size_t read = 0; read < view[reader].reads.size(); ++read)
+      used_elements += view.producer(reader, read) == parts.back() ? elements_of(view[reader].reads[read]) : 0;
   }
+  // A kernel of no operator may read all of it.
+  const bool has_unknown_reader =
+      parts.back() + 1 < view.size() && !view[parts.back() + 1].name && view.launches({parts.back() + 1}) > 0;
+  if (has_unknown_reader || used_elements > most_used * elements_of(operation.reads[0])) return std::nullopt;
   return Replacement{parts, passes_us(view, passes, operation.reads[0].bytes)};
 }
 
@@ -96,9 +98,9 @@ constexpr std::array kSlowOperators{
                  "as it adds up equal indices one after another. Use F.embedding, index_select or index_add_. Results "
                  "change by rounding.",
                  true},
-    SlowOperator{
-        FindingId::better_operator, partly_used_sort, "Sorting",
-        "and the step uses little of the result. If only the largest or smallest few are needed, use torch.topk."},
+    SlowOperator{FindingId::better_operator, partly_used_sort, "Sorting",
+                 "and no operator of the step reads much of the result. If only the largest or smallest few are "
+                 "needed, use torch.topk."},
     SlowOperator{FindingId::better_operator, product_with_one_hot, "A product with one-hot rows",
                  "and only picks rows. Use F.embedding, or index_add_ where it sums them."},
     SlowOperator{FindingId::fp64, in_double_precision, "Work on float64",

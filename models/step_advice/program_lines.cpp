@@ -61,7 +61,8 @@ class LineTable {
     const std::vector<std::optional<double>> floors_us = floors_of(view);
     for (int index = 0; index < view.size(); ++index) {
       const std::optional<Caller>& caller = view[index].caller;
-      const double time_us = view.time_us({index});
+      double time_us = 0;
+      for (const StepWork& work : view[index].work) time_us += std::max(0.0, work.time_us - work.hidden_us);
       if (!caller || time_us <= 0) continue;
       LineSums& sums = at(*caller);
       sums.line.step_us = sums.line.step_us.value_or(0) + time_us;

@@ -55,7 +55,7 @@ std::vector<Finding> step_findings(const StepView& view) {
   std::vector<StepWork> work;
   for (const StepOperation& operation : view.step.operations)
     work.insert(work.end(), operation.work.begin(), operation.work.end());
-  const StepModel model(work, view.step.time_us);
+  const StepModel model(work, view.step.time_us - view.stalls_us());
   const ChangedStep unchanged(view, model);
   std::vector<Cure> cures;
   Operations taken;

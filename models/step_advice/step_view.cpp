@@ -120,6 +120,14 @@ double StepView::time_us(const Operations& operations) const {
   return sum_us;
 }
 
+double StepView::stalls_us() const {
+  double sum_us = 0;
+  for (const StepOperation& operation : step.operations) {
+    for (const StepWork& work : operation.work) sum_us += work.stall_us;
+  }
+  return std::min(sum_us, step.time_us);
+}
+
 std::int64_t StepView::launches(const Operations& operations) const {
   std::int64_t count = 0;
   for (const int index : operations)

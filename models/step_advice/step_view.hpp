@@ -37,6 +37,7 @@ class StepView {
   [[nodiscard]] Operations with_relatives(const Operations& operations) const;
 
   [[nodiscard]] double time_us(const Operations& operations) const;
+  [[nodiscard]] double stalls_us() const;
   [[nodiscard]] std::int64_t launches(const Operations& operations) const;
   // A gather reads only as much of its table as it writes.
   [[nodiscard]] double read_bytes(int index, std::size_t read) const;

@@ -28,17 +28,22 @@ struct Saving {
 
 double exposed_copy_us(const Transfers& copies) { return std::max(0.0, copies.time_us - copies.overlapped_us); }
 
-void add_copy_savings(const ProgramSummary& program, std::vector<Saving>& savings) {
+// Pinned memory still has to be copied, and a copy can hide only behind as much as the kernels take.
+void add_copy_savings(const ProgramSummary& program, const DeviceProfile* device, std::vector<Saving>& savings) {
   for (const Transfers& copies : program.transfers) {
     if (copies.direction == CopyDirection::on_device || copies.kind == CopyKind::migration) continue;
+    const double exposed_us = exposed_copy_us(copies);
+    const double left_us =
+        copies.pageable ? std::min(exposed_us, copies.bytes / (1000 * pinned_gb_per_s(device))) : exposed_us;
+    const double hidden_us = std::clamp(program.kernel_time_us - copies.overlapped_us, 0.0, left_us);
     savings.push_back({FindingId::host_transfers,
-                       concat("Kernels wait ", time_text(exposed_copy_us(copies)), " for copies ",
+                       concat("Kernels wait ", time_text(exposed_us), " for copies ",
                               copies.direction == CopyDirection::to_device ? "to the GPU. " : "to the host. ",
                               copies.pageable                     ? "Pin the host memory, and copy"
                               : copies.kind == CopyKind::prefetch ? "Prefetch"
                                                                   : "Copy",
                               " in a stream of its own, behind the kernels."),
-                       exposed_copy_us(copies)});
+                       exposed_us - left_us + hidden_us});
   }
 }
 
@@ -98,7 +103,8 @@ bool rests_on_counters(const KernelReport& kernel) {
 }
 
 // For a program with no step.
-std::vector<Finding> findings_of_run(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels) {
+std::vector<Finding> findings_of_run(const ProgramSummary& program, const std::vector<const KernelReport*>& kernels,
+                                     const DeviceProfile* device) {
   std::map<std::pair<std::string, FindingId>, Saving> by_kernel;
   for (const KernelReport* kernel : kernels) {
     const Observation& observation = kernel->observation;
@@ -114,7 +120,7 @@ std::vector<Finding> findings_of_run(const ProgramSummary& program, const std::v
   }
   std::vector<Saving> savings;
   for (const auto& entry : by_kernel) savings.push_back(entry.second);
-  add_copy_savings(program, savings);
+  add_copy_savings(program, device, savings);
   if (program.gaps) add_gap_savings(*program.gaps, savings);
   std::stable_sort(savings.begin(), savings.end(),
                    [](const Saving& a, const Saving& b) { return a.time_us > b.time_us; });
@@ -151,11 +157,11 @@ void summarize(Run& run, const std::vector<const KernelReport*>& kernels, const 
   program.findings.clear();
   if (program.kernel_time_us <= 0) return;
   set_shares(program, kernels);
+  const DeviceProfile* device = kernels.empty() ? nullptr : report.device_of(*kernels.front());
   std::optional<StepView> view;
-  if (program.step)
-    view.emplace(*program.step, kernels, kernels.empty() ? nullptr : report.device_of(*kernels.front()));
+  if (program.step) view.emplace(*program.step, kernels, device);
   program.lines = program_lines(kernels, view ? &*view : nullptr);
-  program.findings = view ? step_findings(*view) : findings_of_run(program, kernels);
+  program.findings = view ? step_findings(*view) : findings_of_run(program, kernels, device);
   program.findings.resize(std::min(program.findings.size(), kMostFindings));
   if (auto finding = migration_finding(kernels)) program.findings.push_back(std::move(*finding));
   if (!program.gaps && !run.calls && 2 * program.tiny_launch_count > program.launch_count) {

@@ -149,7 +149,7 @@ Advice for_bank_conflicts(const BankConflicts& conflicts) {
                    number_text(access->taken), " turns where ", number_text(access->needed), " would do.")
           : concat(percent_text(conflicts.share_of_cycles), " of shared memory's cycles go to bank conflicts."),
       conflicts.loads_matrices ? "Pad each row by 16 bytes, which keeps it aligned for the matrix loads, or swizzle."
-                               : "Pad each row by one element, or swizzle.",
+                               : "Pad each row by one element, but at least 4 bytes, or swizzle.",
       "Try other tile sizes, and avoid transposing inside the kernel."};
 }
 
@@ -181,7 +181,8 @@ Advice for_thrashing(Thrashing thrashing) {
   return {concat("DRAM moves ", bytes_text(thrashing.moved_bytes), " for ", bytes_text(thrashing.data_bytes),
                  " of data: the resident blocks evict each other's from cache."),
           "Try fewer blocks per SM, or tile the work.",
-          "Read each row once, or raise num_warps so that fewer programs are resident.",
+          "Read each row once, order the programs so that neighbours share their inputs, or raise num_warps so that "
+          "fewer are resident.",
           "Shorter rows or a narrower type would stay in cache."};
 }
 
@@ -286,13 +287,15 @@ Advice for_rereading(Rereading reading, const Workload& workload) {
 }
 
 Advice for_shallow_pipeline(ShallowPipeline pipeline) {
-  return {concat("Loads and arithmetic alternate: a block waits for its next tile for ",
-                 percent_text(pipeline.waiting_share), " of its life."),
-          pipeline.is_shared_full
-              ? "Shared memory is full, so split it into more stages of less depth, and fetch them ahead."
-              : concat("Fetch tiles ahead into one more buffer in shared memory (double buffering), ",
-                       pipeline.has_async_copies ? "with cp.async." : "by way of registers."),
-          "Raise num_stages."};
+  return {
+      concat("Loads and arithmetic alternate: a block waits for its next tile for ",
+             percent_text(pipeline.waiting_share), " of its life."),
+      pipeline.is_shared_full
+          ? "Shared memory is full, so split it into more stages of less depth, and fetch them ahead."
+          : concat(
+                "Fetch tiles ahead into one more buffer in shared memory than it has now (two are double buffering), ",
+                pipeline.has_async_copies ? "with cp.async." : "by way of registers."),
+      "Raise num_stages."};
 }
 
 Advice for_thin_iterations(ThinIterations loop) {

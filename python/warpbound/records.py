@@ -226,6 +226,7 @@ class Work(Record):
     hidden_us: float | None
     gap_us: float
     host_us: float
+    stall_us: float | None
     bytes: float | None
     pageable: bool | None
     in_graph: bool | None
@@ -246,6 +247,7 @@ class Step(Record):
     idle_time_us: float
     basis: Literal["traced", "untraced"]
     startup_us: float
+    shapes_vary: bool
     operations: list[Operation]
 
 

@@ -73,8 +73,8 @@ Json line_tree(const ProgramSummary& program, const std::vector<const KernelRepo
   for (const StepOperation& operation :
        program.step ? std::span(program.step->operations) : std::span<const StepOperation>()) {
     for (const StepWork& work : operation.work) {
-      if (operation.caller && work.time_us > 0)
-        add(*operation.caller, by_row[work.row.value_or(-1)], name_of(work.kind), work.time_us);
+      if (operation.caller && work.time_us > work.hidden_us)
+        add(*operation.caller, by_row[work.row.value_or(-1)], name_of(work.kind), work.time_us - work.hidden_us);
     }
   }
   for (const ProgramLine& line : ranked_lines(program, std::nullopt)) {

@@ -29,6 +29,7 @@ void fields(auto& field, StepWork& value) {
   field.unless_usual("hidden_us", value.hidden_us, 0.0);
   WARPBOUND_FIELD(gap_us);
   WARPBOUND_FIELD(host_us);
+  field.unless_usual("stall_us", value.stall_us, 0.0);
   field.unless_usual("bytes", value.bytes, 0.0);
   field.unless_usual("pageable", value.pageable, false);
   field.unless_usual("in_graph", value.in_graph, false);
@@ -49,6 +50,7 @@ void fields(auto& field, Step& value) {
   WARPBOUND_FIELD(idle_time_us);
   WARPBOUND_FIELD(basis);
   WARPBOUND_FIELD(startup_us);
+  WARPBOUND_FIELD(shapes_vary);
   WARPBOUND_FIELD(operations);
 }
 

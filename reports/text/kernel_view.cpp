@@ -80,9 +80,7 @@ void write_next_steps(Page& page, const KernelReport& kernel) {
     page.paragraph(*assessment.what_if.advice);
   }
   constexpr double far = 1.5;
-  const bool has_gain =
-      std::ranges::any_of(assessment.findings, [](const Finding& each) { return each.speedup.has_value(); });
-  if (!has_gain && kernel.time_over_floor() >= far)
+  if (!assessment.has_gain() && kernel.time_over_floor() >= far)
     page.paragraph("It is far from its floor, but warpbound knows of no change that would bring it nearer.");
 }
 

@@ -105,7 +105,9 @@ class Names(SavedReportTest):
 
     def test_each_row_of_a_program_is_chosen_by_its_title(self):
         long = "a_namespace_whose_name_leaves_no_room::for_the_arguments_of<{}>"
-        made = self.write("a.csv", trace(launches(9, 100), launches(9, 900), launches(9, 300), launches(9, 50, grid=8),
+        # The second loop is as long as the first, so the program has no step, and all its kernels are listed.
+        made = self.write("a.csv", trace(launches(20, 90_000, "other"), launches(9, 100), launches(9, 900),
+                                         launches(9, 300), launches(9, 50, grid=8),
                                          *(launches(9, 20 + n, long.format(f"{n // 2}, {n % 2}")) for n in range(4))))
         for path in (made, DATA / "imports/pytorch_trace.json.gz"):
             titles = self.program_titles(path)

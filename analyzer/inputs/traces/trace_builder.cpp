@@ -8,6 +8,7 @@
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
 #include "models/loop/step_log.hpp"
+#include "models/program/collectives.hpp"
 #include "models/program/timeline.hpp"
 
 namespace warpbound {
@@ -154,6 +155,7 @@ void TraceBuilder::finish(Trace& trace) {
   Timeline timeline;
   TracedSteps steps;
   steps.shows_host = !host_.has_frames();
+  std::map<const char*, bool> collectives;  // by their names in `names_`
   MigrationTimes migration_us;
   migrations_.sort();
   while (std::optional<Work> work = work_.next()) {
@@ -181,6 +183,9 @@ void TraceBuilder::finish(Trace& trace) {
     groups.add_interval(place, span.gpu, start_ns, end_ns);
     event.identity = place.group;
     event.place = place;
+    const auto [collective, is_new] = collectives.try_emplace(launch.name.data());
+    if (is_new) collective->second = is_collective(launch.name);
+    event.is_collective = collective->second;
     event.work.in_graph = launch.in_graph;
     steps.add(std::move(event), launch.name, call.caller);
     timeline.add_kernel(span.gpu, start_ns, end_ns,

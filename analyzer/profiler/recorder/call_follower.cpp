@@ -60,7 +60,8 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   recall_caller(origin, chain_, info.origin);
   last_call_ = info.id;
   rest_callbacks_us_ += info.origin.callback_us;
-  if (watch_.add(place)) {
+  const std::uint64_t signature = info.origin.signature;
+  if (watch_.add(place, mixed_key(signature, std::exchange(previous_signature_, signature) + 1))) {
     stop_resting(info.id);
     rests_.forget_loop();
     last_new_call_ = info.id;
@@ -73,7 +74,8 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
     info.model = model_;
     info.place_in_model = rests_.place();
   }
-  wants_rest_ = may_rest_ && watch_.is_settled() && (rests_.needs_review(watch_.period()) || rests_.is_due(now_ns));
+  wants_rest_ = may_rest_ && watch_.is_settled() && !watch_.is_due() &&
+                (rests_.needs_review(watch_.period()) || rests_.is_due(now_ns));
   return turn_;
 }
 
@@ -133,7 +135,7 @@ void CallFollower::offer_rest(const std::function<void()>& fetch_records) {
     if (first_call == last_new_call_) rests_.reviewed(loop, machine_.now_ns());
   }
   wants_rest_ = false;
-  if (has_finished_ || !rests_.is_due(machine_.now_ns())) return;
+  if (has_finished_ || !may_rest_ || !rests_.is_due(machine_.now_ns())) return;
   model_ = std::make_shared<ModelStep>();
   rests_.begin_model();
   turn_ = Turn::model;

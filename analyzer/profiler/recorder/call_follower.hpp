@@ -21,6 +21,8 @@ class CallFollower {
   void add_callback(std::int64_t time_ns);
   // A call that is not followed is about to be made.
   void interrupt(std::uint32_t call);
+  // A graph that has been traced goes on taking times, which CUPTI would then give to later launches.
+  void forbid_rests() { may_rest_ = false; }
   void finish();
 
   void capture_began();
@@ -42,7 +44,7 @@ class CallFollower {
 
   Machine& machine_;
   TraceCollector& collector_;
-  const bool may_rest_;
+  std::atomic<bool> may_rest_;
   std::atomic<bool> wants_rest_ = false;
   std::atomic<std::int64_t> handed_over_ns_ = 0;
   std::atomic<std::int64_t> returned_ns_ = 0;
@@ -53,6 +55,7 @@ class CallFollower {
   bool is_watching_ = false;
   bool has_finished_ = false;
   std::uint64_t previous_ = 0;
+  std::uint64_t previous_signature_ = 0;
   std::uint64_t chain_ = 0;
   std::unordered_map<std::uint64_t, const Caller*> callers_;  // by place, and without shapes by signature
 

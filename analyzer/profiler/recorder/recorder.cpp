@@ -50,9 +50,9 @@ bool Recorder::admit(std::uint32_t call) {
 // A function's calls are timed one by one, and are no loop of its own.
 RestPlan::Turn Recorder::follow(std::uint64_t work, std::uint64_t configuration, CallInfo& info) {
   if (settings_.extent == Extent::function) return RestPlan::Turn::traced;
-  if (was_admitted_) return follower_.follow(work, configuration, info, machine_.now_ns());
-  follower_.interrupt(info.id);
-  return RestPlan::Turn::traced;
+  // Tracing must not be switched off beneath another thread's launch.
+  if (!was_admitted_ || launches_under_way_ > 0) follower_.interrupt(info.id);
+  return was_admitted_ ? follower_.follow(work, configuration, info, machine_.now_ns()) : RestPlan::Turn::traced;
 }
 
 // Returns how long it waited for the GPU.
@@ -62,8 +62,9 @@ std::int64_t Recorder::offer_rest(Handle context) {
   if (captures_ > 0 || launches_under_way_ > 0 || finish_ns_ != 0) return 0;
   ContextController& controller = controller_of(context);
   const std::int64_t waited_ns = controller.waited_ns();
-  if (std::ranges::all_of(controllers_, [](const auto& entry) { return entry.second->allows_rest(); }))
-    follower_.offer_rest([&] { controller.fetch_records(); });
+  bool is_allowed = true;
+  for (auto& entry : controllers_) machine_.within(entry.first, [&] { is_allowed &= entry.second->allows_rest(); });
+  if (is_allowed) follower_.offer_rest([&] { controller.fetch_records(); });
   return controller.waited_ns() - waited_ns;
 }
 
@@ -111,6 +112,7 @@ void Recorder::capture_ended(Handle graph) {
 void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
   attempt([&]() -> std::int64_t {
     const bool is_admitted = admit(call);
+    follower_.forbid_rests();
     CallInfo info{.id = call, .ranges = ranges_.names(), .is_graph = true, .nodes = follower_.nodes_of(graph)};
     const RestPlan::Turn turn = follow(kGraphWork, reinterpret_cast<std::uintptr_t>(graph), info);
     const bool is_wanted = is_admitted && turn == RestPlan::Turn::traced;

@@ -25,6 +25,11 @@ CallOrigin StepCollector::origin_of(const CallInfo* info, GroupKey shape, std::s
 }
 
 void StepCollector::add(StepEvent event, const CallOrigin& origin, const CallInfo* info, ModelStep::Record record) {
+  if (event.end_ns > 0) {
+    if (left_out_) add_pause(left_out_->first, left_out_->second);
+    has_holes_ |= std::exchange(left_out_, std::nullopt).has_value();
+    has_events_ = true;
+  }
   event.signature = origin.signature;
   event.work.in_graph = info != nullptr && info->is_graph;
   event.identity = mixed_key(mixed_key(event.identity, origin.signature), int{event.work.in_graph});
@@ -39,6 +44,10 @@ void StepCollector::add(StepEvent event, const CallOrigin& origin, const CallInf
   record.ranges = info->ranges;
   record.launch.name = {};  // It lies in CUPTI's buffer.
   info->model->records.push_back(std::move(record));
+}
+
+void StepCollector::leave_out(std::int64_t start_ns, std::int64_t end_ns) {
+  if (has_events_) left_out_ = {left_out_ ? left_out_->first : start_ns, end_ns};
 }
 
 void StepCollector::add_rest(std::uint32_t first_call, std::uint32_t next_call, std::shared_ptr<const ModelStep> model,

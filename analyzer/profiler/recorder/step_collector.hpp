@@ -29,6 +29,9 @@ class StepCollector {
   CallOrigin origin_of(const CallInfo* info, GroupKey shape, std::string_view name);
   void add(StepEvent event, const CallOrigin& origin, const CallInfo* info, ModelStep::Record record);
   void add_pause(std::int64_t start_ns, std::int64_t end_ns) { backlog_.pauses.emplace_back(start_ns, end_ns); }
+  // Work that --nvtx does not let through is neither in the step nor idle time. The log takes it for a pause.
+  void leave_out(std::int64_t start_ns, std::int64_t end_ns);
+  [[nodiscard]] bool has_holes() const { return has_holes_; }
   void add_rest(std::uint32_t first_call, std::uint32_t next_call, std::shared_ptr<const ModelStep> model,
                 RestPlan::EndedRest ended);
   // Counts the launches and copies of each rest whose model's records have come. Returns true if there was one.
@@ -51,6 +54,9 @@ class StepCollector {
   };
 
   Backlog backlog_;
+  std::optional<std::pair<std::int64_t, std::int64_t>> left_out_;  // since the last event
+  bool has_events_ = false;
+  bool has_holes_ = false;
   std::deque<OpenRest> rests_;
   // How many nodes of each shape the latest launches of graphs have shown.
   std::map<std::uint32_t, std::unordered_map<GroupKey, std::size_t>> nodes_seen_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/base/demangle.hpp"
+#include "models/program/collectives.hpp"
 
 namespace warpbound {
 
@@ -127,7 +128,9 @@ void TraceCollector::add_launch(LaunchRecord launch, const Execution& execution)
   launch.caller = origin.caller;
   const bool is_changed = launch.is_disturbed || launch.counted_as;
   std::optional<GroupPlace> place;
-  if (calls_.is_admitted(execution.call)) {
+  if (!calls_.is_admitted(execution.call)) {
+    if (has_steps()) steps_.leave_out(execution.start_ns, execution.end_ns);
+  } else {
     changed_ = true;
     timeline_.add_kernel(launch.gpu, execution.start_ns, execution.end_ns,
                          launch.in_graph ? std::optional(execution.call) : std::nullopt);
@@ -139,6 +142,7 @@ void TraceCollector::add_launch(LaunchRecord launch, const Execution& execution)
                   .start_ns = execution.start_ns,
                   .end_ns = execution.end_ns,
                   .blocks = volume(launch.grid),
+                  .is_collective = has_peers_ && is_collective(launch.name),
                   .is_disturbed = is_changed,
                   .place = place},
                  origin, info, {.launch = launch, .group = place});
@@ -314,10 +318,12 @@ std::optional<Snapshot> TraceCollector::snapshot(bool last, const std::optional<
   Snapshot snapshot{.report = {.runs = {{.command = command, .notes = notes_}}}};
   if (last && settings_.lines) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;
+  const bool has_holes = steps_.has_holes();
   steps_.with_log(lock, [&](const StepLog& log) {
     timeline.summarize(program);
     log.summarize(program, rows);
   });
+  if (has_holes && program.overhead) program.overhead->added_us = program.overhead->loop_slowdown = std::nullopt;
   snapshot.report.runs.front().program = std::move(program);
   for (GroupRow& row : rows) snapshot.report.add(std::move(row.kernel.observation), row.kernel.gpu);
   return snapshot;

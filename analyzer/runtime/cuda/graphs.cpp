@@ -6,9 +6,6 @@ namespace {
 
 using MakeWork = std::function<Work(Runtime&)>;
 
-// On an H100, tiny kernels follow each other after 0.8 us in a graph, and after 2.2 us in a stream.
-constexpr std::int64_t kSavedByGraphNs = 1400;
-
 // Orders the nodes so that each follows those that it depends on.
 CUgraphExec_st executable_of(const CUgraph_st& graph) {
   CUgraphExec_st executable;

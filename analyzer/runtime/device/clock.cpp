@@ -38,12 +38,25 @@ void Clock::wait_until(std::int64_t time_ns) {
   if (time_ns > host_ns_) host_ns_ = time_ns + kWakeNs;
 }
 
+// A kernel that waits for its stream leaves the SMs to those that are given after it.
 Interval Clock::kernel(std::int64_t ready_ns, double time_us, double share) {
-  const std::int64_t start_ns = std::max(ready_ns, sms_free_ns_);
-  // One that starts late, and small, leaves room before it for those that are given after it.
-  sms_free_ns_ =
-      share >= 1 ? start_ns + nanoseconds(time_us) : std::max(sms_free_ns_, host_ns_) + nanoseconds(time_us * share);
-  return {start_ns, start_ns + nanoseconds(time_us)};
+  constexpr std::size_t most_remembered = 4096;
+  const std::int64_t time_ns = nanoseconds(time_us);
+  // The part of its time that a graph saves needs no SM.
+  const std::int64_t taken_ns =
+      std::max<std::int64_t>(1, std::min(time_ns - kSavedByGraphNs, nanoseconds(time_us * std::min(1.0, share))));
+  std::int64_t start_ns = ready_ns;
+  auto next = sms_taken_ns_.upper_bound(start_ns);
+  if (next != sms_taken_ns_.begin()) --next;
+  for (; next != sms_taken_ns_.end() && next->first < start_ns + taken_ns; ++next)
+    start_ns = std::max(start_ns, next->second);
+  sms_taken_ns_[start_ns] = start_ns + taken_ns;
+  if (sms_taken_ns_.size() > most_remembered) {
+    const auto second = std::next(sms_taken_ns_.begin());
+    sms_taken_ns_.begin()->second = second->second;
+    sms_taken_ns_.erase(second);
+  }
+  return {start_ns, start_ns + time_ns};
 }
 
 Interval Clock::copy(std::int64_t ready_ns, const Transfers& copy) {

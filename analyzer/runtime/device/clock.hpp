@@ -1,8 +1,13 @@
 #pragma once
 
+#include <map>
+
 #include "analyzer/runtime/journal/journal.hpp"
 
 namespace warpbound::runtime {
+
+// On an H100, tiny kernels follow each other after 0.8 us in a graph, and after 2.2 us in a stream.
+constexpr std::int64_t kSavedByGraphNs = 1400;
 
 // The GPU's time, in nanoseconds. The host's own work takes none, so every run gives the same times.
 class Clock {
@@ -28,7 +33,7 @@ class Clock {
   double dram_copy_gb_per_s_;
   double dram_write_gb_per_s_;
   std::int64_t host_ns_ = 0;
-  std::int64_t sms_free_ns_ = 0;
+  std::map<std::int64_t, std::int64_t> sms_taken_ns_;  // from each start to its end
   EnumMap<CopyDirection, std::int64_t> engines_free_ns_;
 };
 

@@ -17,7 +17,7 @@ std::string times(int count, const std::string& text) {
 // Each letter is a kind of launch. Returns the first round and how many there are.
 std::pair<std::string, std::size_t> loop_in(const std::string& launches) {
   std::vector<LoopItem> items;
-  for (const char letter : launches) items.push_back({static_cast<std::uint64_t>(letter), 1});
+  for (const char letter : launches) items.push_back({static_cast<std::uint64_t>(letter), 1, letter == '!'});
   const std::optional<FoundLoop> loop = find_loop(items);
   if (!loop) return {};
   const FoundLoop::Round first = loop->rounds.front();
@@ -41,6 +41,11 @@ TEST(LoopFinder, TakesTheStepRatherThanTheStretchBetweenTwoLogsOrEpochs) {
   EXPECT_EQ(loop_in(times(6, times(10, "abcdefgh") + "L")), Found("abcdefgh", 60));
   const std::string step = "abcdefghijklmnop";
   EXPECT_EQ(loop_in(times(4, times(200, step) + "ABCDEFGHIJ")), Found(step, 800));
+}
+
+TEST(LoopFinder, TheOptimizerEndsAStepHoweverManyBatchesItTakes) {
+  const std::string step = times(8, "abcdefgh") + "!";
+  EXPECT_EQ(loop_in(times(10, step)), Found(step, 10));
 }
 
 TEST(LoopFinder, RoundsMayDifferALittle) {

@@ -67,6 +67,47 @@ TEST(StepLog, TheProfilersPausesAreItsCostAndNotIdleTime) {
   EXPECT_NEAR(program.overhead.value().loop_slowdown.value(), 32'200.0 / 2200, 0.1);
 }
 
+TEST(StepLog, WaitsThatOnlySomeStepsHaveAreTheProgramsOwn) {
+  EventMaker events;
+  events.run(9, 0, 1);
+  for (int round = 0; round < 25; ++round) {
+    events.loop(3);
+    events.run(1, 20, 100);
+    events.run(2, 4000, 80);
+  }
+  const ProgramSummary program = events.summary();
+  EXPECT_DOUBLE_EQ(program.step.value().time_us, 1200);
+  EXPECT_DOUBLE_EQ(program.step.value().operations.at(1).work.at(0).stall_us, 1000);
+  EXPECT_NEAR(program.overhead.value().added_us.value(), 0, 1);
+}
+
+TEST(StepLog, TheStepIsThatOfTheLongestPhase) {
+  EventMaker events;
+  events.loop(40'000);
+  for (int step = 0; step < 100'000; ++step) {
+    events.run(1, 20, 400);
+    events.run(2, 0, 380);
+  }
+  EXPECT_DOUBLE_EQ(events.summary().step.value().time_us, 800);
+}
+
+TEST(StepLog, ACollectiveIsHiddenBehindTheKernelsThatStartAfterIt) {
+  EventMaker events;
+  for (int step = 0; step < 10; ++step) {
+    events.log.add({.call = ++events.calls,
+                    .signature = 7,
+                    .start_ns = events.now_ns,
+                    .end_ns = events.now_ns + 250'000,
+                    .is_collective = true});
+    events.loop(1);
+    events.now_ns += 50'000;
+  }
+  const Step step = events.summary().step.value();
+  EXPECT_DOUBLE_EQ(step.time_us, 250);
+  EXPECT_DOUBLE_EQ(step.operations.at(0).work.at(0).hidden_us, 180);
+  EXPECT_DOUBLE_EQ(step.operations.at(1).work.at(0).hidden_us, 0);
+}
+
 TEST(StepLog, TwoLoopsOfLikeWeightAreNoStep) {
   EventMaker events;
   events.loop(30);

@@ -117,6 +117,18 @@ TEST_F(StepAdvice, WorkOnTheHost) {
   expect_first(FindingId::host_work, 1, 3, "3 ms", 2000);
 }
 
+TEST_F(StepAdvice, StallsOfSomeSteps) {
+  product(1, tensor(1), tensor(2), 1000);
+  product(2, tensor(2), tensor(3), 1000).work[0].stall_us = 500;
+  expect_first(FindingId::host_work, 2, 1.25, "data loader", 500);
+}
+
+TEST_F(StepAdvice, WhatAnUnknownKernelMayWriteIsNotCastOnce) {
+  add(1, "", {}, {}, {.row = 1, .time_us = 10}).name.reset();
+  light(2, "copy_", {tensor(1, "float32")}, tensor(2), 150).caller->operator_name = "aten::to";
+  EXPECT_TRUE(step_findings(view()).empty());
+}
+
 TEST_F(StepAdvice, ATripToTheHostAndBack) {
   product(1, tensor(1), tensor(2));
   add(2, "copy_", {}, {}, {.kind = WorkKind::download, .time_us = 9000, .bytes = 1e8, .pageable = true});

@@ -84,9 +84,29 @@ TEST(CallFollower, KernelsWhoseTimesChangeAreAllTraced) {
   gpu.tracing_ns = 50'000;
   std::deque<PretendKernel> kernels;
   for (int step = 0; step < 300; ++step)
-    gpu.launch(kernels.emplace_back(PretendKernel{"search", 3000 + 9000 * (step % 3)}));
+    gpu.launch(kernels.emplace_back(PretendKernel{"search", 10'000 + 2000 * (step % 3)}));
   EXPECT_EQ(program_in(gpu.finish()).step.value().basis, StepBasis::traced);
   EXPECT_EQ(traced_share(gpu), 1);
+}
+
+TEST(CallFollower, NothingRestsAfterAGraph) {
+  PretendGpu gpu({});
+  gpu.used_seconds = 10;
+  gpu.loop_as_graph(kTrainingStep, 1);
+  run_steps(gpu, 300);
+  EXPECT_EQ(traced_share(gpu), 1);
+}
+
+TEST(CallFollower, WorkOutsideTheChosenRangeIsNotIdleTime) {
+  PretendGpu gpu({.counters = TimingOnly{}, .nvtx_range = "forward"});
+  const PretendKernel forward{"forward", 1'000'000}, backward{"backward", 2'000'000};
+  for (int step = 0; step < 20; ++step) {
+    gpu.ranges.push(nullptr, "forward");
+    gpu.launch(forward);
+    gpu.ranges.pop(nullptr);
+    gpu.launch(backward);
+  }
+  EXPECT_NEAR(program_in(gpu.finish()).step.value().time_us, 1000, 5);
 }
 
 TEST(CallFollower, CarriesTheLinesOfABackwardPassOverFromAFewSteps) {
