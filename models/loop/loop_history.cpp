@@ -104,10 +104,10 @@ class Chunk {
 
   [[nodiscard]] bool are_rounds_alike() const {
     const std::vector<StepEvents> all = rounds();
-    const auto is_like_last = [&](StepEvents round) {
-      return std::ranges::equal(round, all.back(), {}, &StepEvent::identity, &StepEvent::identity);
+    const auto is_usual = [&](StepEvents round) {
+      return std::ranges::equal(round, all[all.size() / 2], {}, &StepEvent::identity, &StepEvent::identity);
     };
-    return 2 * std::ranges::count_if(all, is_like_last) > std::ssize(all);
+    return 2 * std::ranges::count_if(all, is_usual) > std::ssize(all);
   }
 
   void find_gaps(const std::map<std::int64_t, std::int64_t>& pauses) {
@@ -230,11 +230,11 @@ class Chunk {
       const StepEvents step = *std::prev(after);
       const auto beyond = before + 1 - (step.data() + step.size());
       const Rest& rest = *event.rest;
-      if (beyond > std::ssize(step) || rest.step_calls % calls_in(step) != 0 ||
+      if (beyond > std::ssize(step) || rest.step_calls % calls_in(loop.typical) != 0 ||
           std::ranges::find(step, before->signature, &StepEvent::signature) == step.end())
         continue;
       // The rest's own steps may be several of these.
-      const double each = static_cast<double>(rest.step_calls) / static_cast<double>(calls_in(step));
+      const double each = static_cast<double>(rest.step_calls) / static_cast<double>(calls_in(loop.typical));
       loop.steps += each * rest.steps;
       loop.callback_us = rest.callback_us;
       loop.weight += weight_of(event);

@@ -37,12 +37,13 @@ LaunchWindowPlan::Request LaunchWindowPlan::request_for_repeat(GroupKey key, dou
 }
 
 LaunchWindowPlan::Request LaunchWindowPlan::request_for(GroupKey key, bool is_new, Size size, double age_s) {
+  if (size == Size::filling) return Request::none;
   if (++launches_ == 1) return Request::wait;
-  if (!is_new) return request_for_repeat(key, age_s);
+  const bool may_wait_briefly = may_delay_launches_ && waited_s_ < kShortWaitBudgetSeconds;
+  if (!is_new) return size != Size::of_model || may_wait_briefly ? request_for_repeat(key, age_s) : Request::none;
   if (unsampled_.size() == kMostUnsampled) unsampled_.clear();
   unsampled_[key] = {launches_};
-  if (size == Size::of_framework)
-    return may_delay_launches_ && waited_s_ < kShortWaitBudgetSeconds ? Request::wait : Request::none;
+  if (size == Size::of_model) return may_wait_briefly ? Request::wait : Request::none;
   const bool is_graph = size == Size::graph;
   const double brief_s = size == Size::large ? kShortWaitBudgetSeconds : 0;
   const double budget_s = is_long_running_ && !is_graph ? brief_s : kLongWaitBudgetSeconds;

@@ -12,7 +12,8 @@ namespace warpbound {
 class LaunchWindowPlan {
  public:
   enum class Request { none, if_free, wait };
-  enum class Size { small, large, graph, of_framework };
+  // A model has hundreds of PyTorch's own kernels, and begins with many that only fill its tensors.
+  enum class Size { small, large, graph, of_model, filling };
 
   // `may_delay_launches` allows launches to wait for the sampler as a rule. `is_long_running` says that the process has
   // already run for so long that it is unlikely to end at once.

@@ -13,7 +13,7 @@ constexpr std::int64_t kLongestCallNs = 10'000;
 constexpr std::size_t kMostCarriedCallers = 1 << 18;
 constexpr std::size_t kMostGraphs = 1 << 12;
 // A benchmark of one operator makes fewer calls in a round than this, and a model's step more.
-constexpr std::int64_t kSmallLoopCalls = 32;
+constexpr std::int64_t kSmallLoopCalls = 16;
 
 std::uint64_t with_ranges(std::uint64_t hash, const RangeNames& ranges) {
   if (ranges == nullptr) return hash;
@@ -68,7 +68,8 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   }
   update_watching();
 
-  info.is_in_small_loop = watch_.is_settled() && watch_.period() <= kSmallLoopCalls;
+  info.is_in_small_loop = watch_.is_settled() && watch_.period() <= kSmallLoopCalls &&
+                          !(origin.caller != nullptr && origin.caller->in_optimizer);
   change_turn(rests_.add(with_ranges(identity, info.ranges), now_ns), info.id);
   if (turn_ == Turn::model) {
     info.model = model_;

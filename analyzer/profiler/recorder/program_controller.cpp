@@ -50,12 +50,9 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   const LaunchStream::Step step = stream_.add(key, launch.code);
   info.site = launch.site = step.site;
   ++launches_since_graph_;
-  const bool is_large = volume(launch.grid) >= kLargeGridBlocks;
+
   if (info.is_in_small_loop && in_small_loops_.size() < kMostInSmallLoops) in_small_loops_.insert(key);
-  const bool is_of_model =
-      info.origin.caller != nullptr && is_from_framework(*info.origin.caller) && !counts_frameworks();
-  using Size = LaunchWindowPlan::Size;
-  advance(key, step.is_new, is_of_model ? Size::of_framework : is_large ? Size::large : Size::small);
+  advance(key, step.is_new, size_of(launch, info));
 
   if (state_ == State::sampling_stalls) info.stall_round = stall_round_;
   if (!call.is_alone) return {};
@@ -64,6 +61,17 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   // for.
   const bool must_pause = state_ == State::sampling_stalls || (state_ == State::counting && sampling_);
   return experiments_.is_on() && !must_pause ? experiment(call, info) : Decision{};
+}
+
+LaunchWindowPlan::Size ProgramController::size_of(const LaunchRecord& launch, const CallInfo& info) const {
+  using enum LaunchWindowPlan::Size;
+  const CallOrigin& origin = info.origin;
+  // The process's first operator began before any was watched.
+  const bool is_first = !first_launch_ns_ && origin.caller != nullptr && contains(launch.name, "2at6native");
+  if (counts_frameworks() || info.is_in_small_loop ||
+      (!is_first && (origin.caller == nullptr || !is_from_framework(*origin.caller))))
+    return volume(launch.grid) >= kLargeGridBlocks ? large : small;
+  return contains(launch.name, "FillFunctor") || contains(launch.name, "distribution_") ? filling : of_model;
 }
 
 void ProgramController::before_graph(Handle graph, bool is_wanted, CallInfo& info) {
@@ -260,7 +268,7 @@ bool ProgramController::is_worth_counting() const {
 bool ProgramController::counts_frameworks() const {
   const ProfileSettings& settings = context_.settings;
   return may_delay_program(settings) || settings.counts_with_peers() || settings.kernel ||
-         seconds_since_first() >= kSecondsPerRound;
+         (first_launch_ns_ && seconds_since_first() >= kSecondsPerRound);
 }
 
 // Setting the sampler up in the background would stop whichever kernel is running for some milliseconds.

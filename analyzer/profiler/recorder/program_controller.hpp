@@ -57,6 +57,7 @@ class ProgramController : public ContextController {
   [[nodiscard]] bool may_end_soon() const;
   [[nodiscard]] bool is_worth_counting() const;
   [[nodiscard]] bool counts_frameworks() const;
+  [[nodiscard]] LaunchWindowPlan::Size size_of(const LaunchRecord& launch, const CallInfo& info) const;
   void set_up_sampler_early();
   void offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Size size);
   bool catch_up();

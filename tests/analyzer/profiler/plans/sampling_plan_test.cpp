@@ -51,6 +51,17 @@ TEST(LaunchWindowPlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
   }
 }
 
+TEST(LaunchWindowPlan, AModelsKernelsWaitOnlyBrieflyAndItsFillsNever) {
+  using enum LaunchWindowPlan::Size;
+  LaunchWindowPlan plan(true, false);
+  EXPECT_EQ(plan.request_for(1, true, filling, 0), Request::none);
+  EXPECT_EQ(plan.request_for(2, true, of_model, 0), Request::wait);
+  EXPECT_EQ(plan.request_for(3, true, of_model, 0), Request::wait);
+  plan.add_wait(0.2);
+  for (int launch = 0; launch < 100; ++launch)
+    EXPECT_EQ(plan.request_for(4, launch == 0, of_model, 0.2), Request::none);
+}
+
 // How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
 int launches_until_a_wait(GroupKey kernels) {
   LaunchWindowPlan plan(true, true);
