@@ -42,7 +42,8 @@ class Steps(ProgramTest):
             self.assertIn(words, messages[fault])
 
     def test_a_step_that_keeps_the_gpu_busy_is_advised_no_graph(self):
-        self.assertEqual([each["id"] for each in self.program("llama_eager")["findings"]], ["fusion", "unfused_optimizer"])
+        findings = self.program("llama_eager")["findings"]
+        self.assertEqual([each["id"] for each in findings], ["fusion", "unfused_optimizer"])
 
     def test_a_step_with_nothing_wrong_is_told_so(self):
         self.assertEqual(self.program("nothing_wrong")["findings"], [])

@@ -1,4 +1,4 @@
-"""Reads real Python frames and PyTorch operators, with no GPU. WARPBOUND_PYTHONS names more interpreters, joined by ":"."""
+"""Reads real Python frames and PyTorch operators, with no GPU. WARPBOUND_PYTHONS names more Pythons, like PATH."""
 import json
 import os
 import pathlib
@@ -10,8 +10,9 @@ import unittest
 
 PROBE = pathlib.Path(os.environ["WARPBOUND"]).parents[1] / "tests/libcallers_probe.so"
 PYTHONS = [sys.executable, *filter(None, os.environ.get("WARPBOUND_PYTHONS", "").split(":"))]
-WITH_TORCH = [python for python in PYTHONS if subprocess.run(
-    [python, "-c", "import importlib.util as u; assert u.find_spec('torch')"], capture_output=True, check=False).returncode == 0]
+FIND_TORCH = "import importlib.util as u; assert u.find_spec('torch')"
+WITH_TORCH = [python for python in PYTHONS
+              if subprocess.run([python, "-c", FIND_TORCH], capture_output=True, check=False).returncode == 0]
 START = f"import ctypes; probe = ctypes.CDLL({str(PROBE)!r}); probe.probe_take.restype = ctypes.c_char_p"
 
 
@@ -19,7 +20,8 @@ START = f"import ctypes; probe = ctypes.CDLL({str(PROBE)!r}); probe.probe_take.r
 class Callers(unittest.TestCase):
     def launches(self, python, script, name="script.py"):
         """Each launch gets the comment at the end of its line as `mark`."""
-        lines = [START, *textwrap.dedent(script).splitlines(), "import sys; sys.stdout.buffer.write(probe.probe_take())"]
+        lines = [START, *textwrap.dedent(script).splitlines(),
+                 "import sys; sys.stdout.buffer.write(probe.probe_take())"]
         with tempfile.TemporaryDirectory() as folder:
             path = pathlib.Path(folder, name)
             path.write_text("\n".join(lines), encoding="utf-8")
@@ -46,7 +48,8 @@ class Callers(unittest.TestCase):
                     list(generate())
                     json.JSONEncoder(default=probe.probe_launch).encode(b"")  # through a library
                     """, "träning 模型.py")
-                self.assertEqual([each["mark"] for each in launches], ["often"] * 100 + ["generator", "through a library"])
+                self.assertEqual([each["mark"] for each in launches],
+                                 ["often"] * 100 + ["generator", "through a library"])
                 self.assertEqual(launches[0]["function"], "often")
 
     def test_it_needs_neither_the_interpreters_lock_nor_a_python_thread(self):
@@ -98,5 +101,6 @@ class Callers(unittest.TestCase):
                 self.assertEqual((second["inputs"][1]["contiguous"], second["inputs"][1]["bytes"]), (False, 256))
                 self.assertEqual([(each["mark"], each["backward"], each["number"]) for each in backward],
                                  [("down", True, second["number"])] * 2 + [("up", True, first["number"])])
-                self.assertEqual([(each["type"], each["bytes"]) for each in listed["outputs"]], [("bfloat16", 96), ("float32", 32)])
+                self.assertEqual([(each["type"], each["bytes"]) for each in listed["outputs"]],
+                                 [("bfloat16", 96), ("float32", 32)])
                 self.assertEqual((unwatched["mark"], unwatched["operator"]), ("unwatched", None))
