@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 LOOP = [sys.executable, str(pathlib.Path(__file__).with_name("training_loop.py"))]
 NCU = ["ncu", "--filter-mode", "per-launch-config", "-c", "1", "--clock-control", "none"]
-MODES = [[], ["--timing-only"], ["--sample-only"], ["--count"], ["--replay"], ["--prove"], ["--lines"],
-         ["--metric", "lts__t_sectors.sum"]]
+MODES = ["", "--timing-only", "--sample-only", "--count", "--replay", "--prove", "--lines",
+         "--metric lts__t_sectors.sum"]
 
 
 class Times(NamedTuple):
@@ -34,7 +34,8 @@ def timed(words: list[str]) -> Times:
 
 def medians(ways: dict[str, list[str]], repeats: int) -> dict[str, Times]:
     rounds = [{name: timed(words) for name, words in ways.items()} for _ in range(repeats)]
-    return {name: Times(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True))) for name in ways}
+    return {name: Times(*(statistics.median(each[name][part] for each in rounds) for part in range(3)))
+            for name in ways}
 
 
 def program_in(report: pathlib.Path) -> Any:
@@ -79,10 +80,10 @@ def idle_shares(profile: list[str], report: pathlib.Path, repeats: int) -> None:
     plain_ms = [timed(loop).step_ms for _ in range(repeats)]
     print("a step that the host limits:", *(f"{each:.2f}" for each in plain_ms), "ms")
     for mode in MODES:
-        timed([*profile[:-1], *mode, "--", *loop])
+        timed([*profile[:-1], *mode.split(), "--", *loop])
         step = program_in(report)["step"]
         busy_ms = (step["time_us"] - step["idle_time_us"]) / 1e3
-        print(f"  {' '.join(mode[:1]):14} {step['time_us'] / 1e3:6.2f} ms {step['basis']:9} idle "
+        print(f"  {mode[:14]:14} {step['time_us'] / 1e3:6.2f} ms {step['basis']:9} idle "
               f"{step['idle_time_us'] / step['time_us']:.1%} for {1 - busy_ms / statistics.median(plain_ms):.1%}",
               flush=True)
 

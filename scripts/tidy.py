@@ -12,7 +12,7 @@ import sys
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 ACCEPTED = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "warpbound-tidy"
 # Clang refuses these options of GCC's optimiser.
-ONLY_GCC = ("-fvect-cost-model", "-fno-tree-")
+ONLY_GCC = ("-fvect-cost-model", "-fno-tree-", "--param")
 
 
 def command_of(entry: dict[str, str]) -> list[str]:

@@ -49,7 +49,7 @@ def class_hits(cured: bool) -> Step:
 
 def image_tower(cured: bool) -> Step:
     # Inference through a stack of convolutions.
-    class Tower(nn.Module):
+    class Tower(nn.Module):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.convs = nn.ModuleList(nn.Conv2d(64, 64, 3, padding=1, bias=False) for _ in range(4))
@@ -94,7 +94,7 @@ def classifier_loss(cured: bool) -> Step:
 
 def feed_forward(cured: bool) -> Step:
     # Forward and backward through a transformer's MLP.
-    class Block(nn.Module):
+    class Block(nn.Module):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.up, self.down = dense(1024, 4096), dense(4096, 1024)
@@ -137,7 +137,7 @@ def moving_average(cured: bool) -> Step:
 
 def add_positions(cured: bool) -> Step:
     # Add a sine table to embeddings and project them. The table has NumPy's default precision.
-    class Encoder(nn.Module):
+    class Encoder(nn.Module):  # type: ignore[misc]
         def __init__(self, length: int, width: int) -> None:
             super().__init__()
             rates = torch.logspace(0, -4, width // 2, dtype=torch.float64, device=DEVICE)
