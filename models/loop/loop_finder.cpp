@@ -162,6 +162,7 @@ std::optional<FoundLoop> find_loop(std::span<const LoopItem> items, const std::s
 
   const auto outer_kinds = static_cast<double>(finder.kinds_in(*outer).size());
   const Candidate* step = outer;
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views::reverse
   for (auto entry = candidates.rbegin(); entry != candidates.rend(); ++entry) {
     const Candidate& inner = entry->second;
     if (inner.length >= step->length || inner.weight < kAsGood * outer->weight ||

@@ -11,17 +11,23 @@ constexpr double kShortWaitBudgetSeconds = 0.15;
 constexpr double kLongWaitBudgetSeconds = 10;
 constexpr double kWaitBudgetShareOfRun = 0.03;
 constexpr std::size_t kMostUnsampled = 4096;
+constexpr int kMostRequests = 3;  // Launches that always run beside others never get samples.
 
 }  // namespace
 
 bool LaunchWindowPlan::is_young(double age_s) const { return age_s - waited_s_ < kYoungSeconds; }
+
+bool LaunchWindowPlan::is_waiting(GroupKey key) const {
+  const auto found = unsampled_.find(key);
+  return may_delay_launches_ && found != unsampled_.end() && found->second.requests < kMostRequests;
+}
 
 // A kernel that comes again and again within a few launches is in a loop of its own, as in a benchmark, which may be
 // over before the next window.
 LaunchWindowPlan::Request LaunchWindowPlan::request_for_repeat(GroupKey key, double age_s) {
   constexpr std::int64_t tight_loop = 8;
   constexpr std::int64_t wide_loop = 32;
-  constexpr int most_requests = 3;  // Launches that always run beside others never get samples.
+
   constexpr int urgency_of_tight = 8;
   const int urgent = may_delay_launches_ ? 32 : 256;
   const auto found = unsampled_.find(key);
@@ -29,7 +35,7 @@ LaunchWindowPlan::Request LaunchWindowPlan::request_for_repeat(GroupKey key, dou
   Unsampled& kernel = found->second;
   const std::int64_t distance = launches_ - std::exchange(kernel.last_launch, launches_);
   kernel.urgency = distance > wide_loop ? 0 : kernel.urgency + (distance <= tight_loop ? urgency_of_tight : 1);
-  if (kernel.urgency < urgent || kernel.requests == most_requests) return Request::none;
+  if (kernel.urgency < urgent || kernel.requests == kMostRequests) return Request::none;
   kernel.urgency = 0;
   ++kernel.requests;
   return may_delay_launches_ && waited_s_ < kLongWaitBudgetSeconds + kWaitBudgetShareOfRun * age_s ? Request::wait

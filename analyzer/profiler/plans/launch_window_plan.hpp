@@ -24,7 +24,10 @@ class LaunchWindowPlan {
   Request request_for(GroupKey key, bool is_new, Size size, double age_s);
   // The kernel has samples, and asks for no more windows.
   void was_sampled(GroupKey key) { unsampled_.erase(key); }
-  void add_wait(double seconds) { waited_s_ += seconds; }
+  // The first launch waits for the sampler's set-up, which is no part of the budgets.
+  void add_wait(double seconds) { waited_s_ += launches_ > 1 ? seconds : 0; }
+  // Returns true if the kernel may still ask for a window.
+  [[nodiscard]] bool is_waiting(GroupKey key) const;
 
   // Returns true if the program may end before samples that are read in the background would be of use.
   [[nodiscard]] bool may_end_soon(double age_s) const { return !is_long_running_ && is_young(age_s); }

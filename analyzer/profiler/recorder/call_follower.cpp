@@ -12,8 +12,6 @@ using Turn = RestPlan::Turn;
 constexpr std::int64_t kLongestCallNs = 10'000;
 constexpr std::size_t kMostCarriedCallers = 1 << 18;
 constexpr std::size_t kMostGraphs = 1 << 12;
-// A benchmark of one operator makes fewer calls in a round than this, and a model's step more.
-constexpr std::int64_t kSmallLoopCalls = 16;
 
 std::uint64_t with_ranges(std::uint64_t hash, const RangeNames& ranges) {
   if (ranges == nullptr) return hash;
@@ -61,6 +59,7 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   last_call_ = info.id;
   rest_callbacks_us_ += info.origin.callback_us;
   const std::uint64_t signature = info.origin.signature;
+  const bool was_settled = watch_.is_settled();
   if (watch_.add(place, mixed_key(signature, std::exchange(previous_signature_, signature) + 1))) {
     stop_resting(info.id);
     rests_.forget_loop();
@@ -75,7 +74,8 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
     info.model = model_;
     info.place_in_model = rests_.place();
   }
-  wants_rest_ = may_rest_ && watch_.is_settled() && !watch_.is_due() &&
+  // The controller must first have seen a call of the settled loop.
+  wants_rest_ = may_rest_ && was_settled && watch_.is_settled() && !watch_.is_due() &&
                 (rests_.needs_review(watch_.period()) || rests_.is_due(now_ns));
   return turn_;
 }

@@ -53,6 +53,9 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
 
   if (info.is_in_small_loop && in_small_loops_.size() < kMostInSmallLoops) in_small_loops_.insert(key);
   advance(key, step.is_new, size_of(launch, info));
+  launches_since_unsampled_ =
+      !info.is_in_small_loop || launch_windows_.is_waiting(key) ? 0 : launches_since_unsampled_ + 1;
+  is_in_small_loop_ = info.is_in_small_loop;
 
   if (state_ == State::sampling_stalls) info.stall_round = stall_round_;
   if (!call.is_alone) return {};
@@ -108,7 +111,9 @@ bool ProgramController::allows_rest() {
   // The few launches of a short program are needed for its verdicts.
   const bool may_count_soon = counting_.is_on() && counting_rounds_ == 0 && launches_since_graph_ > stream_.period() &&
                               may_end_soon() && (!unsettled_ || !unsettled_->targets.empty());
-  return !may_count_soon && !sampling_->has_open_window();
+  // So are those of a benchmark's loop, until each of its kernels has had its windows.
+  const bool awaits_samples = is_in_small_loop_ && launches_since_unsampled_ <= kSmallLoopCalls;
+  return !may_count_soon && !awaits_samples && !sampling_->has_open_window();
 }
 
 void ProgramController::finish(bool may_wait) {
@@ -293,7 +298,7 @@ void ProgramController::offer_window(GroupKey key, bool is_new, LaunchWindowPlan
       sampling_->open_launch_window(waits);
     }
   });
-  if (first_launch_ns_) launch_windows_.add_wait(seconds);
+  launch_windows_.add_wait(seconds);
 }
 
 // A program may queue all its launches before one has run, so this waits for their records now and then.

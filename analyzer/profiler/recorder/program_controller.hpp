@@ -65,6 +65,8 @@ class ProgramController : public ContextController {
 
   State state_ = State::idle;
   LaunchStream stream_;
+  bool is_in_small_loop_ = false;
+  std::int64_t launches_since_unsampled_ = 0;
   std::set<GroupKey> in_small_loops_;  // These kernels are being benchmarked, so their verdicts are wanted.
   std::optional<std::int64_t> first_launch_ns_;
   std::int64_t launches_since_graph_ = std::numeric_limits<int>::max();

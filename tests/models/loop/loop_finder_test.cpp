@@ -67,7 +67,7 @@ TEST(LoopFinder, FindsAnyStepAfterAnyStartUp) {
     std::string startup(random() % 20, ' '), step(random() % 40, ' ');
     for (char& letter : startup) letter = static_cast<char>('A' + random() % 26);
     for (char& letter : step) letter = static_cast<char>('a' + random() % 26);
-    step = "<" + step + ">";
+    step.insert(0, 1, '<').push_back('>');
     const int count = 5 + static_cast<int>(random() % 30);
     EXPECT_EQ(loop_in(startup + times(count, step)), Found(step, count));
   }

@@ -47,7 +47,7 @@ TEST(LaunchWindowPlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
       plan.add_wait(0.1);
       ++waits;
     }
-    EXPECT_EQ(waits, is_long_running ? 2 : 20);
+    EXPECT_EQ(waits, is_long_running ? 3 : 20);  // The first is for the set-up, and is free.
   }
 }
 

@@ -89,6 +89,20 @@ TEST(CallFollower, KernelsWhoseTimesChangeAreAllTraced) {
   EXPECT_EQ(traced_share(gpu), 1);
 }
 
+TEST(CallFollower, ABenchmarksKernelsAreSampledBeforeItsLoopRests) {
+  const Caller product{{"bench.py", 1}, {}, "aten::mm"}, sum{{"bench.py", 2}, {}, "aten::add"};
+  const std::vector<PretendKernel> kernels{{.name = "product", .time_ns = 1'400'000, .caller = &product},
+                                           {.name = "sum", .time_ns = 500'000, .caller = &sum}};
+  PretendGpu gpu({});
+  gpu.used_seconds = 10;
+  gpu.faults.first_call_ns = 20'000'000;
+  for (int round = 0; round < 30; ++round) {
+    for (const PretendKernel& kernel : kernels) gpu.launch(kernel);
+  }
+  const Snapshot snapshot = gpu.finish();
+  for (const KernelReport& kernel : snapshot.report.kernels) EXPECT_FALSE(kernel.observation.counters.empty());
+}
+
 TEST(CallFollower, NothingRestsAfterAGraph) {
   PretendGpu gpu({});
   gpu.used_seconds = 10;
