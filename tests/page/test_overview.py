@@ -214,3 +214,20 @@ class Lines(PageTest):
         kernel.click()
         self.assertIn("elementwise_kernel", name)
         self.assertEqual(self.shown(), name)
+
+    def test_a_node_has_its_children_as_soon_as_it_is_opened_and_gets_them_once(self):
+        self.open("analyze", self.write("step.json", recorded_steps()["unfused_norm"]))
+        closed, opened, *later = self.script("""const node = document.querySelector(".line-tree details");
+            return [0, 1, 2, 3].map(() => {
+                const children = node.children.length - 1;
+                node.firstChild.click();
+                return children;
+            });""")
+        self.assertEqual(closed, 0)
+        self.assertGreater(opened, 0)
+        self.assertEqual(later, [opened, opened])
+
+    def test_the_keyboard_opens_a_node(self):
+        self.open("analyze", self.write("step.json", recorded_steps()["unfused_norm"]))
+        self.find(".line-tree summary").send_keys("\n")
+        self.assertIn("aten::mul", self.find(".line-tree details details summary").text)

@@ -20,11 +20,13 @@ function treeNode(node, wholeTime, kernels, open) {
     ),
   ];
   if (node.children.length === 0) return html("div", { class: "leaf" }, row);
-  const addChildren = ({ target }) => {
-    if (target.children.length === 1)
-      fill(target, {}, node.children.map((child) => treeNode(child, wholeTime, kernels, open)));
+  const addChildren = () => {
+    if (details.children.length === 1)
+      fill(details, {}, node.children.map((child) => treeNode(child, wholeTime, kernels, open)));
   };
-  return html("details", { toggle: addChildren }, html("summary", {}, row));
+  // The keyboard clicks too. The toggle event would come later, and leave the open node empty until then.
+  const details = html("details", {}, html("summary", { click: addChildren }, row));
+  return details;
 }
 
 function lineTree({ lines, step, kernel_time_us: kernelTime }, kernels, open) {
