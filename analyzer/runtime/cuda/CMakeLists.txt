@@ -37,6 +37,7 @@ int refuse_driver_call(const char*, const void*);
 names_in(cuda_runtime_api.h "__CUDART_API_PTDS\\((cuda[A-Za-z0-9_]+)\\)" ptds)
 names_in(cuda_runtime_api.h "__CUDART_API_PTSZ\\((cuda[A-Za-z0-9_]+)\\)" ptsz)
 list(APPEND ptsz __cudaLaunchKernel)
+list(REMOVE_ITEM ptsz cudaStreamBeginCapture) # It has a definition of its own.
 list(TRANSFORM ptds REPLACE "^.+$" "\\0_ptds = \\0\n")
 list(TRANSFORM ptsz REPLACE "^.+$" "\\0_ptsz = \\0\n")
 string(JOIN "" aliases ${ptds} ${ptsz})

@@ -20,6 +20,11 @@ void* allocate(Runtime& runtime, MemoryKind kind, std::size_t bytes) {
   return std::bit_cast<void*>(buffer->address);
 }
 
+void* allocate_outside_streams(Runtime& runtime, MemoryKind kind, std::size_t bytes) {
+  check_unsafe_call(runtime);
+  return allocate(runtime, kind, bytes);
+}
+
 BufferPtr buffer_holding(Runtime& runtime, const void* pointer) {
   return runtime.device.memory().holding(std::bit_cast<Address>(pointer));
 }
@@ -34,6 +39,7 @@ BufferPtr buffer_starting_at(Runtime& runtime, const void* pointer, std::initial
 cudaError_t wait_and_free(void* pointer, std::initializer_list<MemoryKind> kinds) {
   return enter([&](Runtime& runtime) {
     if (pointer == nullptr) return;
+    check_unsafe_call(runtime);
     const BufferPtr buffer = buffer_starting_at(runtime, pointer, kinds);
     if (buffer->kind == MemoryKind::registered) runtime.wait_for_all();
     // Freeing it first saves computing what kernels would have left in it.
@@ -69,15 +75,15 @@ using namespace warpbound::runtime;
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return enter([&](Runtime& runtime) { at(pointer) = allocate(runtime, MemoryKind::device, bytes); });
+  return enter([&](Runtime& runtime) { at(pointer) = allocate_outside_streams(runtime, MemoryKind::device, bytes); });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
-  return enter([&](Runtime& runtime) { at(pointer) = allocate(runtime, MemoryKind::managed, bytes); });
+  return enter([&](Runtime& runtime) { at(pointer) = allocate_outside_streams(runtime, MemoryKind::managed, bytes); });
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) {
-  return enter([&](Runtime& runtime) { at(pointer) = allocate(runtime, MemoryKind::pinned, bytes); });
+  return enter([&](Runtime& runtime) { at(pointer) = allocate_outside_streams(runtime, MemoryKind::pinned, bytes); });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(pointer, bytes, 0); }
@@ -89,7 +95,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
     require(pitch >= extent.width && !__builtin_mul_overflow(pitch, extent.height, &bytes) &&
                 !__builtin_mul_overflow(bytes, extent.depth, &bytes),
             cudaErrorMemoryAllocation);
-    at(pitched) = {allocate(runtime, MemoryKind::device, bytes), pitch, extent.width, extent.height};
+    at(pitched) = {allocate_outside_streams(runtime, MemoryKind::device, bytes), pitch, extent.width, extent.height};
   });
 }
 

@@ -213,7 +213,10 @@ cudaError_t cudaDriverGetVersion(int* version) {
 cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
 
 cudaError_t cudaDeviceSynchronize() {
-  return enter([](Runtime& runtime) { runtime.wait_for_all(); });
+  return enter([](Runtime& runtime) {
+    check_device_wait(runtime);
+    runtime.wait_for_all();
+  });
 }
 
 // A module's variables keep their values.

@@ -35,7 +35,10 @@ constexpr ErrorText kErrorTexts[]{
     {cudaErrorLaunchFailure, "unspecified launch failure"},
     {cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"},
     {cudaErrorNotSupported, "operation not supported"},
-    {cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"}};
+    {cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"},
+    {cudaErrorStreamCaptureInvalidated, "operation failed due to a previous error during capture"},
+    {cudaErrorStreamCaptureUnjoined, "capturing stream has unjoined work"},
+    {cudaErrorStreamCaptureImplicit, "operation would make the legacy stream depend on a capturing blocking stream"}};
 
 const char* text_among(const auto& texts, cudaError_t error, const char* otherwise) {
   const auto* found = std::ranges::find(texts, error, &ErrorText::first);

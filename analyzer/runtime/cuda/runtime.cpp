@@ -81,7 +81,8 @@ Runtime::Runtime(const std::filesystem::path& folder, double budget_s)
 
 CUstream_st& Runtime::stream(cudaStream_t handle) {
   thread_local CUstream_st* own = nullptr;
-  if (handle == nullptr || handle == cudaStreamLegacy) return default_stream;
+  if (handle == nullptr) handle = is_default_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy) return default_stream;
   if (handle != cudaStreamPerThread) return *streams[handle];
   if (own == nullptr) own = streams.add({});
   return *own;
@@ -89,10 +90,12 @@ CUstream_st& Runtime::stream(cudaStream_t handle) {
 
 void Runtime::submit(cudaStream_t handle, Work work) {
   CUstream_st& target = stream(handle);
-  if (target.capture) {
-    target.capture->latest = {add_node(*this, target.capture->graph, std::move(work), target.capture->latest)};
+  if (std::optional<StreamCapture>& capture = target.capture) {
+    require(!capture->sequence->is_invalid, cudaErrorStreamCaptureInvalidated);
+    capture->latest = {add_node(*this, capture->sequence->graph, std::move(work), capture->latest)};
     return;
   }
+  if (&target == &default_stream) check_legacy_stream_use(*this);
   if (work.type != cudaGraphNodeTypeEmpty) device.clock().submit();
   const bool is_blocking = (target.flags & cudaStreamNonBlocking) == 0;
   const std::int64_t others_ns = &target == &default_stream ? blocking_ready_ns
@@ -111,7 +114,8 @@ void Runtime::wait_until(std::int64_t time_ns) {
 
 void Runtime::wait_for(cudaStream_t handle) {
   const CUstream_st& target = stream(handle);
-  require(!target.capture, cudaErrorStreamCaptureUnsupported);
+  if (target.capture) invalidate(*this, *target.capture, cudaErrorStreamCaptureUnsupported);
+  if (&target == &default_stream) check_legacy_stream_use(*this);
   wait_until(&target == &default_stream ? blocking_ready_ns : target.ready_ns);
 }
 

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <thread>
+
 #include "analyzer/runtime/device/device.hpp"
 
 // What the entry points of the CUDA runtime share. One thread at a time is inside them.
@@ -51,9 +53,18 @@ struct Work {
   std::function<std::int64_t(std::int64_t ready_ns)> start = std::identity();
 };
 
-// How far a stream has come in recording a graph.
-struct StreamCapture {
+// The capture of one graph, which further streams may join.
+struct CaptureSequence {
   cudaGraph_t graph = nullptr;
+  cudaStream_t origin = nullptr;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  std::thread::id thread;
+  bool is_invalid = false;
+};
+
+// How far a stream has come in it.
+struct StreamCapture {
+  std::shared_ptr<CaptureSequence> sequence;
   std::vector<cudaGraphNode_t> latest;
 };
 
@@ -126,6 +137,7 @@ struct Runtime {
   Journal journal;
   Device device;
   CUstream_st default_stream;
+  bool is_default_per_thread = false;
   Handles<CUstream_st> streams;
   Handles<CUevent_st> events;
   Handles<cudaArray> arrays;
@@ -145,6 +157,13 @@ cudaError_t enter_anyway(const std::function<void(Runtime&)>& body);
 cudaError_t enter_as_driver(const std::function<void(Runtime&)>& body);
 // For registration, which comes before main() and must not start the runtime.
 void with_lock(const std::function<void()>& body);
+
+// Fails the call, and with it the capture.
+[[noreturn]] void invalidate(Runtime& runtime, const StreamCapture& capture, cudaError_t error);
+// Each does so if a capture forbids its kind of call. Unsafe calls are those that no graph could repeat, as cudaMalloc.
+void check_legacy_stream_use(Runtime& runtime);
+void check_device_wait(Runtime& runtime);
+void check_unsafe_call(Runtime& runtime);
 
 void* allocate_for_graph(Runtime& runtime, std::size_t bytes);
 cudaGraphNode_t add_node(Runtime& runtime, cudaGraph_t graph, Work work, std::vector<cudaGraphNode_t> dependencies);

@@ -2,7 +2,7 @@
 
 #include "analyzer/runtime/cuda/work.hpp"
 
-// Streams, events, and the recording of graphs. Work is in order as it is given, so a query never finds any left.
+// Streams and events. Work is in order as it is given, so a query never finds any left.
 namespace warpbound::runtime {
 namespace {
 
@@ -23,8 +23,8 @@ void wait_for_event(Runtime& runtime, cudaStream_t stream, cudaEvent_t handle) {
     return runtime.submit(
         stream, {.start = [event](std::int64_t ready_ns) { return std::max(ready_ns, event->time_ns.value_or(0)); }});
   }
-  if (!capture) capture = StreamCapture{event->capture->graph};
-  require(capture->graph == event->capture->graph, cudaErrorStreamCaptureMerge);
+  if (!capture) capture = StreamCapture{event->capture->sequence};
+  require(capture->sequence == event->capture->sequence, cudaErrorStreamCaptureMerge);
   capture->latest.insert(capture->latest.end(), event->capture->latest.begin(), event->capture->latest.end());
 }
 
@@ -134,7 +134,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return enter([&](Runtime& runtime) {
-    require(!runtime.events[event]->capture, cudaErrorCapturedEvent);
+    if (const auto& capture = runtime.events[event]->capture) invalidate(runtime, *capture, cudaErrorCapturedEvent);
     runtime.wait_until(event->time_ns.value_or(0));
   });
 }
@@ -148,52 +148,5 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
               cudaErrorInvalidResourceHandle);
     at(milliseconds) = static_cast<float>(static_cast<double>(*end->time_ns - *start->time_ns) / 1e6);
   });
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode) {
-  return enter([&](Runtime& runtime) {
-    CUstream_st& stream = runtime.stream(handle);
-    require(&stream != &runtime.default_stream, cudaErrorStreamCaptureUnsupported);
-    require(!stream.capture, cudaErrorIllegalState);
-    stream.capture = StreamCapture{runtime.graphs.add({})};
-  });
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* result) {
-  return enter([&](Runtime& runtime) {
-    require(runtime.stream(stream).capture.has_value(), cudaErrorIllegalState);
-    cudaGraph_t graph = at(result) = runtime.stream(stream).capture->graph;
-    const auto end_in = [&](const auto& objects) {
-      for (const auto& [handle, object] : objects) {
-        if (object->capture && object->capture->graph == graph) object->capture.reset();
-      }
-    };
-    end_in(runtime.streams);
-    end_in(runtime.events);
-  });
-}
-
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
-                                     cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
-                                     const cudaGraphEdgeData** edges, size_t* count) {
-  return enter([&](Runtime& runtime) {
-    const std::optional<StreamCapture>& capture = runtime.stream(stream).capture;
-    at(status) = capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
-    if (!capture) return;
-    if (edges != nullptr) runtime.refuse("the data of a graph's edges");
-    if (id != nullptr) *id = std::bit_cast<std::uintptr_t>(capture->graph);
-    if (graph != nullptr) *graph = capture->graph;
-    if (dependencies != nullptr) *dependencies = capture->latest.data();
-    if (count != nullptr) *count = capture->latest.size();
-  });
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return cudaStreamGetCaptureInfo(stream, status);
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  thread_local cudaStreamCaptureMode own = cudaStreamCaptureModeGlobal;
-  return enter([&](Runtime&) { std::swap(own, at(mode)); });
 }
 }
