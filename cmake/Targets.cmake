@@ -13,13 +13,15 @@ add_link_options(LINKER:--gc-sections)
 
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${WARPBOUND_WERROR}>:-Werror>)
-# Nothing here is limited by code that -O3 would improve, and it compiles much more slowly.
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # GCC 12 warns falsely inside std::string (GCC bug 105329).
+# At -O2 most of the code compiles a quarter more slowly, and runs only 1 to 5% faster.
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-maybe-uninitialized) # It warns falsely of std::optional (GCC bug 80635).
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # It warns falsely inside std::string (GCC bug 105329).
+  endif()
 endif()
 if(WARPBOUND_SANITIZE)
-  string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -37,9 +39,16 @@ function(warpbound_compile_by_folder target)
   endforeach()
 endfunction()
 
-# warpbound_library(NAME [USES target...] [EXCEPT regex]): the .cpp files in and below this folder as warpbound_NAME.
+# For code that loops over a kernel's data, or that runs at each launch of a profiled program.
+function(warpbound_optimize target)
+  if(NOT WARPBOUND_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
+endfunction()
+
+# warpbound_library(NAME [HOT] [USES target...] [EXCEPT regex]): the .cpp files in and below this folder as warpbound_NAME.
 function(warpbound_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "EXCEPT" "USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   if(arg_EXCEPT)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
@@ -47,6 +56,9 @@ function(warpbound_library name)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_library(warpbound_${name} STATIC ${sources})
   warpbound_compile_by_folder(warpbound_${name})
+  if(arg_HOT)
+    warpbound_optimize(warpbound_${name})
+  endif()
   target_include_directories(warpbound_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(warpbound_${name} PUBLIC cxx_std_20)
   target_link_libraries(warpbound_${name} PUBLIC ${arg_USES})

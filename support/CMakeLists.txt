@@ -1,4 +1,4 @@
-warpbound_library(support USES warpbound_models nlohmann_json::nlohmann_json warpbound_pcre2-8 Iconv::Iconv
+warpbound_library(support HOT USES warpbound_models nlohmann_json::nlohmann_json warpbound_pcre2-8 Iconv::Iconv
                   ${CMAKE_DL_LIBS})
 # The scripts fetch a toolkit into the build folder where the machine has none.
 if(EXISTS ${PROJECT_BINARY_DIR}/toolkit/bin/nvcc)

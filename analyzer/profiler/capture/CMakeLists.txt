@@ -1,1 +1,1 @@
-warpbound_library(capture USES warpbound_launch warpbound_inputs)
+warpbound_library(capture HOT USES warpbound_launch warpbound_inputs)

@@ -1,1 +1,1 @@
-warpbound_library(plans USES warpbound_models)
+warpbound_library(plans HOT USES warpbound_models)

@@ -1,1 +1,1 @@
-warpbound_library(python USES warpbound_models ${CMAKE_DL_LIBS})
+warpbound_library(python HOT USES warpbound_models ${CMAKE_DL_LIBS})

@@ -1,1 +1,1 @@
-warpbound_library(recorder USES warpbound_plans warpbound_python warpbound_devices Threads::Threads)
+warpbound_library(recorder HOT USES warpbound_plans warpbound_python warpbound_devices Threads::Threads)

@@ -1,1 +1,1 @@
-warpbound_library(device USES warpbound_journal warpbound_preparation warpbound_capture)
+warpbound_library(device HOT USES warpbound_journal warpbound_preparation warpbound_capture)
