@@ -41,9 +41,9 @@ double ChangedStep::speedup() const {
 }
 
 std::vector<Operations> by_function(const StepView& view, const Operations& operations) {
-  std::map<std::pair<std::string_view, std::string_view>, Operations> groups;
+  std::map<UserFunction, Operations> groups;
   for (const int index : operations) {
-    if (const auto& caller = view[index].caller) groups[{caller->file, caller->function}].push_back(index);
+    if (const auto& caller = view[index].caller) groups[function_of(*caller)].push_back(index);
   }
   std::vector<Operations> all;
   all.reserve(groups.size());

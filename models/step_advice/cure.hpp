@@ -55,11 +55,35 @@ void cure_products(const CureContext& context);
 void cure_slow_operators(const CureContext& context);
 void cure_optimizer(const CureContext& context);
 void cure_loops(const CureContext& context);
+void cure_appending(const CureContext& context);
 void cure_chains(const CureContext& context);
+void cure_convolution_layout(const CureContext& context);
+// `copies` are those that no chain takes in.
+void cure_copies(const CureContext& context, const Operations& copies);
 // These do not.
 void cure_transfers(const CureContext& context);
 void cure_waits(const CureContext& context);
 void cure_launches(const CureContext& context);
+
+// Calls `change` with each piece of work that `fits`, and its turn. Returns their operations.
+template <class Fits, class Change>
+Operations change_work(const StepView& view, ChangedStep& step, Fits fits, Change change) {
+  Operations changed;
+  for (int index = 0; index < view.size(); ++index) {
+    for (std::size_t place = 0; place < view[index].work.size(); ++place) {
+      const StepWork& work = view[index].work[place];
+      Turn& turn = step.turns_of(index)[place];
+      if (!fits(work, turn)) continue;
+      change(work, turn);
+      if (changed.empty() || changed.back() != index) changed.push_back(index);
+    }
+  }
+  return changed;
+}
+
+// A function of the user's, by its file and name.
+using UserFunction = std::pair<std::string_view, std::string_view>;
+inline UserFunction function_of(const Caller& caller) { return {caller.file, caller.function}; }
 
 // Groups operations by the user's function. Those with no line are left out.
 std::vector<Operations> by_function(const StepView& view, const Operations& operations);

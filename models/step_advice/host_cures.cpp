@@ -20,22 +20,6 @@ constexpr double kNodeGapUs = 0.3;
 // A host that takes this long between two calls is doing something else than launching.
 constexpr double kHostWorkUs = 0.5 * kLongestLaunchGapUs;
 
-// Calls `change` with each piece of work that `fits`, and its turn. Returns their operations.
-template <class Fits, class Change>
-Operations change_work(const StepView& view, ChangedStep& step, Fits fits, Change change) {
-  Operations changed;
-  for (int index = 0; index < view.size(); ++index) {
-    for (std::size_t place = 0; place < view[index].work.size(); ++place) {
-      const StepWork& work = view[index].work[place];
-      Turn& turn = step.turns_of(index)[place];
-      if (!fits(work, turn)) continue;
-      change(work, turn);
-      if (changed.empty() || changed.back() != index) changed.push_back(index);
-    }
-  }
-  return changed;
-}
-
 bool is_large(const StepWork& work, WorkKind kind) { return work.kind == kind && work.bytes >= kLargeCopyBytes; }
 
 void cure_pageable(const CureContext& context, WorkKind kind) {

@@ -175,12 +175,12 @@ void cure_loops(const CureContext& context) {
       by_call[{caller->file, caller->line, caller->module, short_name_of(view[index])}].push_back(index);
   }
   // A loop's body may have several lines, so a function is batched as a whole, or not at all.
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Operations*>> loops;
+  std::map<UserFunction, std::vector<const Operations*>> loops;
   for (const auto& [call, rounds] : by_call) {
     const std::optional<Caller>& caller = view[rounds.front()].caller;
     if (caller && rounds.size() >= kFewestRounds &&
         view.time_us(rounds) <= kLongestTinyUs * static_cast<double>(rounds.size()))
-      loops[{caller->file, caller->function}].push_back(&rounds);
+      loops[function_of(*caller)].push_back(&rounds);
   }
   std::size_t tried = 0;
   for (const auto& [function, calls] : loops) {

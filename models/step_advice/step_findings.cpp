@@ -61,7 +61,8 @@ std::vector<Finding> step_findings(const StepView& view) {
   Operations taken;
   const CureContext context{view, unchanged, cures, taken};
   if (view.device != nullptr) {
-    for (const auto add : {cure_attention, cure_products, cure_slow_operators, cure_optimizer, cure_loops, cure_chains})
+    for (const auto add : {cure_attention, cure_products, cure_slow_operators, cure_optimizer, cure_loops,
+                           cure_appending, cure_chains, cure_convolution_layout})
       add(context);
   }
   for (const auto add : {cure_transfers, cure_waits, cure_launches}) add(context);
