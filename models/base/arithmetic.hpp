@@ -12,6 +12,12 @@ constexpr std::int64_t kKiB = 1024;
 constexpr std::int64_t kMiB = 1024 * kKiB;
 constexpr std::int64_t kGiB = 1024 * kMiB;
 
+constexpr double microseconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; }
+// Returns the time from one moment to another, or 0 if that is the earlier one.
+constexpr double elapsed_us(std::int64_t from_ns, std::int64_t to_ns) {
+  return microseconds(std::max<std::int64_t>(0, to_ns - from_ns));
+}
+
 using Dim3 = std::array<std::int64_t, 3>;
 
 constexpr std::int64_t volume(const Dim3& size) { return size[0] * size[1] * size[2]; }

@@ -11,7 +11,6 @@ namespace warpbound {
 namespace {
 
 constexpr std::size_t kFewestRounds = 3;
-constexpr double kAsGood = 0.9;
 // An inner loop with this share of the outer one's kinds of work is the step.
 constexpr double kMostKinds = 0.8;
 // A model has fewer layers than this, and an epoch more steps. A loop of only a few launches is neither.

@@ -8,6 +8,9 @@
 
 namespace warpbound {
 
+// A loop with this share of the weight of another is about as good.
+constexpr double kAsGood = 0.9;
+
 struct LoopItem {
   std::uint64_t signature = 0;
   double weight = 0;

@@ -14,8 +14,6 @@ constexpr std::size_t kMostStepTimes = 512;
 // A launch costs the host about this much, so a loop of tiny kernels matters more than their time says.
 constexpr double kLaunchWeightUs = 3;
 
-double in_us(std::int64_t nanoseconds) { return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000; }
-
 double weight_of(const StepEvent& event) {
   // In a Python program, work without a line is mostly that of a compiler's threads. In others it is all the work.
   constexpr double without_line = 0.01;
@@ -43,45 +41,43 @@ bool has_graph(StepEvents step) {
   return std::ranges::any_of(step, [](const StepEvent& event) { return event.work.in_graph; });
 }
 
+bool are_alike(const std::vector<StepEvents>& rounds) {
+  const auto is_usual = [&](StepEvents round) {
+    return std::ranges::equal(round, rounds[rounds.size() / 2], {}, &StepEvent::identity, &StepEvent::identity);
+  };
+  return 2 * std::ranges::count_if(rounds, is_usual) > std::ssize(rounds);
+}
+
 // Some events in the order of their calls, each with the idle time before it, and their loop.
 class Chunk {
  public:
-  Chunk(std::vector<StepEvent> events, const std::map<std::int64_t, std::int64_t>& pauses, const LoopHistory& history)
-      : events_(std::move(events)), busy_until_ns_(history.busy_until_ns) {
+  Chunk(std::vector<StepEvent> events, const Pauses& pauses, const LoopHistory& history) : events_(std::move(events)) {
     std::ranges::stable_sort(events_, {}, &StepEvent::call);
-    find_gaps(pauses);
-    take_out_rests();
-    std::vector<LoopItem> items;
-    for (const StepEvent& event : events_)
-      items.push_back({event.signature, weight_of(event), event.caller != nullptr && event.caller->in_optimizer});
-    for (const auto& [place, rest] : rests_) {
-      if (!items.empty()) items[place].weight += weight_of(rest);
-    }
+    busy_until_ns_ = fill_in_times(events_, pauses, history.busy_until_ns);
+    rests_ = take_out_rests(events_);
     std::set<std::uint64_t> known;
     for (const auto& entry : history.loops) known.insert(entry.first.first);
-    loop_ = find_loop(items, known);
-    if (!loop_) return;
+    const std::optional<FoundLoop> loop = find_loop(items_by(&StepEvent::signature), known);
+    if (!loop) return;
+    adopt(*loop);
+    if (are_alike(rounds_)) return;
     // Where launches change from round to round and then begin anew, as over a growing tensor, that is the step.
-    for (std::size_t place = 0; place < items.size(); ++place) items[place].signature = events_[place].identity;
-    std::optional<FoundLoop> exact = are_rounds_alike() ? std::nullopt : find_loop(items, known);
-    constexpr double as_good = 0.9;
-    if (exact && exact->weight >= as_good * loop_->weight) loop_ = std::move(exact);
+    const std::optional<FoundLoop> exact = find_loop(items_by(&StepEvent::identity), known);
+    if (exact && exact->weight >= kAsGood * loop->weight) adopt(*exact);
   }
+  // The rounds point into the events.
+  Chunk(const Chunk&) = delete;
+  Chunk& operator=(const Chunk&) = delete;
 
-  [[nodiscard]] std::vector<StepEvents> rounds() const {
-    std::vector<StepEvents> all;
-    if (!loop_) return all;
-    for (const FoundLoop::Round& round : loop_->rounds)
-      all.push_back(StepEvents(events_).subspan(round.begin, round.end - round.begin));
-    return all;
-  }
+  [[nodiscard]] const std::vector<StepEvents>& rounds() const { return rounds_; }
 
   void add_to(LoopHistory& history) const {
     // Where the rounds' times differ by more than this, as over the levels of a search, none stands for the others.
     constexpr double widest_spread = 1;
-    const bool has_loop = loop_ && has_spread_within(rounds(), widest_spread) && history.loops.size() < kMostLoops;
-    if (has_loop) add_loop(phase_in(history, loop_->anchor), history.totals.span_us());
-    add_repeated_outside(has_loop ? rounds() : std::vector<StepEvents>(), history.repeated);
+    const bool has_loop =
+        !rounds_.empty() && has_spread_within(rounds_, widest_spread) && history.loops.size() < kMostLoops;
+    if (has_loop) add_loop(phase_in(history), history.totals.span_us());
+    add_repeated_outside(has_loop ? rounds_ : std::vector<StepEvents>(), history.repeated);
     history.totals.add(events_);
     for (const auto& [place, rest] : rests_) {
       history.totals.add({&rest, 1});
@@ -91,79 +87,34 @@ class Chunk {
   }
 
  private:
-  LoopRecord& phase_in(LoopHistory& history, std::uint64_t anchor) const {
+  [[nodiscard]] std::vector<LoopItem> items_by(std::uint64_t StepEvent::*key) const {
+    std::vector<LoopItem> items;
+    items.reserve(events_.size());
+    for (const StepEvent& event : events_)
+      items.push_back({event.*key, weight_of(event), event.caller != nullptr && event.caller->in_optimizer});
+    for (const auto& [place, rest] : rests_) {
+      if (!items.empty()) items[place].weight += weight_of(rest);
+    }
+    return items;
+  }
+
+  void adopt(const FoundLoop& loop) {
+    anchor_ = loop.anchor;
+    rounds_.clear();
+    for (const FoundLoop::Round& round : loop.rounds)
+      rounds_.push_back(StepEvents(events_).subspan(round.begin, round.end - round.begin));
+  }
+
+  LoopRecord& phase_in(LoopHistory& history) const {
     constexpr double same_phase = 0.25;
     std::vector<double> times_us;
-    for (const StepEvents round : rounds()) times_us.push_back(busy_us(round));
+    times_us.reserve(rounds_.size());
+    for (const StepEvents round : rounds_) times_us.push_back(busy_us(round));
     const double usual_us = quantile(times_us, 0.5);
     for (int phase = 0;; ++phase) {
-      LoopRecord& loop = history.loops[{anchor, phase}];
+      LoopRecord& loop = history.loops[{anchor_, phase}];
       if (loop.typical.empty() || std::abs(busy_us(loop.typical) - usual_us) <= same_phase * usual_us) return loop;
     }
-  }
-
-  [[nodiscard]] bool are_rounds_alike() const {
-    const std::vector<StepEvents> all = rounds();
-    const auto is_usual = [&](StepEvents round) {
-      return std::ranges::equal(round, all[all.size() / 2], {}, &StepEvent::identity, &StepEvent::identity);
-    };
-    return 2 * std::ranges::count_if(all, is_usual) > std::ssize(all);
-  }
-
-  void find_gaps(const std::map<std::int64_t, std::int64_t>& pauses) {
-    std::vector<StepEvent*> by_start;
-    for (StepEvent& event : events_) {
-      if (event.end_ns > 0) by_start.push_back(&event);
-    }
-    std::ranges::stable_sort(by_start, {}, &StepEvent::start_ns);
-    StepEvent* background = nullptr;
-    std::int64_t foreground_until_ns = busy_until_ns_;
-    for (StepEvent* event : by_start) {
-      const std::int64_t idle_from_ns = busy_until_ns_ > 0 ? busy_until_ns_ : event->start_ns;
-      auto pause = pauses.upper_bound(idle_from_ns);
-      if (pause != pauses.begin()) --pause;
-      for (; pause != pauses.end() && pause->first < event->start_ns; ++pause)
-        event->paused_us += in_us(std::min(pause->second, event->start_ns) - std::max(pause->first, idle_from_ns));
-      event->work.gap_us = std::max(0.0, in_us(event->start_ns - idle_from_ns) - event->paused_us);
-      event->work.time_us = in_us(event->end_ns - event->start_ns);
-      event->work.hidden_us = in_us(std::min(event->end_ns, idle_from_ns) - event->start_ns);
-      busy_until_ns_ = std::max(idle_from_ns, event->end_ns);
-      // Where kernels run beside a collective or a transfer, it is that one which is hidden.
-      if (event->is_collective || event->work.kind == WorkKind::upload || event->work.kind == WorkKind::download) {
-        if (background == nullptr || event->end_ns > background->end_ns) background = event;
-        continue;
-      }
-      const double behind_kernels_us = in_us(std::min(event->end_ns, foreground_until_ns) - event->start_ns);
-      const double moved_us =
-          background != nullptr ? std::min(event->work.hidden_us - behind_kernels_us, background->busy_us()) : 0;
-      if (moved_us > 0) {
-        event->work.hidden_us -= moved_us;
-        background->work.hidden_us += moved_us;
-      }
-      foreground_until_ns = std::max(foreground_until_ns, event->end_ns);
-    }
-  }
-
-  // The GPU seems idle during a rest. What ends one early may come after a wait of the program's own.
-  void take_out_rests() {
-    for (auto event = events_.begin(); event != events_.end(); ++event) {
-      if (event->rest == nullptr) continue;
-      const Rest& rest = *event->rest;
-      double span_us = std::max(rest.length_us, rest.busy_us);
-      const auto next = std::find_if(event, events_.end(), [](const StepEvent& each) { return each.end_ns > 0; });
-      if (next != events_.end()) {
-        span_us = rest.is_whole ? next->work.gap_us : std::min(span_us, next->work.gap_us);
-        next->work.gap_us -= span_us;
-        next->is_disturbed = true;
-      }
-      event->work.time_us = std::min(rest.busy_us, span_us);
-      event->work.gap_us = span_us - event->work.time_us;
-      event->is_disturbed = next == events_.end() || next->paused_us > 0;
-      const auto traced_before = static_cast<std::size_t>(event - events_.begin()) - rests_.size();
-      if (event != events_.begin()) event->caller = std::prev(event)->caller;
-      rests_.emplace_back(std::max<std::size_t>(traced_before, 1) - 1, *event);
-    }
-    std::erase_if(events_, [](const StepEvent& event) { return event.rest != nullptr; });
   }
 
   // The first rounds load kernels, and those before a graph is captured launch them one by one.
@@ -182,13 +133,12 @@ class Chunk {
   }
 
   void add_loop(LoopRecord& loop, double earlier_us) const {
-    const std::vector<StepEvents> all = rounds();
-    const std::vector<StepEvents> steps = loop.typical.empty() ? without_warm_up(all) : all;
+    const std::vector<StepEvents> steps = loop.typical.empty() ? without_warm_up(rounds_) : rounds_;
     const StepEvents before(events_.data(), steps.front().data());
     if (loop.typical.empty()) {
       loop.startup_us = earlier_us + busy_us(before) + idle_us(before);
       loop.typical = typical_step(steps);
-      loop.shapes_vary = !are_rounds_alike();
+      loop.shapes_vary = !are_alike(rounds_);
       std::vector<double> clean_us;
       for (const StepEvents step : steps) {
         if (!is_disturbed(step)) clean_us.push_back(idle_us(step));
@@ -198,7 +148,7 @@ class Chunk {
       loop.traced_callback_us = quantile(callbacks_us, 0.5);
       loop.traced_idle_us = clean_us.empty() ? idle_us(loop.typical) : quantile(clean_us, 0.5);
     }
-    for (const StepEvents round : all) {
+    for (const StepEvents round : rounds_) {
       for (const StepEvent& event : round) loop.weight += weight_of(event);
     }
     for (const StepEvents step : steps) loop.totals.add(step);
@@ -266,9 +216,10 @@ class Chunk {
   }
 
   std::vector<StepEvent> events_;
-  std::vector<std::pair<std::size_t, StepEvent>> rests_;  // each with the place of the event before it
-  std::int64_t busy_until_ns_;
-  std::optional<FoundLoop> loop_;
+  std::vector<PlacedRest> rests_;
+  std::int64_t busy_until_ns_ = 0;
+  std::uint64_t anchor_ = 0;
+  std::vector<StepEvents> rounds_;  // It is empty if there is no loop.
 };
 
 }  // namespace
@@ -282,13 +233,11 @@ void EventTotals::add(StepEvents events) {
   }
 }
 
-void add_chunk(std::vector<StepEvent> events, const std::map<std::int64_t, std::int64_t>& pauses,
-               LoopHistory& history) {
+void add_chunk(std::vector<StepEvent> events, const Pauses& pauses, LoopHistory& history) {
   Chunk(std::move(events), pauses, history).add_to(history);
 }
 
-std::optional<std::vector<StepEvent>> steady_step(std::vector<StepEvent> events,
-                                                  const std::map<std::int64_t, std::int64_t>& pauses) {
+std::optional<std::vector<StepEvent>> steady_step(std::vector<StepEvent> events, const Pauses& pauses) {
   constexpr std::size_t most_compared = 9;
   constexpr double widest_spread = 0.1;
   const Chunk chunk(std::move(events), pauses, {});

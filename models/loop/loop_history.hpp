@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "models/loop/event_gaps.hpp"
 #include "models/loop/typical_step.hpp"
 
 namespace warpbound {
@@ -50,11 +51,10 @@ struct LoopHistory {
       loops;  // by anchor, and a number for each phase whose steps take another time
 };
 
-// Adds some events, in any order. `pauses` go from each start to its end.
-void add_chunk(std::vector<StepEvent> events, const std::map<std::int64_t, std::int64_t>& pauses, LoopHistory& history);
+// Adds some events, in any order.
+void add_chunk(std::vector<StepEvent> events, const Pauses& pauses, LoopHistory& history);
 
 // Returns the typical one of the last steps among the events, if their kernels all take about the same time.
-std::optional<std::vector<StepEvent>> steady_step(std::vector<StepEvent> events,
-                                                  const std::map<std::int64_t, std::int64_t>& pauses);
+std::optional<std::vector<StepEvent>> steady_step(std::vector<StepEvent> events, const Pauses& pauses);
 
 }  // namespace warpbound

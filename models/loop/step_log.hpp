@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "models/loop/loop_history.hpp"
 
 namespace warpbound {
@@ -29,7 +27,7 @@ class StepLog {
 
  private:
   std::vector<StepEvent> events_;
-  std::map<std::int64_t, std::int64_t> pauses_;  // from each start to its end
+  Pauses pauses_;
   LoopHistory history_;
 };
 

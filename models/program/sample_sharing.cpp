@@ -22,7 +22,7 @@ struct Slice {
   double time_us;
 };
 
-double length_us(const Sample& sample) { return static_cast<double>(sample.end_ns - sample.start_ns) / 1000; }
+double length_us(const Sample& sample) { return microseconds(sample.end_ns - sample.start_ns); }
 
 // `work` is sorted by its starts.
 std::vector<bool> find_concurrent(const std::vector<RunningWork>& work) {

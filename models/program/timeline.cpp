@@ -25,8 +25,6 @@ void move_gaps(Gaps& from, Gaps& to) {
   to.time_us += std::exchange(from.time_us, 0);
 }
 
-double microseconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; }
-
 }  // namespace
 
 void Timeline::GapSorter::add(GapKind kind, std::int64_t gap_ns) {

@@ -51,13 +51,12 @@ void note_migrations(const MigrationTimes& times_us, GroupRow& row) {
 class TracedSteps {
  public:
   void add(StepEvent event, std::string_view name, const Caller* caller) {
-    const bool was_waited_for = static_cast<double>(event.start_ns - busy_until_ns_) / 1000 > kQueuedGapUs;
+    const bool was_waited_for = microseconds(event.start_ns - busy_until_ns_) > kQueuedGapUs;
     const bool begins_call = !event.work.in_graph || event.call != call_;
     // A host that took as long as a long kernel was probably waiting for it.
     constexpr std::int64_t longest_launch_ns = 100'000;
     if (shows_host && was_waited_for && begins_call && busy_until_ns_ > 0)
-      event.work.host_us =
-          static_cast<double>(event.start_ns - std::max(started_ns_, busy_until_ns_ - longest_launch_ns)) / 1000;
+      event.work.host_us = microseconds(event.start_ns - std::max(started_ns_, busy_until_ns_ - longest_launch_ns));
     call_ = event.call;
     started_ns_ = std::max(started_ns_, event.start_ns);
     busy_until_ns_ = std::max(busy_until_ns_, event.end_ns);
@@ -179,7 +178,7 @@ void TraceBuilder::finish(Trace& trace) {
     const GroupPlace place = groups.add(launch);
     if (!has_starts_) continue;
     if (const std::int64_t covered_ns = migrations_.covered_ns(span.gpu, start_ns, end_ns); covered_ns > 0)
-      migration_us[{key_of(launch), launch.registers, place.bin}] += static_cast<double>(covered_ns) / 1000;
+      migration_us[{key_of(launch), launch.registers, place.bin}] += microseconds(covered_ns);
     groups.add_interval(place, span.gpu, start_ns, end_ns);
     event.identity = place.group;
     event.place = place;

@@ -160,7 +160,7 @@ class DatabaseReader {
   static TracedSpan span_in(const SqliteRow& row) {
     if (!row.integer("start") || !row.integer("end")) throw InputError("a row has no start or no end");
     const std::int64_t start_ns = time_ns(row, "start");
-    return {small_number(row, {"deviceId"}), start_ns, static_cast<double>(time_ns(row, "end") - start_ns) / 1000,
+    return {small_number(row, {"deviceId"}), start_ns, microseconds(time_ns(row, "end") - start_ns),
             row.integer("correlationId")};
   }
 

@@ -22,7 +22,7 @@ struct RowTotals {
 
 void add_totals(const RowTotals& totals, Observation& observation) {
   observation.timing.launch_count = totals.launches;
-  if (totals.time_ns > 0) observation.timing.total_us = static_cast<double>(totals.time_ns) / 1000;
+  if (totals.time_ns > 0) observation.timing.total_us = microseconds(totals.time_ns);
   if (!observation.simulation || totals.borrowed + totals.guessed == 0) return;
   Simulation& simulation = *observation.simulation;
   simulation.assumptions.push_back(concat(
