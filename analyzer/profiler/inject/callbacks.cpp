@@ -178,7 +178,7 @@ void watch_calls(const ProfileSettings& settings) {
   enable(CUPTI_CB_DOMAIN_DRIVER_API, {kPlainLaunches, kCooperativeLaunches, kConfiguredLaunches, kGraphLaunches,
                                       kCaptureStarts, kCaptureEnds, kSharings});
   // CUPTI still names some calls that it no longer reports.
-  for (const CUpti_CallbackId id : settings.extent != Extent::function ? host_calls() : std::vector<CUpti_CallbackId>())
+  for (const CUpti_CallbackId id : !settings.is_of_function() ? host_calls() : std::vector<CUpti_CallbackId>())
     WARPBOUND_CUPTI_RESULT(cuptiEnableCallback, 1, subscription, CUPTI_CB_DOMAIN_DRIVER_API, id);
   enable(CUPTI_CB_DOMAIN_RESOURCE, {{CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}});
   if (settings.extent != Extent::program || settings.capture)

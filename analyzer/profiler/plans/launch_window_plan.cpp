@@ -17,9 +17,11 @@ constexpr int kMostRequests = 3;  // Launches that always run beside others neve
 
 bool LaunchWindowPlan::is_young(double age_s) const { return age_s - waited_s_ < kYoungSeconds; }
 
-bool LaunchWindowPlan::is_waiting(GroupKey key) const {
-  const auto found = unsampled_.find(key);
-  return may_delay_launches_ && found != unsampled_.end() && found->second.requests < kMostRequests;
+void LaunchWindowPlan::add_launch(GroupKey key, bool is_in_small_loop) {
+  const auto found = is_in_small_loop && may_delay_launches_ ? unsampled_.find(key) : unsampled_.end();
+  const bool is_waiting = found != unsampled_.end() && found->second.requests < kMostRequests;
+  launches_since_waiting_ = is_in_small_loop && !is_waiting ? launches_since_waiting_ + 1 : 0;
+  is_in_small_loop_ = is_in_small_loop;
 }
 
 // A kernel that comes again and again within a few launches is in a loop of its own, as in a benchmark, which may be
@@ -42,16 +44,16 @@ LaunchWindowPlan::Request LaunchWindowPlan::request_for_repeat(GroupKey key, dou
                                                                                                    : Request::if_free;
 }
 
-LaunchWindowPlan::Request LaunchWindowPlan::request_for(GroupKey key, bool is_new, Size size, double age_s) {
-  if (size == Size::filling) return Request::none;
+LaunchWindowPlan::Request LaunchWindowPlan::request_for(GroupKey key, bool is_new, Kind kind, double age_s) {
+  if (kind == Kind::filling) return Request::none;
   if (++launches_ == 1) return Request::wait;
   const bool may_wait_briefly = may_delay_launches_ && waited_s_ < kShortWaitBudgetSeconds;
-  if (!is_new) return size != Size::of_model || may_wait_briefly ? request_for_repeat(key, age_s) : Request::none;
+  if (!is_new) return kind != Kind::of_model || may_wait_briefly ? request_for_repeat(key, age_s) : Request::none;
   if (unsampled_.size() == kMostUnsampled) unsampled_.clear();
   unsampled_[key] = {launches_};
-  if (size == Size::of_model) return may_wait_briefly ? Request::wait : Request::none;
-  const bool is_graph = size == Size::graph;
-  const double brief_s = size == Size::large ? kShortWaitBudgetSeconds : 0;
+  if (kind == Kind::of_model) return may_wait_briefly ? Request::wait : Request::none;
+  const bool is_graph = kind == Kind::graph;
+  const double brief_s = kind == Kind::large ? kShortWaitBudgetSeconds : 0;
   const double budget_s = is_long_running_ && !is_graph ? brief_s : kLongWaitBudgetSeconds;
   if ((is_graph || (may_delay_launches_ && is_young(age_s))) && waited_s_ < budget_s) return Request::wait;
   // Reading a window holds up the loading of further kernels.

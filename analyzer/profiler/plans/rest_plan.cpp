@@ -51,7 +51,7 @@ void RestPlan::begin_rest(std::int64_t now_ns) {
 }
 
 void RestPlan::mark_part(std::int64_t now_ns) {
-  host_steps_us_.push_back(static_cast<double>(now_ns - part_began_ns_) / 1000 / static_cast<double>(part_steps_));
+  host_steps_us_.push_back(microseconds(now_ns - part_began_ns_) / static_cast<double>(part_steps_));
   part_began_ns_ = now_ns;
 }
 
@@ -64,7 +64,7 @@ void RestPlan::interrupt(std::int64_t now_ns) {
   if (has_rested) {
     const double steps = static_cast<double>(calls_in_turn_) / static_cast<double>(loop_->calls);
     // The program may have waited or ended since its last call.
-    const double length_us = is_whole || host_steps_us_.empty() ? static_cast<double>(now_ns - turn_began_ns_) / 1000
+    const double length_us = is_whole || host_steps_us_.empty() ? microseconds(now_ns - turn_began_ns_)
                                                                 : steps * quantile(host_steps_us_, 0.5);
     // The first part includes switching tracing off, so it says little by itself.
     if (host_steps_us_.size() < 2) host_steps_us_.clear();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/profiler/plans/launch_window_plan.hpp"
+
 namespace warpbound {
 namespace {
 
@@ -45,9 +47,9 @@ Turn CallFollower::follow(std::uint64_t work, std::uint64_t configuration, CallI
   info.origin = {.signature = mixed_key(work, origin.site),
                  .caller = origin.caller,
                  .operation = origin.operation,
-                 .host_us = returned_ns > 0 ? static_cast<double>(std::max<std::int64_t>(0, host_ns)) / 1000 : 0,
+                 .host_us = returned_ns > 0 ? elapsed_us(0, host_ns) : 0,
                  .is_watched = origin.is_watched,
-                 .callback_us = static_cast<double>(callbacks_ns_.exchange(0, std::memory_order_relaxed)) / 1000};
+                 .callback_us = microseconds(callbacks_ns_.exchange(0, std::memory_order_relaxed))};
   const std::uint64_t identity = mixed_key(info.origin.signature, configuration);
 
   const std::lock_guard lock(mutex_);

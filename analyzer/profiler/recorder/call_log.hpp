@@ -29,9 +29,6 @@ using CapturedCalls = std::unordered_map<GroupKey, std::vector<CallOrigin>>;
 // A hash of what both a launch's call and the record of its graph's node show.
 GroupKey shape_of(LaunchRecord launch);
 
-// A benchmark of one operator makes fewer calls in a round than this, and a model's step more.
-constexpr std::int64_t kSmallLoopCalls = 16;
-
 struct ModelStep;
 
 // What was known when a launch was made, and is missing from CUPTI's record of it.

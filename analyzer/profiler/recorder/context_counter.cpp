@@ -102,7 +102,7 @@ void ContextCounter::after_launch() {
   context_.wait_until_idle();
   constexpr double waking_us = 100;  // The wait includes CUPTI's own set-up of the range.
   estimates_[counted_.back().first].launch_us =
-      std::max(0.0, static_cast<double>(context_.machine.now_ns() - launched_ns_) / 1000 - waking_us);
+      std::max(0.0, microseconds(context_.machine.now_ns() - launched_ns_) - waking_us);
   spent_s_ += context_.pause_for([&] { passes_->end_range(); });
 }
 

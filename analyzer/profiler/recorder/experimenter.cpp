@@ -35,7 +35,7 @@ void Experimenter::refuse(const LaunchCall& call, NoExperiment reason) {
 
 // Once a launch has been timed alone, CUPTI's stall samples no longer fall in the code that is loaded.
 void Experimenter::time_alone(bool is_alone) {
-  const bool may_sample_stalls = context_.settings.lines && context_.settings.extent != Extent::function;
+  const bool may_sample_stalls = context_.settings.lines && !context_.settings.is_of_function();
   if (!may_sample_stalls) context_.instruments->time_alone(is_alone);
 }
 

@@ -71,6 +71,7 @@ struct ProfileSettings {
   std::vector<std::string> triton_files;  // The metadata of the Triton kernels that it launches.
   bool may_have_idled = false;            // The GPU's clocks must rise before the function is timed.
 
+  [[nodiscard]] bool is_of_function() const { return extent == Extent::function; }
   [[nodiscard]] bool reads_counters() const { return !std::holds_alternative<TimingOnly>(counters); }
   [[nodiscard]] bool samples_only() const { return std::holds_alternative<SampleOnly>(counters); }
   [[nodiscard]] bool samples() const { return samples_only() || std::holds_alternative<SampleAndCount>(counters); }

@@ -52,10 +52,8 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   ++launches_since_graph_;
 
   if (info.is_in_small_loop && in_small_loops_.size() < kMostInSmallLoops) in_small_loops_.insert(key);
-  advance(key, step.is_new, size_of(launch, info));
-  launches_since_unsampled_ =
-      !info.is_in_small_loop || launch_windows_.is_waiting(key) ? 0 : launches_since_unsampled_ + 1;
-  is_in_small_loop_ = info.is_in_small_loop;
+  advance(key, step.is_new, kind_of(launch, info));
+  launch_windows_.add_launch(key, info.is_in_small_loop);
 
   if (state_ == State::sampling_stalls) info.stall_round = stall_round_;
   if (!call.is_alone) return {};
@@ -66,8 +64,8 @@ ContextController::Decision ProgramController::before_launch(LaunchCall& call, b
   return experiments_.is_on() && !must_pause ? experiment(call, info) : Decision{};
 }
 
-LaunchWindowPlan::Size ProgramController::size_of(const LaunchRecord& launch, const CallInfo& info) const {
-  using enum LaunchWindowPlan::Size;
+LaunchWindowPlan::Kind ProgramController::kind_of(const LaunchRecord& launch, const CallInfo& info) const {
+  using enum LaunchWindowPlan::Kind;
   const CallOrigin& origin = info.origin;
   // The process's first operator began before any was watched.
   const bool is_first = !first_launch_ns_ && origin.caller != nullptr && contains(launch.name, "2at6native");
@@ -83,7 +81,7 @@ void ProgramController::before_graph(Handle graph, bool is_wanted, CallInfo& inf
   if (experimenter_) experimenter_->saw_launch(std::nullopt);
   if (!is_wanted) return;
   const auto key = reinterpret_cast<std::uintptr_t>(graph);
-  advance(key, stream_.add(key, key).is_new, LaunchWindowPlan::Size::graph);
+  advance(key, stream_.add(key, key).is_new, LaunchWindowPlan::Kind::graph);
   if (state_ == State::sampling_stalls) info.stall_round = stall_round_;
 }
 
@@ -111,9 +109,7 @@ bool ProgramController::allows_rest() {
   // The few launches of a short program are needed for its verdicts.
   const bool may_count_soon = counting_.is_on() && counting_rounds_ == 0 && launches_since_graph_ > stream_.period() &&
                               may_end_soon() && (!unsettled_ || !unsettled_->targets.empty());
-  // So are those of a benchmark's loop, until each of its kernels has had its windows.
-  const bool awaits_samples = is_in_small_loop_ && launches_since_unsampled_ <= kSmallLoopCalls;
-  return !may_count_soon && !awaits_samples && !sampling_->has_open_window();
+  return !may_count_soon && !launch_windows_.awaits_samples() && !sampling_->has_open_window();
 }
 
 void ProgramController::finish(bool may_wait) {
@@ -124,14 +120,14 @@ void ProgramController::finish(bool may_wait) {
   if (may_wait && counter_) end_counting();
 }
 
-void ProgramController::advance(GroupKey key, bool is_new, LaunchWindowPlan::Size size) {
+void ProgramController::advance(GroupKey key, bool is_new, LaunchWindowPlan::Kind kind) {
   has_kernel_without_stalls_ |= is_new;
   leave_finished_state(is_new);
   if (is_new && sampling_) sampling_->saw_new_kernel();
-  if (is_sampling()) offer_window(key, is_new, size);
+  if (is_sampling()) offer_window(key, is_new, kind);
   drop_failed_sampler();
   if (!first_launch_ns_) first_launch_ns_ = context_.machine.now_ns();
-  enter_next_state(size);
+  enter_next_state(kind);
 }
 
 void ProgramController::leave_finished_state(bool is_new) {
@@ -155,7 +151,7 @@ void ProgramController::leave_finished_state(bool is_new) {
 }
 
 // One launch may pass through several transitions.
-void ProgramController::enter_next_state(LaunchWindowPlan::Size size) {
+void ProgramController::enter_next_state(LaunchWindowPlan::Kind kind) {
   // The experiments first time each of their points once, and go on after the counters have had their turn.
   const bool is_settled =
       stream_.is_steady() && (!experimenter_ || experimenter_->has_repeated_for(stream_.period() / kPartOfAPeriod));
@@ -165,7 +161,7 @@ void ProgramController::enter_next_state(LaunchWindowPlan::Size size) {
   const bool are_counters_free = is_sampling() || state_ == State::idle || is_between_passes;
   if (source_lines_.is_on() && has_kernel_without_stalls_ && is_settled && are_counters_free) begin_stalls();
 
-  if (!counting_.is_on() || size == LaunchWindowPlan::Size::graph) return;
+  if (!counting_.is_on() || kind == LaunchWindowPlan::Kind::graph) return;
   if (state_ == State::idle) begin_counting_all();
   if (state_ == State::sampling && is_settled && is_worth_counting()) prepare_passes();
   if (state_ == State::preparing_passes && sampling_->is_suspended()) begin_counting_targets();
@@ -281,9 +277,9 @@ void ProgramController::set_up_sampler_early() {
   if (sampling_ && may_delay_program(context_.settings)) context_.pause_for([&] { sampling_->set_up(); });
 }
 
-void ProgramController::offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Size size) {
+void ProgramController::offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Kind kind) {
   using Request = LaunchWindowPlan::Request;
-  const Request request = launch_windows_.request_for(key, is_new, size, first_launch_ns_ ? seconds_since_first() : 0);
+  const Request request = launch_windows_.request_for(key, is_new, kind, first_launch_ns_ ? seconds_since_first() : 0);
   if (request == Request::none) return;
   const bool waits = request == Request::wait;
   const auto has_samples = [&] { return !is_new && context_.collector.has_samples(key); };

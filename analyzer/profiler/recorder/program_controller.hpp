@@ -36,9 +36,9 @@ class ProgramController : public ContextController {
   enum class State { idle, sampling, sampling_stalls, preparing_passes, counting };
 
   // These choose the transitions, before each launch.
-  void advance(GroupKey key, bool is_new, LaunchWindowPlan::Size size);
+  void advance(GroupKey key, bool is_new, LaunchWindowPlan::Kind kind);
   void leave_finished_state(bool is_new);
-  void enter_next_state(LaunchWindowPlan::Size size);
+  void enter_next_state(LaunchWindowPlan::Kind kind);
 
   // These make them. No other function changes the state.
   void begin_stalls();
@@ -57,16 +57,14 @@ class ProgramController : public ContextController {
   [[nodiscard]] bool may_end_soon() const;
   [[nodiscard]] bool is_worth_counting() const;
   [[nodiscard]] bool counts_frameworks() const;
-  [[nodiscard]] LaunchWindowPlan::Size size_of(const LaunchRecord& launch, const CallInfo& info) const;
+  [[nodiscard]] LaunchWindowPlan::Kind kind_of(const LaunchRecord& launch, const CallInfo& info) const;
   void set_up_sampler_early();
-  void offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Size size);
+  void offer_window(GroupKey key, bool is_new, LaunchWindowPlan::Kind kind);
   bool catch_up();
   void review_samples();
 
   State state_ = State::idle;
   LaunchStream stream_;
-  bool is_in_small_loop_ = false;
-  std::int64_t launches_since_unsampled_ = 0;
   std::set<GroupKey> in_small_loops_;  // These kernels are being benchmarked, so their verdicts are wanted.
   std::optional<std::int64_t> first_launch_ns_;
   std::int64_t launches_since_graph_ = std::numeric_limits<int>::max();

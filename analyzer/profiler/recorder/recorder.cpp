@@ -49,7 +49,7 @@ bool Recorder::admit(std::uint32_t call) {
 
 // A function's calls are timed one by one, and are no loop of its own.
 RestPlan::Turn Recorder::follow(std::uint64_t work, std::uint64_t configuration, CallInfo& info) {
-  if (settings_.extent == Extent::function) return RestPlan::Turn::traced;
+  if (settings_.is_of_function()) return RestPlan::Turn::traced;
   // Tracing must not be switched off beneath another thread's launch.
   if (!was_admitted_ || launches_under_way_ > 0) follower_.interrupt(info.id);
   return was_admitted_ ? follower_.follow(work, configuration, info, machine_.now_ns()) : RestPlan::Turn::traced;
@@ -76,7 +76,7 @@ void Recorder::before_copy(std::uint32_t call, std::uint64_t bytes) {
 }
 
 void Recorder::before_wait(std::uint32_t call) {
-  if (launches_ == 0 || !was_admitted_ || settings_.extent == Extent::function) return;
+  if (launches_ == 0 || !was_admitted_ || settings_.is_of_function()) return;
   CallInfo info{.id = call};
   if (follow(kWaitWork, 0, info) != RestPlan::Turn::untraced) collector_.add_wait(info);
   follower_.hand_over(machine_.now_ns());
@@ -85,7 +85,7 @@ void Recorder::before_wait(std::uint32_t call) {
 ContextController& Recorder::controller_of(Handle context) {
   if (const auto found = controllers_.find(context); found != controllers_.end()) return *found->second;
   std::unique_ptr<ContextController> controller;
-  if (settings_.extent == Extent::function) {
+  if (settings_.is_of_function()) {
     controller = std::make_unique<FunctionController>(settings_, machine_, collector_, context);
   } else {
     controller = std::make_unique<ProgramController>(settings_, machine_, collector_, context);
@@ -94,7 +94,7 @@ ContextController& Recorder::controller_of(Handle context) {
 }
 
 void Recorder::capture_began() {
-  if (settings_.extent != Extent::function) follower_.capture_began();
+  if (!settings_.is_of_function()) follower_.capture_began();
   attempt([&] {
     const std::lock_guard lock(mutex_);
     if (captures_++ > 0) return 0;
@@ -116,7 +116,7 @@ void Recorder::before_graph(std::uint32_t call, Handle context, Handle graph) {
     CallInfo info{.id = call, .ranges = ranges_.names(), .is_graph = true, .nodes = follower_.nodes_of(graph)};
     const RestPlan::Turn turn = follow(kGraphWork, reinterpret_cast<std::uintptr_t>(graph), info);
     const bool is_wanted = is_admitted && turn == RestPlan::Turn::traced;
-    std::int64_t waited_ns = offer_rest(context);
+    std::int64_t waited_ns = 0;
     const std::lock_guard lock(mutex_);
     if (is_active_ && captures_ == 0 && context != nullptr) {
       ContextController& controller = controller_of(context);
@@ -275,19 +275,15 @@ void Recorder::note_missing_records() {
 }
 
 Overhead Recorder::overhead() {
-  const auto microseconds = [](std::int64_t nanoseconds) {
-    return static_cast<double>(std::max<std::int64_t>(0, nanoseconds)) / 1000;
-  };
   const std::int64_t now_ns = machine_.now_ns();
   const std::int64_t end_ns = finish_ns_ != 0 ? finish_ns_.load() : now_ns;
-  const double run_us = microseconds(end_ns - first_launch_ns_);
-  return {run_us, std::min(run_us, microseconds(held_ns_) + collector_.experiments_us()),
-          microseconds(now_ns - end_ns)};
+  const double run_us = elapsed_us(first_launch_ns_, end_ns);
+  return {run_us, std::min(run_us, elapsed_us(0, held_ns_) + collector_.experiments_us()), elapsed_us(end_ns, now_ns)};
 }
 
 std::optional<Snapshot> Recorder::snapshot(bool last) {
   if (last) note_missing_records();
-  const bool is_function = settings_.extent == Extent::function;
+  const bool is_function = settings_.is_of_function();
   std::optional<Snapshot> snapshot =
       collector_.snapshot(last, launches_ > 0 && !is_function ? std::optional(overhead()) : std::nullopt);
   if (snapshot && launches_ > 0 && is_function) reduce_to_one_call(snapshot->report, std::max<std::int64_t>(1, calls_));

@@ -170,7 +170,7 @@ void TraceCollector::add_copy(int gpu, const Execution& execution, const Transfe
               .start_ns = execution.start_ns,
               .end_ns = execution.end_ns},
              steps_.origin_of(info, 0, {}), info,
-             {.launch = {.time_us = static_cast<double>(execution.end_ns - execution.start_ns) / 1000}, .copy = copy});
+             {.launch = {.time_us = microseconds(execution.end_ns - execution.start_ns)}, .copy = copy});
   if (steps_.has_backlog()) steps_.with_log(lock, [](const StepLog&) {});
 }
 
@@ -314,7 +314,7 @@ std::optional<Snapshot> TraceCollector::snapshot(bool last, const std::optional<
     if (settings_.prove || !experiments_.empty()) experiments_.attach(row);
     row.kernel.observation.timing.cache = settings_.cache;
   }
-  const char* command = settings_.extent == Extent::function ? "analyze" : "profile";
+  const char* command = settings_.is_of_function() ? "analyze" : "profile";
   Snapshot snapshot{.report = {.runs = {{.command = command, .notes = notes_}}}};
   if (last && settings_.lines) snapshot.stalls = match_stalls(stall_rounds_, rows);
   const Timeline timeline = timeline_;

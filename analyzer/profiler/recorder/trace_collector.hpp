@@ -107,7 +107,7 @@ class TraceCollector {
   void apply_call_info(CallInfo& info, const Execution& execution, LaunchRecord& launch);
   void log_experiment(const CallInfo& info, const Execution& execution, const LaunchRecord& launch, bool has_padding);
   void settle(bool all);
-  [[nodiscard]] bool has_steps() const { return settings_.extent != Extent::function; }
+  [[nodiscard]] bool has_steps() const { return !settings_.is_of_function(); }
 
   const ProfileSettings& settings_;
   std::mutex mutex_;

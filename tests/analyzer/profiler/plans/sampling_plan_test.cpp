@@ -43,7 +43,7 @@ TEST(LaunchWindowPlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
     LaunchWindowPlan plan(true, is_long_running);
     int waits = 0;
     for (GroupKey key = 0; key < 20; ++key) {
-      if (plan.request_for(key, true, LaunchWindowPlan::Size::large, 0.1 * waits) != Request::wait) continue;
+      if (plan.request_for(key, true, LaunchWindowPlan::Kind::large, 0.1 * waits) != Request::wait) continue;
       plan.add_wait(0.1);
       ++waits;
     }
@@ -52,7 +52,7 @@ TEST(LaunchWindowPlan, ASmallProgramWaitsForEveryNewKernelButAFrameworkHardly) {
 }
 
 TEST(LaunchWindowPlan, AModelsKernelsWaitOnlyBrieflyAndItsFillsNever) {
-  using enum LaunchWindowPlan::Size;
+  using enum LaunchWindowPlan::Kind;
   LaunchWindowPlan plan(true, false);
   EXPECT_EQ(plan.request_for(1, true, filling, 0), Request::none);
   EXPECT_EQ(plan.request_for(2, true, of_model, 0), Request::wait);
@@ -62,12 +62,28 @@ TEST(LaunchWindowPlan, AModelsKernelsWaitOnlyBrieflyAndItsFillsNever) {
     EXPECT_EQ(plan.request_for(4, launch == 0, of_model, 0.2), Request::none);
 }
 
+TEST(LaunchWindowPlan, ABenchmarksLoopAwaitsSamplesUntilARoundHasPassedWithThem) {
+  LaunchWindowPlan plan(true, true);
+  plan.request_for(1, true, LaunchWindowPlan::Kind::large, 0);
+  plan.request_for(2, true, LaunchWindowPlan::Kind::large, 0);
+  plan.add_launch(2, false);
+  EXPECT_FALSE(plan.awaits_samples());
+  for (int launch = 0; launch < 100; ++launch) plan.add_launch(2, true);
+  EXPECT_TRUE(plan.awaits_samples());
+  plan.was_sampled(2);
+  for (int launch = 0; launch <= kSmallLoopCalls; ++launch) {
+    EXPECT_TRUE(plan.awaits_samples());
+    plan.add_launch(2, true);
+  }
+  EXPECT_FALSE(plan.awaits_samples());
+}
+
 // How many launches of a loop over this many missed kernels pass before one waits; 0 if none does.
 int launches_until_a_wait(GroupKey kernels) {
   LaunchWindowPlan plan(true, true);
-  plan.request_for(kernels, true, LaunchWindowPlan::Size::large, 0);
+  plan.request_for(kernels, true, LaunchWindowPlan::Kind::large, 0);
   for (int launch = 0; launch < 2000; ++launch) {
-    if (plan.request_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, LaunchWindowPlan::Size::large, 5) ==
+    if (plan.request_for(launch % kernels, static_cast<GroupKey>(launch) < kernels, LaunchWindowPlan::Kind::large, 5) ==
         Request::wait)
       return launch;
   }
