@@ -126,7 +126,7 @@ void compare_with_first_call(ProfileSettings settings, Report& report) {
 // The injected library saves only observations, because assessing them would slow the program down.
 Report finish_process(const fs::path& file, const ProfileSettings& settings, const DebugBuilds& debug_builds) {
   Report report = load_report(file);
-  if (settings.extent == Extent::function) compare_with_first_call(settings, report);
+  if (settings.is_of_function()) compare_with_first_call(settings, report);
   if (settings.lines) add_stalled_lines(settings.code_folder, file, report);
   quote_callers(report);
   const TritonKernels triton_kernels(settings.triton_files);
@@ -165,6 +165,13 @@ Report judge_recordings(const ProfileSettings& settings, bool updates_files) {
   return merge_reports(std::move(reports));
 }
 
+// As on Linux itself, under WSL, and on a Jetson.
+bool has_gpu_file() {
+  std::error_code ignored;
+  return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/dxg", "/dev/nvgpu"},
+                             [&](const char* file) { return fs::exists(file, ignored); });
+}
+
 // Explains why a profile has no kernel, as far as that is known.
 Error empty_profile_error(const Report& report, const ProfileSettings& settings) {
   for (const Run& run : report.runs) {
@@ -172,6 +179,10 @@ Error empty_profile_error(const Report& report, const ProfileSettings& settings)
   }
   const bool filters = settings.kernel || settings.nvtx_range || settings.skip > 0;
   const bool is_own_process = settings.extent != Extent::program;
+  if (!is_own_process && !has_gpu_file() && can_simulate_programs())
+    return InputError(
+        "no kernel was captured: this machine has no NVIDIA GPU. Without the flags that measure, the program is "
+        "simulated");
   return InputError(concat("no kernel was captured: the ", name_of(settings.extent), " launched none",
                            filters ? " that --kernel, --nvtx and --skip let through" : "",
                            is_own_process ? ". Copies and memsets are not kernels"
@@ -214,13 +225,6 @@ Answer simulated_answer(const SimulatedProgram& program, const std::vector<std::
   }
   report.runs.front().notes.insert(report.runs.front().notes.end(), notes.begin(), notes.end());
   return {.report = std::move(report), .error = std::move(outcome.failure), .wait_status = wait_status};
-}
-
-// As on Linux itself, under WSL, and on a Jetson.
-bool has_gpu_file() {
-  std::error_code ignored;
-  return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/dxg", "/dev/nvgpu"},
-                             [&](const char* file) { return fs::exists(file, ignored); });
 }
 
 // Returns the compute capability of the GPU on which the program runs, or nothing if it is simulated. Only building

@@ -1,7 +1,9 @@
 """A whole program's report: its views, its comparison and its gate."""
+import os
+import unittest
 import xml.etree.ElementTree
 
-from harness import FAKE_DRIVER, ProgramTest, findings_of
+from harness import FAKE_DRIVER, ProgramTest, findings_of, needs_runtime
 from sample_reports import AWKWARD_NAMES, SavedReportTest, profiled, program_of
 
 
@@ -135,6 +137,11 @@ class Words(ProgramTest):
         for flags in (["--skip", "x"], ["--skip=x"], ["-vo", "r.json", "--skip", "x"], ["-or.json", "--skip", "x"]):
             self.assertIn("--skip: ", self.error("profile", *flags, "true"))
         self.assertIn("has no flag '--bogus'", self.error("profile", "--bogus", "true"))
+
+    @needs_runtime
+    @unittest.skipIf(os.path.exists("/dev/nvidiactl"), "there is a GPU")
+    def test_a_flag_that_measures_says_that_there_is_no_gpu(self):
+        self.assertRegex(self.error("profile", "--skip", "3", "true"), "no NVIDIA GPU.* is simulated")
 
     def test_words_after_the_program_are_its_own(self):
         echo = ["sh", "-c", 'printf "%s\\n" "$@" > words', "sh"]
