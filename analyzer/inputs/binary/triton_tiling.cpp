@@ -58,8 +58,10 @@ Tiling tiling_in_ttir(std::string_view ttir) {
   std::vector<Dot> products;
   Tiling loaded;
   std::set<std::string_view> from_products;  // the values that depend on a product's result
-  for (const std::string_view line : split(ttir, '\n')) {
-    const std::vector<std::string_view> values = values_in(line);
+  for (const std::string_view whole : split(ttir, '\n')) {
+    // Attributes have types of their own, as with a product of FP8 or a load that checks its bounds.
+    const std::string line = regex_replace<R"(\{[^{}]*+\})">(whole, "");
+    const std::vector<std::string_view> values = values_in(whole);
     const auto is_from_product = [&](std::string_view value) { return from_products.contains(value); };
     const auto dot = regex_search<
         R"(^[^=]*+= tt\.dot [^:]*+: tensor<([1-9]\d{0,3}x[1-9]\d{0,3})x(\w++)> \* tensor<\d++x([1-9]\d{0,3})x\w++>)">(

@@ -35,6 +35,16 @@ TEST(TritonTiling, WithoutAProductTheTileIsTheLargestLoad) {
   EXPECT_TRUE(tiling_in_ttir("%b = tt.load %p : tensor<99999999999x!tt.ptr<f32>>").tile.empty());
 }
 
+TEST(TritonTiling, AttributesDoNotHideTheShapes) {
+  const Tiling fp8 = tiling_in_ttir(
+      "%c = tt.dot %a, %b, %z, inputPrecision = tf32 {maxNumImpreciseAcc = 1073741824 : i32} : "
+      "tensor<128x64xf8E4M3FN> * tensor<64x256xf8E4M3FN> -> tensor<128x256xf32>\n");
+  EXPECT_EQ(fp8.tile, (std::vector{128, 256}));
+  EXPECT_EQ(fp8.element_bytes, 1);
+  EXPECT_EQ(tiling_in_ttir("%a = tt.load %p {boundaryCheck = array<i32: 0, 1>} : !tt.ptr<tensor<32x64xf16>>\n").tile,
+            (std::vector{32, 64}));
+}
+
 TEST(TritonTiling, PtxGivesATileOnlyWhereTheWarpGroupsPlacesAreSettled) {
   const std::string instruction = "\twgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {%r1,%r2}, %rd1, %rd2;\n";
   const std::string ptx = instruction + instruction + "\twgmma.commit_group.sync.aligned;\n";
