@@ -5,6 +5,7 @@
 #include "models/advice/authors.hpp"
 #include "models/advice/floor.hpp"
 #include "models/advice/gains.hpp"
+#include "models/advice/kernel_kind.hpp"
 #include "models/advice/tile_plan.hpp"
 #include "models/base/strings.hpp"
 #include "models/wording/experiment_text.hpp"
@@ -127,7 +128,7 @@ Prospects prospects_of(const Evidence& evidence, const Decision& decision, const
     findings.erase(std::remove_if(kept + 1, findings.end(), repeats), findings.end());
   }
   // The tensor cores need tiles even more than the FP32 pipe does, so those come first.
-  const bool has_tiles = std::ranges::count(findings, FindingId::reuse, &Finding::id) == 0;
+  const bool has_tiles = has_dot(context.workload) || std::ranges::count(findings, FindingId::reuse, &Finding::id) == 0;
   if (auto hint = has_tiles && trusts_figures ? tensor_cores_finding(context) : std::nullopt) findings.push_back(*hint);
   return {findings, floor};
 }

@@ -67,10 +67,11 @@ double streaming_us(const FindingContext& context, double bytes) {
   return bytes / context.workload.device.dram_gb_per_s(context.demand().read_share) / 1000;
 }
 
-int blocks_per_sm_with(const Workload& workload, int threads, double shared_factor) {
+int blocks_per_sm_with(const Workload& workload, const ChangedBlock& block) {
   BlockNeeds needs = workload.needs;
-  needs.threads = threads;
-  needs.dynamic_shared_bytes = static_cast<std::int64_t>(static_cast<double>(needs.shared_bytes()) * shared_factor);
+  needs.threads = block.threads.value_or(needs.threads);
+  needs.registers = block.registers.value_or(needs.registers);
+  needs.dynamic_shared_bytes = block.shared_bytes ? std::llround(*block.shared_bytes) : needs.shared_bytes();
   needs.static_shared_bytes = 0;
   needs.carveout_percent.reset();
   return residency(workload.profile.limits(), needs).blocks;

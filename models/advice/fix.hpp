@@ -62,8 +62,13 @@ double streaming_us(const FindingContext& context, double bytes);
 double data_bytes(const Observation& observation);
 double global_sectors(const Counters& counters);
 
-// The blocks that an SM would hold with this many threads each, and this factor on their shared memory.
-int blocks_per_sm_with(const Workload& workload, int threads, double shared_factor);
+// What a change makes of a block. The rest stays as it is.
+struct ChangedBlock {
+  std::optional<int> threads;
+  std::optional<int> registers;
+  std::optional<double> shared_bytes;
+};
+int blocks_per_sm_with(const Workload& workload, const ChangedBlock& block);
 
 // A tile's sums live in registers. Returns those that a thread would need with `growth` times as many sums.
 int registers_with_more_sums(const Workload& workload, double growth);

@@ -61,6 +61,10 @@ bool reads_neighbours(const FindingContext& context, Unit level) {
          (!waste || (level == Unit::l1_shared && wastes_one_sector(*waste)));
 }
 
+bool has_dot(const Workload& workload) {
+  return workload.observation.tiling && workload.observation.tiling->products > 0;
+}
+
 bool multiplies_tiles(const FindingContext& context) {
   constexpr double shared_by_blocks = 2;
   const Passes passes = passes_of(context);

@@ -5,6 +5,7 @@
 
 #include "models/advice/authors.hpp"
 #include "models/advice/floor.hpp"
+#include "models/advice/kernel_kind.hpp"
 #include "models/advice/tile_plan.hpp"
 #include "models/base/arithmetic.hpp"
 #include "models/queueing/what_if.hpp"
@@ -69,6 +70,14 @@ bool fills_padded_rows(const FindingContext& context) {
   const std::optional<WastedSectors> waste = wasted_sectors_in(context.counters(), widest_access(context));
   return waste && !waste->by_stores && multiplies_matrices(context) && 2 * waste->needed >= kWidestLoadBytes - 1 &&
          waste->touched <= half_again * waste->needed;
+}
+
+// Triton lays tiles out without conflicts, unless it must transpose one element by element.
+bool transposes_input(const FindingContext& context) {
+  const Workload& workload = context.workload;
+  return has_dot(workload) && workload.observation.tiling.value_or(Tiling{}).element_bytes != 2 &&
+         compute_capability(workload.profile.arch) >= kFirstWithWarpGroupProducts && multiplies_matrices(context) &&
+         bank_conflicts_in(context.counters());
 }
 
 std::optional<double> bytes_per_load(const FindingContext& context) {
@@ -197,7 +206,7 @@ std::optional<Fault<WastedSectors>> find_misalignment(const FindingContext& cont
 
 std::optional<Fault<WastedSectors>> find_scattered_access(const FindingContext& context) {
   const auto fault = wasted_sectors(context);
-  return fault && !wastes_one_sector(fault->figures) ? fault : std::nullopt;
+  return fault && !wastes_one_sector(fault->figures) && !transposes_input(context) ? fault : std::nullopt;
 }
 
 std::optional<BankConflicts> bank_conflicts_in(const Counters& counters) {
@@ -215,7 +224,10 @@ std::optional<Fault<BankConflicts>> find_bank_conflicts(const FindingContext& co
       *counters[shared_bank_conflicts] / context.workload.device.sms / *counters[cycles] * context.estimate.time_us;
   const double counted_us = context.estimate.counted_busy_us[Unit::l1_shared].value_or(0);
   if (counted_us <= 0) return std::nullopt;
-  Demand demand = context.demand();
+  // The copies that transpose are scattered too, and have the same cure.
+  conflicts->transposes_input = transposes_input(context);
+  const auto scattered = conflicts->transposes_input ? wasted_sectors(context) : std::nullopt;
+  Demand demand = scattered ? scattered->fix.demand : context.demand();
   // The accesses themselves remain, and the instructions between them.
   constexpr double least_l1_kept = 0.05, least_execution_kept = 0.1;
   demand.busy_us[Unit::l1_shared] *= std::max(least_l1_kept, 1 - conflict_us / counted_us);

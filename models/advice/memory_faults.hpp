@@ -26,6 +26,7 @@ std::optional<Fault<WastedSectors>> find_scattered_access(const FindingContext& 
 struct BankConflicts {
   double share_of_cycles;
   bool loads_matrices = false;       // True if it feeds the tensor pipe.
+  bool transposes_input = false;     // True if Triton must do so for that pipe.
   std::optional<LineAccess> access;  // the worst one, in a simulation
 };
 std::optional<BankConflicts> bank_conflicts_in(const Counters& counters);

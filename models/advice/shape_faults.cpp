@@ -21,6 +21,31 @@ std::optional<int> smallest_split(const FindingContext& context, const Fix& full
   return std::nullopt;
 }
 
+// Each part of a split product writes its tile as FP32 sums, and something reads them again to add them up.
+double speedup_with_partial_sums(const FindingContext& context, const TilePlan& plan, const Fix& split) {
+  const Workload& workload = context.workload;
+  const double bytes =
+      2 * sizeof(float) * plan.sums() * static_cast<double>(workload.blocks * split.change.split.value_or(1));
+  return 1 / (1 / speedup_of(context, split) + bytes / workload.device.l2_gb_per_s / 1000 / context.estimate.time_us);
+}
+
+// Smaller tiles make more blocks too, and need no rewrite. In attention only fewer rows would.
+Fix smaller_tile_or(const FindingContext& context, const TilePlan& plan, Fix split) {
+  constexpr int most_shrinkage = 16;
+  if (plan.tiling().is_chained || is_persistent(context.workload)) return split;
+  split.most_speedup = speedup_with_partial_sums(context, plan, split);
+  double wanted = *split.most_speedup / kWorthARewrite;
+  Fix best = split;
+  for (int shrinkage = 2; shrinkage <= most_shrinkage; shrinkage *= 2) {
+    const std::optional<Fix> smaller = with_tile_grown(context, 1.0 / shrinkage);
+    const double speedup = smaller ? speedup_of(context, *smaller) : 0;
+    if (!smaller || speedup < std::max(wanted, kWorthwhileSpeedup)) continue;
+    best = *smaller;
+    wanted = kWorthwhileSpeedup * speedup;
+  }
+  return best;
+}
+
 }  // namespace
 
 std::optional<Fault<SmallGrid>> find_small_grid(const FindingContext& context) {
@@ -34,6 +59,7 @@ std::optional<Fault<SmallGrid>> find_small_grid(const FindingContext& context) {
   if (!workload.observation.simulation) restore_streaming(context, fix.demand);
   if (author_of(workload.observation) == Author::triton) fix.change.split = smallest_split(context, fix);
   if (!fix.change.split) fix.change.blocks = workload.wave_blocks();
+  if (const std::optional<TilePlan> plan = TilePlan::of(context)) fix = smaller_tile_or(context, *plan, fix);
   return Fault<SmallGrid>{{workload.blocks, workload.wave_blocks(), !workload.observation.resources.registers}, fix};
 }
 
@@ -65,7 +91,9 @@ std::optional<Fault<ShortBlocks>> find_short_blocks(const FindingContext& contex
   const int factor =
       std::min(roomy_block, workload.observation.resources.max_threads.value_or(roomy_block)) / workload.needs.threads;
   const int merged_blocks_per_sm =
-      factor >= 2 ? blocks_per_sm_with(workload, factor * workload.needs.threads, factor) : 0;
+      factor >= 2 ? blocks_per_sm_with(workload, {.threads = factor * workload.needs.threads,
+                                                  .shared_bytes = factor * workload.needs.shared_bytes()})
+                  : 0;
   if (merged_blocks_per_sm == 0) {
     return Fault<ShortBlocks>{{workload.needs.threads, items_per_thread, false},
                               {.demand = regridded(context.demand(), divide_up(workload.blocks, items_per_thread)),

@@ -76,13 +76,10 @@ double TilePlan::shared_bytes() const {
 
 int TilePlan::blocks_per_sm() const {
   const double growth = sums_of(tiling_) / warps_ / (sums_of(own_) / workload_->needs.warps());
-  BlockNeeds needs = workload_->needs;
-  needs.threads = warps_ * kWarpSize;
-  needs.registers = std::min(kMostRegisters, registers_with_more_sums(*workload_, growth));
-  needs.static_shared_bytes = 0;
-  needs.dynamic_shared_bytes = std::llround(shared_bytes());
-  needs.carveout_percent.reset();
-  return residency(workload_->profile.limits(), needs).blocks;
+  return blocks_per_sm_with(*workload_,
+                            {.threads = warps_ * kWarpSize,
+                             .registers = std::min(kMostRegisters, registers_with_more_sums(*workload_, growth)),
+                             .shared_bytes = shared_bytes()});
 }
 
 // Little's Law: the stages in flight last the SM as long as one takes to arrive. Two more are being multiplied, and
@@ -162,6 +159,8 @@ std::optional<TilePlan> TilePlan::without_spills() const {
   const std::optional<TilePlan> half = grown(1.0 / 2);
   return half ? half : grown(1.0 / 4);
 }
+
+double TilePlan::sums() const { return sums_of(tiling_); }
 
 bool TilePlan::overflows_registers() const { return sums_of(tiling_) >= kMostRegisters * warps_ * kWarpSize; }
 

@@ -21,6 +21,13 @@ double most_tiled_speedup(const FindingContext& context) {
   return kReachedByTiles * context.estimate.time_us / std::max(multiplying_us(context), integer_us);
 }
 
+// A register or two that ptxas spills are no reason to keep other advice back.
+bool leans_on_local_memory(const FindingContext& context) {
+  constexpr double hardly = 0.05;
+  const double others = global_sectors(context.counters()) + shared_bytes_moved(context.counters()) / kSectorBytes;
+  return local_sectors(context.workload) > hardly * others;
+}
+
 // A tile's inputs grow with its sides and its arithmetic with its area, so all but the arithmetic shrinks. Its loop
 // makes as many rounds as before, and so waits as often.
 Demand with_tile(const FindingContext& context, double growth, double kept) {
@@ -54,6 +61,7 @@ std::optional<Fix> with_tile_grown(const FindingContext& context, double growth)
     demand.warps_per_block = plan->warps();
     return Fix{.demand = demand, .blocks_per_sm = plan->blocks_per_sm(), .change = plan->change()};
   }
+  // More threads may share the sums, so only the SM's registers bound them, and not a thread's.
   const int registers = registers_with_more_sums(workload, growth) * workload.needs.threads;
   const int blocks_per_sm = std::min(workload.blocks_per_sm, workload.profile.limits().registers_per_sm / registers);
   if (blocks_per_sm == 0) return std::nullopt;
@@ -64,13 +72,11 @@ std::optional<Fix> with_tile_grown(const FindingContext& context, double growth)
 
 std::optional<Fault<Rereading>> find_rereading(const FindingContext& context) {
   constexpr double holds_it_back = 0.6;  // of the level's ceiling
-  // A tile takes a rewrite, and a gain of the solver's error would not repay it.
-  constexpr double worth_a_rewrite = 1.25;
   const Workload& workload = context.workload;
   const Counters& counters = context.counters();
   // Conflicts and spills multiply the same traffic, and have simpler cures.
   constexpr double mostly = 0.5;
-  if (local_sectors(workload) > 0 ||
+  if (leans_on_local_memory(context) ||
       (workload.needs.shared_bytes() > 0 &&
        counters.ratio(Counter::shared_bank_conflicts, Counter::shared_wavefronts) > mostly))
     return std::nullopt;
@@ -87,9 +93,8 @@ std::optional<Fault<Rereading>> find_rereading(const FindingContext& context) {
   if (times < kManyPasses || !(busy[level] >= holds_it_back || waits_first)) return std::nullopt;
 
   std::optional<Fault<Rereading>> best;
-  // In Triton it takes only other numbers.
   const bool is_planned = TilePlan::of(context).has_value();
-  double wanted = is_planned ? kWorthwhileSpeedup : worth_a_rewrite;
+  double wanted = is_planned ? kWorthwhileSpeedup : kWorthARewrite;
   const int most_in_one_step = is_planned ? 64 : workload.needs.tensor_memory ? 2 : 16;
   for (int growth = 2; growth <= most_in_one_step && workload.needs.registers > 0; growth *= 2) {
     std::optional<Fix> fix = with_tile_grown(context, growth);
@@ -118,9 +123,10 @@ std::optional<IdleTensorCores> find_idle_tensor_cores(const FindingContext& cont
   const bool is_product = multiplies_inputs(context) && passes_of(context).l2 >= kManyPasses &&
                           multiply_adds >= long_sums * stored_words &&
                           multiply_adds >= nearly_all * counters.sum({fp32_fma, fp32_add, fp32_mul}).value_or(1);
-  if (!is_product || local_sectors(context.workload) > 0 || uses_tensor_pipe(counters) || times_faster < much_faster)
+  if (!is_product || leans_on_local_memory(context) || uses_tensor_pipe(counters) || times_faster < much_faster)
     return std::nullopt;
-  return IdleTensorCores{times_faster, compute_capability(context.workload.profile.arch) >= 80};
+  const int capability = compute_capability(context.workload.profile.arch);
+  return IdleTensorCores{times_faster, capability >= 80, capability >= kFirstWithWarpGroupProducts};
 }
 
 std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext& context) {
@@ -162,7 +168,7 @@ std::optional<Fault<ShallowPipeline>> find_shallow_pipeline(const FindingContext
     if (is_shared_full && (is_triton || context.assessment.bottleneck.limiter != Limiter::memory_latency))
       return std::nullopt;
     if (!is_shared_full)
-      fitting = blocks_per_sm_with(workload, workload.needs.threads, std::min(most_growth, most_shared / shared));
+      fitting = blocks_per_sm_with(workload, {.shared_bytes = std::min(most_growth * shared, most_shared)});
     if (const std::optional<int> stages = workload.observation.tiling.value_or(Tiling{}).stages)
       change.num_stages = *stages + 1;
   }

@@ -5,6 +5,10 @@
 // Faults in how a loop's work is cut up: tiles that are too small, too few stages, too little data for each thread.
 namespace warpbound {
 
+// In Triton a tile takes only other numbers. Elsewhere it takes a rewrite, which a gain of the solver's error would not
+// repay.
+constexpr double kWorthARewrite = 1.25;
+
 struct Rereading {
   Unit level;       // L2, or L1 and shared memory
   double passes;    // of each distinct byte through it
@@ -21,6 +25,7 @@ std::optional<Fix> with_tile_grown(const FindingContext& context, double growth)
 struct IdleTensorCores {
   double times_faster;  // with 16-bit inputs
   bool has_tf32;
+  bool needs_k_major;  // for TF32
 };
 std::optional<IdleTensorCores> find_idle_tensor_cores(const FindingContext& context);
 

@@ -4,6 +4,7 @@
 #include "models/advice/authors.hpp"
 #include "models/advice/capacity_faults.hpp"
 #include "models/advice/instruction_faults.hpp"
+#include "models/advice/kernel_kind.hpp"
 #include "models/advice/memory_faults.hpp"
 #include "models/advice/shape_faults.hpp"
 #include "models/advice/tiling_faults.hpp"
@@ -150,7 +151,9 @@ Advice for_bank_conflicts(const BankConflicts& conflicts) {
           : concat(percent_text(conflicts.share_of_cycles), " of shared memory's cycles go to bank conflicts."),
       conflicts.loads_matrices ? "Pad each row by 16 bytes, which keeps it aligned for the matrix loads, or swizzle."
                                : "Pad each row by one element, but at least 4 bytes, or swizzle.",
-      "Try other tile sizes, and avoid transposing inside the kernel."};
+      conflicts.transposes_input ? "The tensor cores transpose only 16-bit inputs, and Triton does it for them here. "
+                                   "Make both inputs contiguous along K, as b.t().contiguous().t() does."
+                                 : "Try other tile sizes, and avoid transposing inside the kernel."};
 }
 
 Advice for_constants(ConstantsByLane constants) {
@@ -312,7 +315,7 @@ Advice for_shallow_tiles(ShallowTiles tiles) {
 }
 
 Advice for_occupancy(const MoreBlocks& step, const Workload& workload) {
-  if (workload.observation.tiling.value_or(Tiling{}).products > 0) {
+  if (has_dot(workload)) {
     return {concat("With less shared memory an SM would hold ", step.blocks_per_sm,
                    " blocks, which hide each other's waits."),
             "", more_blocks_text(step, workload) + "."};
@@ -365,7 +368,9 @@ std::optional<Finding> tensor_cores_finding(const FindingContext& context) {
       concat("It looks like a matrix product, and the tensor cores multiply 16-bit inputs ",
              number_text(std::round(idle->times_faster)), " times as fast as the FP32 pipe."),
       concat("Use them through wmma or a library, with half", idle->has_tf32 ? ", bfloat16 or TF32" : "", " inputs."),
-      idle->has_tf32 ? "Use tl.dot, on 16-bit inputs or with input_precision=\"tf32\"." : "",
+      idle->has_tf32 ? concat("Use tl.dot, on 16-bit inputs or with input_precision=\"tf32\"",
+                              idle->needs_k_major ? ", which needs both inputs contiguous along K." : ".")
+                     : "",
       concat("Pass 16-bit inputs", idle->has_tf32 ? ", or allow TF32." : "."),
       "Inputs of 32 bits then lose precision."};
   const std::optional<std::string> message = recommend(advice, context.workload.observation, {}).message;

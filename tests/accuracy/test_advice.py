@@ -96,3 +96,16 @@ class Advice(ProgramTest):
         self.assertIn("because the tile is 64 x 64. Try a tile of 128 x ", finding["message"])
         brief = json.loads(self.text(*command, "--format", "brief"))
         self.assertEqual(brief["kernels"][0]["changes"][0]["change"], finding["change"])
+
+    def test_a_product_with_too_few_tiles_gets_smaller_ones_or_a_split_that_pays_for_its_sums(self):
+        def small_grid(side, blocks):
+            matrices = 3 * ("--arg", f"bfloat16[{side}x{side}]:random")
+            return findings_of(self.kernel("analyze", DATA / "triton/matmul_128x256.ptx", "--no-gpu", "--device", "h100",
+                                           "--grid", blocks, *matrices, "--arg", f"int={side}"))["small_grid"]
+
+        rows, columns = small_grid(1024, 32)["change"]["tile"]
+        self.assertLess(rows * columns, 128 * 256)
+        # Two rows of tiles, with a long sum each.
+        split = small_grid(4096, 32)
+        self.assertEqual(split["change"], {"split": 4})
+        self.assertLess(split["speedup"], 3)

@@ -88,6 +88,29 @@ class Triton(KernelTest):
         self.assertGreaterEqual(min(best["tile"]), 128)
         self.assertGreaterEqual(best["num_stages"], 3)
 
+    def product(self, side, dtype, tile, depth, precision="tf32", along_k=False, **keywords):
+        a, b = self.meta(side, 4096, dtype=dtype), self.meta(side, 4096, dtype=dtype)
+        return self.simulated(self.kernels.product, a, b, self.meta(side, side, dtype=self.torch.bfloat16), side, 4096,
+                              *((1, 4096) if along_k else (side, 1)), grid=(side // tile[1], side // tile[0]),
+                              BM=tile[0], BN=tile[1], BK=depth, PRECISION=precision, **keywords)
+
+    def test_a_product_of_floats_is_led_to_the_tensor_cores_and_to_their_layout(self):
+        exact = self.product(4096, self.torch.float32, (64, 64), 32, "ieee")
+        self.assertIn("tensor_cores", [finding.id for finding in exact.findings])
+        for dtype, depth in ((self.torch.float32, 32), (self.torch.float8_e4m3fn, 128)):
+            slow, cured = (self.product(4096, dtype, (128, 128), depth, along_k=each, num_warps=8)
+                           for each in (False, True))
+            self.assertIn("contiguous along K", slow.findings[0].message)
+            self.assertLess(slow.findings[0].speedup, slow.predicted_time_us / cured.predicted_time_us)
+            self.assertNotIn("bank_conflicts", [finding.id for finding in cured.findings])
+
+    def test_a_product_with_too_few_tiles_gets_smaller_ones(self):
+        slow = self.product(1024, self.torch.bfloat16, (128, 256), 64, num_warps=8)
+        change = slow.findings[0].change
+        cured = self.product(1024, self.torch.bfloat16, change.tile, 64, num_warps=change.num_warps,
+                             num_stages=change.num_stages)
+        self.assertAlmostEqual(slow.findings[0].speedup * cured.predicted_time_us / slow.predicted_time_us, 1, delta=0.25)
+
     def test_an_autotuned_kernel_needs_its_choice_made(self):
         x = self.meta(MIB)
         with self.assertRaisesRegex(self.warpbound.InputError, "give block"):

@@ -85,6 +85,19 @@ std::vector<Example> examples() {
          k.counters[shared_bank_conflicts] = 0.81 * kCycles * kSms;
          k.counters[tensor_busy] = 0.2;
        }},
+      {"bank_conflicts", "contiguous along K", saturating(l1_data_busy),
+       [](Observation& k, Gpu& gpu) {
+         gpu.arch = "sm_90";
+         k.tiling = {.tile = {64, 64}, .products = 1, .depth = 32, .element_bytes = 4};
+         k.counters[shared_wavefronts] = 0.9 * kCycles * kSms;
+         k.counters[shared_bank_conflicts] = 0.81 * kCycles * kSms;
+         k.counters[tensor_busy] = 0.2;
+       }},
+      {"reuse", "through L2 about 40 times", tiled_product(stall_global_queue),
+       [](Observation& k, Gpu&) {
+         k.counters[l2_tag_busy] = 0.88;
+         k.counters[local_load_sectors] = 1e-3 * k.counters.or_zero(global_load_sectors);
+       }},
       {"local_memory", "spills 64 bytes", saturating(l2_tag_busy),
        [](Observation& k, Gpu&) {
          k.counters[local_load_sectors] = k.counters[global_load_sectors];
