@@ -24,6 +24,10 @@ needs_nvcc = unittest.skipUnless(shutil.which("nvcc"), "nvcc is not installed")
 needs_runtime = unittest.skipUnless(shutil.which("nvcc") and RUNTIME.exists(), "needs nvcc and the stand-in runtime")
 
 
+def has_nvcc_13():
+    return bool(shutil.which("nvcc")) and "release 12." not in subprocess.check_output(["nvcc", "--version"], text=True)
+
+
 @functools.cache
 def why_no_gpu():
     result = subprocess.run([PROGRAM, "sweep", "--probe", "blocks", "--block", "32", "--no-counters"],

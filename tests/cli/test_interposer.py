@@ -52,8 +52,8 @@ class Interposer(unittest.TestCase):
 
     @classmethod
     def build(cls, name, source, *flags):
-        subprocess.run(["cc", "-shared", "-fPIC", "-o", name, SOURCES / source, *flags, "-ldl"], cwd=cls.folder,
-                       check=True)
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", name, SOURCES / source, *flags, "-ldl",
+                        "-Wl,--enable-new-dtags"], cwd=cls.folder, check=True)
 
     def steps(self, *steps):
         result = subprocess.run([HOST, *steps], env={**os.environ, "LD_LIBRARY_PATH": str(self.folder)},

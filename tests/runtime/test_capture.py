@@ -6,9 +6,10 @@ import signal
 import subprocess
 import tempfile
 import time
+import unittest
 
 from captures import PROGRAM_SOURCE, SAME_BITS, Capturing
-from harness import DATA, PROGRAM, ProgramTest, needs_nvcc, needs_runtime
+from harness import DATA, PROGRAM, ProgramTest, has_nvcc_13, needs_nvcc, needs_runtime
 
 STORED = DATA / "capture/h200"
 
@@ -147,7 +148,7 @@ class Stored(Capturing, ProgramTest):
             self.write("edited.cu", f"struct Fields;\n__global__ void combine({parameters}) {{}}\n")
             self.assertIn(message, self.error("analyze", "hot/launches.json", "--source", "edited.cu"))
 
-    @needs_nvcc
+    @unittest.skipUnless(has_nvcc_13(), "a gate compares only code of one compiler, and the capture's is of CUDA 13")
     def test_a_gate_holds_an_edit_to_the_captured_time_and_outputs(self):
         def ruling(old, new, status):
             return self.text("check", "hot/launches.json", "--no-gpu", "--source", self.edited(old, new),

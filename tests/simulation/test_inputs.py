@@ -3,7 +3,7 @@ import json
 import os
 import subprocess
 
-from harness import ProgramTest, needs_nvcc
+from harness import ProgramTest, has_nvcc_13, needs_nvcc
 
 LAUNCH = ("--no-gpu", "--grid", 4096, "--block", 256)
 TYPED = """#include <cuda_fp16.h>
@@ -126,8 +126,10 @@ class Inputs(ProgramTest):
         os.utime(self.folder / "k.ptx")
         stale = self.simulated("k.cubin", "--arg", "float[1M]")
         self.assertIn("may be of another build", stale["simulation"]["gaps"][0])
-        build(9000, "-cubin", "-lineinfo", "-Xptxas=-O0")
-        self.assertIn("assembled with -O 0", self.simulated("k.cubin", "--arg", "float[1M]")["simulation"]["gaps"][0])
+        if has_nvcc_13():  # An older ptxas leaves no note of its options.
+            build(9000, "-cubin", "-lineinfo", "-Xptxas=-O0")
+            self.assertIn("assembled with -O 0",
+                          self.simulated("k.cubin", "--arg", "float[1M]")["simulation"]["gaps"][0])
         build(9000, "-cubin", "-lineinfo")
         self.assertGreater(self.simulated("k.cubin", "--arg", "float[1M]")["predicted_time_us"],
                            10 * light["predicted_time_us"])

@@ -49,7 +49,7 @@ def save(folder: pathlib.Path, name: str, kernel: Any, grid: int, *arguments: An
     """A buffer is given as its type and its number of elements."""
     types = {"float": torch.float32, "bfloat16": torch.bfloat16}
     values = [types[each[0]] if isinstance(each, tuple) else each for each in arguments]
-    compiled = kernel.warmup(*values, grid=(grid,), **options)
+    compiled = kernel.warmup(*values, grid=(grid,), ptx_version=85, **options)  # CUDA 12.6 reads no later one.
     for path in compiled.metadata_group.values():
         if (suffix := pathlib.Path(path).suffix) in (".ptx", ".cubin", ".json"):
             shutil.copy(path, folder / (name + suffix))

@@ -25,7 +25,10 @@ std::vector<std::string> chips_that_cupti_knows() {
     return {"GH100"};
   }
   std::vector<std::string> chips(request.ppChipNames, request.ppChipNames + request.numChips);
-  std::erase_if(chips, [](const std::string& chip) { return chip.starts_with("GV"); });
+  std::erase_if(chips, [](const std::string& chip) {
+    return std::ranges::any_of(std::array{"GM", "GP", "GV", "T1", "T210"},
+                               [&](const char* old) { return chip.starts_with(old); });
+  });
   return chips;
 }
 
