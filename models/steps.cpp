@@ -118,7 +118,9 @@ Prospects prospects_of(const Evidence& evidence, const Decision& decision, const
   if (floor && is_faster_with_fewer_blocks)
     floor = std::min(*floor, scaled_time_us(context.workload, context.estimate, findings.front().speedup.value_or(1)));
   for (const auto& [id, recommendation] : faults) {
-    if (auto finding = finding_of(id, recommendation, context, floor)) findings.push_back(std::move(*finding));
+    std::optional<Finding> finding = finding_of(id, recommendation, context, floor);
+    if (finding && recommendation.fix.comes_first) return {{std::move(*finding)}, floor};
+    if (finding) findings.push_back(std::move(*finding));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::speedup);
   // Two faults may have the same further stages as their cure, which is then given once.

@@ -5,6 +5,7 @@
 
 #include "models/advice/authors.hpp"
 #include "models/advice/tile_plan.hpp"
+#include "models/advice/triton_shapes.hpp"
 #include "models/data/chip_traits.hpp"
 
 namespace warpbound {
@@ -26,19 +27,13 @@ void drop_instructions(const FindingContext& context, Demand& demand, double acc
 
 // Triton spreads a tile over its warps; in CUDA C++ a cap on registers can be raised.
 Suggestion change_for_spills(const FindingContext& context) {
-  constexpr int most_warps = 32;
   const Workload& workload = context.workload;
   if (const std::optional<TilePlan> own = TilePlan::of(context)) {
     const std::optional<TilePlan> plan = own->without_spills();
     return plan ? plan->change() : Suggestion{};
   }
-  // Twice the threads have more registers between them only while they do not share out the whole file.
+  if (author_of(workload.observation) == Author::triton) return with_room_for_tile(workload);
   const int register_file = workload.profile.limits().registers_per_sm;
-  if (author_of(workload.observation) == Author::triton) {
-    const bool gains_room =
-        workload.needs.warps() < most_warps && 2 * workload.needs.registers * workload.needs.threads <= register_file;
-    return gains_room ? Suggestion{.num_warps = 2 * workload.needs.warps()} : Suggestion{};
-  }
   const int most = std::min(kMostRegisters, register_file / (workload.needs.warps() * kWarpSize) / 8 * 8);
   const bool is_capped = spilled_bytes(workload.observation.resources) > 0 && workload.needs.registers < most;
   return is_capped ? Suggestion{.max_registers = most} : Suggestion{};

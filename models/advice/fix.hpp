@@ -31,6 +31,8 @@ struct Fix {
   std::optional<LineCost> cost;        // what shows the line in a simulation
   std::optional<double> most_speedup;  // where the change gains more than the fault can cost
   Suggestion change;                   // the values to try, as far as they are known
+  // True if the compiler makes other code without the fault, so that advice on this code is of no use.
+  bool comes_first = false;
 };
 
 // A fault that a launch has: the figures that show it, and the launch without it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/data/chip_traits.hpp"
 #include "models/queueing/solver.hpp"
 
 namespace warpbound {
@@ -42,7 +43,8 @@ double computing_us(const FindingContext& context, std::span<const Fix> fixes) {
                     counted_us(context, pipe) * share_left(context.demand(), fixes, pipe));
   };
   const double floating_us =
-      std::max({needed_us(Unit::fp32), needed_us(Unit::fp64), needed_us(Unit::special), needed_us(Unit::tensor)});
+      std::max({needed_us(Unit::fp32), needed_us(Unit::fp64),
+                only_converts_inputs(context) ? 0 : needed_us(Unit::special), needed_us(Unit::tensor)});
   // Beside real floating-point work, integer instructions are taken to make addresses.
   constexpr double hardly = 0.1;
   return floating_us > hardly * needed_us(Unit::integer) ? floating_us : needed_us(Unit::integer);
@@ -73,8 +75,19 @@ std::optional<double> distinct_bytes(const FindingContext& context) {
   return bytes;
 }
 
+double tensor_rate_share(const Workload& workload, const Tiling& tiling, int warps) {
+  constexpr int group_warps = 4, group_rows = 64;
+  const bool is_too_small =
+      tiling.products > 0 && !tiling.tile.empty() && (tiling.tile[0] < group_rows || warps < group_warps);
+  return is_too_small ? traits_of(compute_capability(workload.profile.arch)).warp_matrix_share : 1;
+}
+
 double arithmetic_us(const FindingContext& context, Unit pipe) {
   using enum Counter;
+  const Workload& workload = context.workload;
+  if (pipe == Unit::tensor && workload.observation.tiling)
+    return counted_us(context, pipe) *
+           tensor_rate_share(workload, *workload.observation.tiling, workload.needs.warps());
   const Counters& counters = context.counters();
   const double fma = counters.or_zero(fma_busy);
   if (pipe != Unit::fp32 || fma <= counters.or_zero(fp16_busy)) return counted_us(context, pipe);
@@ -84,7 +97,6 @@ double arithmetic_us(const FindingContext& context, Unit pipe) {
   // Conversions and moves take the pipe too. Work on pairs of halves does, but is not among these operations, so they
   // count only where they are a good part of the pipe's time.
   constexpr double good_part = 0.2;
-  const Workload& workload = context.workload;
   const double operations_us = counters.sum({fp32_fma, fp32_add, fp32_mul}).value_or(0) /
                                workload.profile.limits().fp32_lanes / workload.device.sms /
                                counted_clock_mhz(counters).value_or(workload.device.clock_mhz);
@@ -99,6 +111,13 @@ double multiplying_us(const FindingContext& context) {
 
 bool multiplies_matrices(const FindingContext& context) {
   return arithmetic_us(context, Unit::tensor) > arithmetic_us(context, Unit::fp32);
+}
+
+bool only_converts_inputs(const FindingContext& context) {
+  const std::optional<Tiling>& tiling = context.workload.observation.tiling;
+  return tiling && tiling->products == 1 && !tiling->reduces && multiplies_matrices(context) &&
+         2 * context.counters().or_zero(Counter::conversions) >
+             kWarpSize * instructions_at(context, Counter::special_busy, kSpecialLanes);
 }
 
 std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes) {

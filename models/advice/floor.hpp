@@ -22,6 +22,12 @@ double multiplying_us(const FindingContext& context);
 // Whether the tensor pipe does most of the arithmetic. It also takes a few moves off the FP32 pipe in other kernels.
 bool multiplies_matrices(const FindingContext& context);
 
+// The share of the tensor pipe's rate that Triton reaches with this tile. Hopper's whole rate needs a group of warps.
+double tensor_rate_share(const Workload& workload, const Tiling& tiling, int warps);
+
+// In a product without a softmax, the special pipe converts inputs, which a larger tile does less often.
+bool only_converts_inputs(const FindingContext& context);
+
 // Traffic and arithmetic that one of the `fixes` removes do not count. Unset where too little is known.
 std::optional<double> floor_us(const FindingContext& context, std::span<const Fix> fixes);
 

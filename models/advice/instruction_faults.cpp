@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/advice/authors.hpp"
 #include "models/advice/floor.hpp"
 #include "models/data/chip_traits.hpp"
 
@@ -55,7 +56,9 @@ std::optional<Fault<BarrierWaits>> find_barrier_waits(const FindingContext& cont
   constexpr double tolerable = 0.15;
   constexpr double barriers_left = 0.3;
   const double stalled = context.counters().ratio(Counter::stall_barrier, Counter::warp_cycles).value_or(0);
-  const std::optional<double> shuffled = share_left_by_shuffles(context, stalled);
+  // Triton reduces with shuffles already.
+  const bool is_triton = author_of(context.workload.observation) == Author::triton;
+  const std::optional<double> shuffled = is_triton ? std::nullopt : share_left_by_shuffles(context, stalled);
   // Behind a saturated unit, warps would only wait somewhere else.
   if (!shuffled && (stalled <= tolerable || context.assessment.bottleneck.verdict != Verdict::latency))
     return std::nullopt;

@@ -7,6 +7,7 @@
 #include "models/advice/floor.hpp"
 #include "models/advice/kernel_kind.hpp"
 #include "models/advice/tile_plan.hpp"
+#include "models/advice/triton_shapes.hpp"
 #include "models/base/arithmetic.hpp"
 #include "models/queueing/what_if.hpp"
 
@@ -197,6 +198,29 @@ std::optional<Fault<FewLoadsInFlight>> find_few_loads_in_flight(const FindingCon
       {.demand = demand, .stall = "memory", .cost = LineCost::memory_wait, .change = change}};
 }
 
+std::optional<Fault<UnalignedInput>> find_unaligned_input(const FindingContext& context) {
+  const Workload& workload = context.workload;
+  const std::optional<TilePlan> plan = TilePlan::of(context);
+  const std::optional<double> width = plan && !transposes_input(context) ? bytes_per_load(context) : std::nullopt;
+  if (!width) return std::nullopt;
+  // One input's single elements make most of the requests, even if the other is copied 16 bytes at a time.
+  const Tiling& tiling = plan->tiling();
+  const double smaller_input_bytes = std::ranges::min(tiling.tile) * tiling.depth * tiling.element_bytes;
+  if (*width > 2 * tiling.element_bytes || 2 * *width >= kWidestLoadBytes ||
+      smaller_input_bytes < kWidestLoadBytes * workload.needs.threads)
+    return std::nullopt;
+
+  const double kept = *width / kWidestLoadBytes;
+  const std::optional<Fault<WastedSectors>> scattered = wasted_sectors(context);
+  Demand demand = scattered ? scattered->fix.demand : context.demand();
+  for (const Unit unit : {Unit::issue, Unit::integer, Unit::l1_shared}) demand.busy_us[unit] *= kept;
+  widen_loads(context, demand, 1 / kept);
+  scale_memory_wait(demand, kept);
+  scale_execution(demand, kept);
+  return Fault<UnalignedInput>{
+      {}, {.demand = demand, .stall = "memory", .cost = LineCost::memory_wait, .comes_first = true}};
+}
+
 std::optional<Fault<WastedSectors>> find_misalignment(const FindingContext& context) {
   const auto fault = wasted_sectors(context);
   // A warp that covers two rows of its block, and reads one value for each, needs both sectors.
@@ -205,8 +229,10 @@ std::optional<Fault<WastedSectors>> find_misalignment(const FindingContext& cont
 }
 
 std::optional<Fault<WastedSectors>> find_scattered_access(const FindingContext& context) {
-  const auto fault = wasted_sectors(context);
-  return fault && !wastes_one_sector(fault->figures) && !transposes_input(context) ? fault : std::nullopt;
+  auto fault = wasted_sectors(context);
+  if (!fault || wastes_one_sector(fault->figures)) return std::nullopt;
+  fault->fix.change = with_square_tile(context.workload);
+  return fault;
 }
 
 std::optional<BankConflicts> bank_conflicts_in(const Counters& counters) {
@@ -241,8 +267,12 @@ std::optional<Fault<BankConflicts>> find_bank_conflicts(const FindingContext& co
   // Matrix loads need rows that are aligned to 16 bytes.
   if (conflicts->loads_matrices) change.pad_bytes = static_cast<int>(kWidestLoadBytes);
   if (author_of(context.workload.observation) == Author::triton) change = {};  // It lays out shared memory itself.
-  return Fault<BankConflicts>{
-      *conflicts, {.demand = demand, .stall = "short_memory", .cost = LineCost::bank_conflicts, .change = change}};
+  return Fault<BankConflicts>{*conflicts,
+                              {.demand = demand,
+                               .stall = "short_memory",
+                               .cost = LineCost::bank_conflicts,
+                               .change = change,
+                               .comes_first = conflicts->transposes_input}};
 }
 
 std::optional<Fault<ConstantsByLane>> find_constants_by_lane(const FindingContext& context) {

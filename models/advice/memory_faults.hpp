@@ -10,6 +10,10 @@ struct FewLoadsInFlight {
 };
 std::optional<Fault<FewLoadsInFlight>> find_few_loads_in_flight(const FindingContext& context);
 
+// Triton fetches a product's input ahead only if it can prove its rows aligned. Otherwise it loads single elements.
+struct UnalignedInput {};
+std::optional<Fault<UnalignedInput>> find_unaligned_input(const FindingContext& context);
+
 // The sectors of one warp's request: a load's or a store's, whichever wastes more.
 struct WastedSectors {
   bool by_stores;

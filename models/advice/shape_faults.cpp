@@ -5,6 +5,7 @@
 #include "models/advice/authors.hpp"
 #include "models/advice/tile_plan.hpp"
 #include "models/advice/tiling_faults.hpp"
+#include "models/advice/triton_shapes.hpp"
 #include "models/base/arithmetic.hpp"
 
 namespace warpbound {
@@ -19,6 +20,29 @@ std::optional<int> smallest_split(const FindingContext& context, const Fix& full
     if (speedup_of(context, {regridded(full.demand, split * workload.blocks)}) >= wanted) return split;
   }
   return std::nullopt;
+}
+
+// Triton's threads take more of a larger tile, and load it together. Those that had no element of their own get one.
+Fault<ShortBlocks> with_fuller_programs(const FindingContext& context) {
+  constexpr int most_factor = 32;
+  const Workload& workload = context.workload;
+  const double elements = elements_per_thread(workload);
+  const double element_bytes = workload.observation.tiling.value_or(Tiling{}).element_bytes;
+  std::optional<Fault<ShortBlocks>> best;
+  for (int factor = 2; factor <= most_factor; factor *= 2) {
+    Demand demand = regridded(context.demand(), divide_up(workload.blocks, factor));
+    const auto loads = [&](double each) { return std::ceil(each * element_bytes / kWidestLoadBytes); };
+    const double kept_loads = loads(factor * elements) / loads(elements) / factor;
+    const double kept = std::ceil(factor * elements) / std::ceil(elements) / factor;
+    demand.scale_sm_units((kept + kept_loads) / 2);
+    scale_execution(demand, (kept + kept_loads) / 2);
+    scale_memory_wait(demand, 1.0 / factor);
+    widen_loads(context, demand, factor * std::min(1.0, elements * factor));
+    const Fix fix{.demand = demand, .change = with_more_for_each_block(workload, factor)};
+    if (best && speedup_of(context, fix) < kWorthwhileSpeedup * speedup_of(context, best->fix)) break;
+    best = {{workload.needs.threads, factor, false}, fix};
+  }
+  return best.value();
 }
 
 // Each part of a split product writes its tile as FP32 sums, and something reads them again to add them up.
@@ -88,6 +112,7 @@ std::optional<Fault<ShortBlocks>> find_short_blocks(const FindingContext& contex
   constexpr int items_per_thread = 4;
   const Workload& workload = context.workload;
   if (context.assessment.bottleneck.limiter != Limiter::block_launch) return std::nullopt;
+  if (elements_per_thread(workload) > 0) return with_fuller_programs(context);
   const int factor =
       std::min(roomy_block, workload.observation.resources.max_threads.value_or(roomy_block)) / workload.needs.threads;
   const int merged_blocks_per_sm =

@@ -3,44 +3,32 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
-#include "models/advice/authors.hpp"
 #include "models/advice/floor.hpp"
+#include "models/advice/kernel_kind.hpp"
+#include "models/advice/triton_shapes.hpp"
 #include "models/base/arithmetic.hpp"
 
 namespace warpbound {
 namespace {
 
-constexpr int kUsualWarps = 4;
 constexpr int kLeastSide = 16;  // of a product in Triton
 
 // The FP32 results that stay in registers.
 double sums_of(const Tiling& tiling) {
   const double rows = tiling.tile[0], columns = tiling.tile[1];
-  return rows * (tiling.is_chained ? columns + tiling.depth : tiling.products * columns);
+  return rows * tiling.products * (tiling.is_chained ? (columns + tiling.depth) / 2 : columns);
 }
 
 // Attention keeps its rows, and streams two tiles of the columns.
 double stage_bytes_of(const Tiling& tiling) {
-  const double streamed_rows = tiling.is_chained ? 0 : tiling.tile[0];
-  return (streamed_rows + static_cast<double>(tiling.products) * tiling.tile[1]) * tiling.depth * tiling.element_bytes;
+  const double columns = tiling.tile[1];
+  return (tiling.is_chained ? 2 * columns : tiling.tile[0] + tiling.products * columns) * tiling.depth *
+         tiling.element_bytes;
 }
 
 double multiplies_of(const Tiling& tiling) {
   return static_cast<double>(tiling.tile[0]) * tiling.tile[1] * tiling.depth;
-}
-
-// A program that reduces, and has no loop, has its whole row in the tile already.
-bool spans_a_row(const Workload& workload) {
-  const Counters& counters = workload.counters();
-  return workload.needs.shared_bytes() > 0 &&
-         counters.or_zero(Counter::global_load_requests) < kLoadsOfALoop * workload.warps();
-}
-
-template <class Value>
-std::optional<Value> if_other(const Value& value, const Value& before) {
-  return value != before ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -67,7 +55,9 @@ std::optional<TilePlan> TilePlan::of(const FindingContext& context) {
 double TilePlan::shared_bytes() const {
   // A persistent kernel stores one tile while it loads the next, so that tile cannot borrow the stages' room.
   const auto planned = [&](const Tiling& tiling) {
-    const int kept_columns = tiling.is_chained ? tiling.depth : is_persistent(*workload_) ? tiling.tile[1] : 0;
+    const int kept_columns = tiling.is_chained           ? tiling.depth * tiling.products / 2
+                             : is_persistent(*workload_) ? tiling.tile[1]
+                                                         : 0;
     return tiling.stages.value_or(1) * stage_bytes_of(tiling) +
            static_cast<double>(tiling.tile[0]) * kept_columns * tiling.element_bytes;
   };
@@ -95,14 +85,16 @@ double TilePlan::stages_needed() const {
 }
 
 std::optional<TilePlan> TilePlan::with_stages_from(int fewest) const {
+  // A warp waits for its softmax, and before Hopper for its products, so a scheduler needs another one meanwhile.
+  const bool needs_other_warps =
+      tiling_.is_chained || compute_capability(workload_->profile.arch) < kFirstWithWarpGroupProducts;
   std::optional<TilePlan> best;
   TilePlan plan = *this;
   for (plan.tiling_.stages = fewest; plan.blocks_per_sm() > 0; plan.tiling_.stages = plan.stages() + 1) {
-    // Attention overlaps its softmax with its products only while a scheduler has another warp.
     const auto has_lone_warps = [](const TilePlan& one) {
       return one.blocks_per_sm() * one.warps_ <= kSchedulersPerSm;
     };
-    if (tiling_.is_chained && best && has_lone_warps(plan) && !has_lone_warps(*best)) break;
+    if (needs_other_warps && best && has_lone_warps(plan) && !has_lone_warps(*best)) break;
     best = plan;
     if (plan.stages() >= plan.stages_needed()) break;
   }
@@ -117,6 +109,9 @@ std::optional<TilePlan> TilePlan::with_warps_and_stages() const {
   if (2 * sums > workload_->profile.limits().registers_per_sm) return std::nullopt;
   const auto warps = static_cast<unsigned>(std::ceil(sums / most_sums / kWarpSize));
   plan.warps_ = std::max(kUsualWarps, static_cast<int>(std::bit_ceil(warps)));
+  // Attention shares out only its rows, so further warps would repeat the others' work.
+  if (tiling_.is_chained) plan.warps_ = std::min(plan.warps_, std::max(kUsualWarps, tiling_.tile[0] / kLeastSide));
+  if (plan.overflows_registers()) return std::nullopt;
   return plan.with_stages_from(2);
 }
 
@@ -143,7 +138,12 @@ std::optional<TilePlan> TilePlan::deepened() const {
 }
 
 std::optional<TilePlan> TilePlan::with_more_stages() const {
-  return stages() < stages_needed() ? with_stages_from(stages() + 1) : std::nullopt;
+  const std::optional<TilePlan> plan = stages() < stages_needed() ? with_stages_from(stages() + 1) : std::nullopt;
+  // A short loop spends much of its time filling its stages and storing its sums, which only another block can hide.
+  constexpr double rounds_per_stage = 3;
+  const bool is_left_alone = plan && plan->blocks_per_sm() == 1 && blocks_per_sm() > 1 &&
+                             workload_->blocks > workload_->device.sms && rounds_ < rounds_per_stage * plan->stages();
+  return is_left_alone ? std::nullopt : plan;
 }
 
 std::optional<TilePlan> TilePlan::with_room_for(int blocks) const {
@@ -173,34 +173,6 @@ Suggestion TilePlan::change() const {
           .tile_depth = if_other(tiling_.depth, own_.depth),
           .num_warps = if_other(warps_, workload_->needs.warps()),
           .num_stages = if_other(stages(), own_.stages.value_or(1))};
-}
-
-Suggestion with_more_for_each_block(const Workload& workload, int factor) {
-  std::vector<int> tile = workload.observation.tiling.value_or(Tiling{}).tile;
-  if (factor <= 1) return {};
-  if (tile.empty() || spans_a_row(workload) || tile.back() > kLargestTile / factor) return {.work_factor = factor};
-  tile.back() *= factor;
-  return {.tile = tile};
-}
-
-bool loads_one_at_a_time(const Workload& workload, double bytes_per_load) {
-  const Tiling tiling = workload.observation.tiling.value_or(Tiling{});
-  if (tiling.tile.empty()) return false;
-  // A product's operands are always wide enough. So are a thread's elements of another tile, if it has several.
-  const double each =
-      std::accumulate(tiling.tile.begin(), tiling.tile.end(), 1.0, std::multiplies()) / workload.needs.threads;
-  return bytes_per_load <= tiling.element_bytes && (tiling.products > 0 || each >= 2);
-}
-
-Suggestion with_wider_loads(const Workload& workload, double wider) {
-  if (author_of(workload.observation) != Author::triton) return {.load_bytes = static_cast<int>(kWidestLoadBytes)};
-  if (loads_one_at_a_time(workload, kWidestLoadBytes / wider)) return {};
-  const auto factor = static_cast<int>(std::exp2(std::round(std::log2(std::max(1.0, wider)))));
-  const int warps = workload.needs.warps();
-  const int fewer = std::clamp(spans_a_row(workload) ? warps : warps / kUsualWarps, 1, factor);
-  Suggestion change = with_more_for_each_block(workload, factor / fewer);
-  change.num_warps = if_other(warps / fewer, warps);
-  return change;
 }
 
 }  // namespace warpbound

@@ -52,13 +52,4 @@ class TilePlan {
   double rounds_;        // of a block, with that tile
 };
 
-// Whether Triton loads single elements although the tile allows more, as it must where it cannot prove their alignment.
-bool loads_one_at_a_time(const Workload& workload, double bytes_per_load);
-
-// The change that makes each thread load `factor` times as many bytes at once, up to 16.
-Suggestion with_wider_loads(const Workload& workload, double factor);
-
-// The change that gives each of its blocks `factor` times the work. It has a tile where that is known.
-Suggestion with_more_for_each_block(const Workload& workload, int factor);
-
 }  // namespace warpbound

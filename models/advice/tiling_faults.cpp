@@ -7,6 +7,7 @@
 #include "models/advice/floor.hpp"
 #include "models/advice/kernel_kind.hpp"
 #include "models/advice/tile_plan.hpp"
+#include "models/advice/triton_shapes.hpp"
 #include "models/queueing/what_if.hpp"
 
 namespace warpbound {
@@ -41,7 +42,12 @@ Demand with_tile(const FindingContext& context, double growth, double kept) {
   demand.busy_us[Unit::issue] = std::lerp(computing_us, issue_us, kept);
   demand.busy_us[Unit::fp32] =
       std::lerp(std::min(fp32_us, demand.busy_us[Unit::fp32]), demand.busy_us[Unit::fp32], kept);
-  for (const Unit unit : {Unit::l2, Unit::l1_shared, Unit::integer}) demand.busy_us[unit] *= kept;
+  for (const Unit unit : {Unit::l1_shared, Unit::integer}) demand.busy_us[unit] *= kept;
+  if (only_converts_inputs(context)) demand.busy_us[Unit::special] *= kept;
+  // The results stay as many, which matters where the parts of a split sum are added by atomics.
+  const double adding_us = context.counters().or_zero(Counter::hottest_l2_atomic_busy) * context.estimate.time_us /
+                           kAtomicsFullAtSeveralAddresses;
+  demand.busy_us[Unit::l2] = std::lerp(std::min(adding_us, demand.busy_us[Unit::l2]), demand.busy_us[Unit::l2], kept);
   demand.interference = 1;
   // A thread's part of a round takes longer, in step with the values that it loads.
   scale_execution(demand, std::sqrt(growth));
@@ -59,6 +65,8 @@ std::optional<Fix> with_tile_grown(const FindingContext& context, double growth)
     if (!plan) return std::nullopt;
     Demand demand = with_tile(context, growth, plan->traffic());
     demand.warps_per_block = plan->warps();
+    demand.busy_us[Unit::tensor] *= tensor_rate_share(workload, own->tiling(), own->warps()) /
+                                    tensor_rate_share(workload, plan->tiling(), plan->warps());
     return Fix{.demand = demand, .blocks_per_sm = plan->blocks_per_sm(), .change = plan->change()};
   }
   // More threads may share the sums, so only the SM's registers bound them, and not a thread's.
@@ -88,12 +96,12 @@ std::optional<Fault<Rereading>> find_rereading(const FindingContext& context) {
   if (!multiplies_inputs(context) && !reads_neighbours(context, level)) return std::nullopt;
   // A kernel with no tile at all, or one that feeds the tensor pipe, waits for its loads before any level is full.
   constexpr double untiled_passes = 256;
+  const bool is_planned = TilePlan::of(context).has_value();
   const bool waits_first =
-      uses_tensor_pipe(counters) || (times >= untiled_passes && workload.needs.shared_bytes() == 0);
+      uses_tensor_pipe(counters) || is_planned || (times >= untiled_passes && workload.needs.shared_bytes() == 0);
   if (times < kManyPasses || !(busy[level] >= holds_it_back || waits_first)) return std::nullopt;
 
   std::optional<Fault<Rereading>> best;
-  const bool is_planned = TilePlan::of(context).has_value();
   double wanted = is_planned ? kWorthwhileSpeedup : kWorthARewrite;
   const int most_in_one_step = is_planned ? 64 : workload.needs.tensor_memory ? 2 : 16;
   for (int growth = 2; growth <= most_in_one_step && workload.needs.registers > 0; growth *= 2) {
@@ -123,7 +131,8 @@ std::optional<IdleTensorCores> find_idle_tensor_cores(const FindingContext& cont
   const bool is_product = multiplies_inputs(context) && passes_of(context).l2 >= kManyPasses &&
                           multiply_adds >= long_sums * stored_words &&
                           multiply_adds >= nearly_all * counters.sum({fp32_fma, fp32_add, fp32_mul}).value_or(1);
-  if (!is_product || leans_on_local_memory(context) || uses_tensor_pipe(counters) || times_faster < much_faster)
+  if (!is_product || leans_on_local_memory(context) || uses_tensor_pipe(counters) || multiplies_matrices(context) ||
+      times_faster < much_faster)
     return std::nullopt;
   const int capability = compute_capability(context.workload.profile.arch);
   return IdleTensorCores{times_faster, capability >= 80, capability >= kFirstWithWarpGroupProducts};
@@ -225,10 +234,31 @@ std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& 
                                 .change = with_wider_loads(context.workload, factor)}};
 }
 
+std::optional<Fault<SpareThreads>> find_spare_threads(const FindingContext& context) {
+  const Workload& workload = context.workload;
+  const double elements = elements_per_thread(workload);
+  if (elements <= 0 || elements >= 1 || has_dot(workload) || workload.needs.warps() == 1) return std::nullopt;
+  const double bytes = elements * workload.observation.tiling.value_or(Tiling{}).element_bytes;
+  const int warps = std::max(1, static_cast<int>(workload.needs.warps() * bytes / kWidestLoadBytes));
+  // Only the repeated work is sure to go.
+  const double kept = std::max(elements, static_cast<double>(warps) / workload.needs.warps());
+  Demand demand = context.demand();
+  demand.scale_sm_units(kept);
+  demand.warps_per_block = warps;
+  return Fault<SpareThreads>{{std::llround(elements * workload.needs.threads), workload.needs.threads},
+                             {.demand = demand,
+                              .blocks_per_sm = blocks_per_sm_with(workload, {.threads = warps * kWarpSize}),
+                              .change = {.num_warps = warps}}};
+}
+
 std::optional<Fault<ShallowTiles>> find_shallow_tiles(const FindingContext& context) {
   const std::optional<TilePlan> own = TilePlan::of(context);
   const std::optional<TilePlan> plan = own ? own->deepened() : std::nullopt;
   if (!plan) return std::nullopt;
+  // Before Hopper half a line is enough, and a deeper tile would take the room of stages or of another block.
+  const int row_bytes = own->tiling().depth * own->tiling().element_bytes;
+  if (compute_capability(context.workload.profile.arch) < kFirstWithWarpGroupProducts && 2 * row_bytes >= kLineBytes)
+    return std::nullopt;
   // Rounds become fewer, and with them barriers, addresses and waits. L2 gets fewer requests for the same bytes.
   const double kept = static_cast<double>(own->tiling().depth) / plan->tiling().depth;
   Demand demand = context.demand();
@@ -241,7 +271,7 @@ std::optional<Fault<ShallowTiles>> find_shallow_tiles(const FindingContext& cont
   scale_memory_wait(demand, kept);
   scale_execution(demand, kept);
   demand.warps_per_block = plan->warps();
-  return Fault<ShallowTiles>{{own->tiling().depth * own->tiling().element_bytes},
+  return Fault<ShallowTiles>{{row_bytes},
                              {.demand = demand,
                               .stall = "memory",
                               .blocks_per_sm = plan->blocks_per_sm(),

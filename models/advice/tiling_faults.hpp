@@ -42,6 +42,13 @@ struct ThinIterations {
 };
 std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& context);
 
+// A Triton program with more threads than its tile has elements.
+struct SpareThreads {
+  std::int64_t elements;
+  int threads;
+};
+std::optional<Fault<SpareThreads>> find_spare_threads(const FindingContext& context);
+
 struct ShallowTiles {
   int row_bytes;  // of one stage
 };

@@ -122,6 +122,11 @@ Advice for_few_loads(FewLoadsInFlight few) {
           "neighbours."};
 }
 
+Advice for_unaligned_input(UnalignedInput) {
+  return {"An input of the product is loaded element by element, and so not fetched ahead.", "",
+          "Pad its sizes and strides to multiples of 16, and let its last axis be contiguous."};
+}
+
 std::string waste_text(WastedSectors waste) {
   return concat("A warp's ", waste.by_stores ? "store" : "load", " touches ", number_text(waste.touched),
                 " sectors where ", number_text(waste.needed), " would do.");
@@ -137,7 +142,8 @@ Advice for_scattered_access(WastedSectors waste) {
           waste.fills_padded_rows ? "cp.async does that into padded rows: swizzle the tile instead of padding it."
           : waste.is_bulk         ? "Widen the rows of the tensor map's box, to 128 bytes with a swizzle."
                                   : "Let neighbouring threads access neighbouring addresses.",
-          "Let the tile's last axis run along the tensor's contiguous one, with sizes that are multiples of 16.",
+          "Let neighbours on the tile's last axis be neighbours in memory, and pad sizes, strides and the bounds of "
+          "masks to multiples of 16.",
           "Keep the tensor in the layout in which it is walked, with rows that are multiples of 16 bytes; or sort the "
           "indices."};
 }
@@ -177,7 +183,7 @@ Advice for_local_memory(LocalMemory local) {
               ? concat("The kernel spills ", plural(local.spilled_bytes, "byte"), ": allow it more registers.")
           : local.is_indexed ? "Move the array to shared memory, with a column for each thread."
                              : "Index arrays with constants, move them to shared memory, or allow more registers.",
-          "The tile does not fit in registers: make it smaller, or raise num_warps."};
+          "The tile does not fit in registers: make it smaller, and loop over the rest."};
 }
 
 Advice for_thrashing(Thrashing thrashing) {
@@ -194,9 +200,9 @@ Advice for_divergence(Divergence divergence) {
           "Make neighbouring threads take the same branches."};
 }
 
-Advice for_barriers(BarrierWaits waits) {
+Advice for_barriers(BarrierWaits waits, const Workload& workload) {
   const std::string fact = concat("Warps spend ", percent_text(waits.share_of_time), " of their time at barriers");
-  const char* const in_triton = "Try fewer num_warps, or more num_stages.";
+  const char* const in_triton = has_dot(workload) ? "Try fewer num_warps, or more num_stages." : "Try fewer num_warps.";
   if (!waits.is_tree) return {fact + ".", "Use warp shuffles, double buffering or smaller blocks.", in_triton};
   return {fact + ", in a reduction through shared memory.",
           "Reduce each warp with shuffles, and then the warps' results after one barrier.", in_triton, "",
@@ -309,6 +315,11 @@ Advice for_thin_iterations(ThinIterations loop) {
           "Use a larger tile or fewer num_warps, so that each thread loads 16 bytes.", "", kSumsReordered};
 }
 
+Advice for_spare_threads(SpareThreads spare) {
+  return {concat("The tile has ", plural(spare.elements, "element"), " for ", count_text(spare.threads),
+                 " threads, which repeat each other's work.")};
+}
+
 Advice for_shallow_tiles(ShallowTiles tiles) {
   return {concat("Each round of the loop takes only ", tiles.row_bytes,
                  " bytes of a row, and pays for a barrier and a wait.")};
@@ -336,6 +347,7 @@ const std::vector<AdviceRule>& advice_rules() {
       rule(FindingId::block_launch, latency, run, find_short_blocks, for_short_blocks),
       rule(FindingId::block_size, sm, shape, find_partial_warps, for_partial_warps),
       rule(FindingId::bytes_in_flight, latency, run, find_few_loads_in_flight, for_few_loads),
+      rule(FindingId::misaligned, std::nullopt, run, find_unaligned_input, for_unaligned_input),
       rule(FindingId::misaligned, memory_system, run, find_misalignment, for_misalignment),
       rule(FindingId::uncoalesced, memory_system, run, find_scattered_access, for_scattered_access),
       rule(FindingId::bank_conflicts, sm, run, find_bank_conflicts, for_bank_conflicts),
@@ -355,6 +367,7 @@ const std::vector<AdviceRule>& advice_rules() {
       rule(FindingId::reuse, memory_system, run, find_rereading, for_rereading),
       rule(FindingId::pipeline_depth, latency, run, find_shallow_pipeline, for_shallow_pipeline),
       rule(FindingId::work_per_thread, sm, run, find_thin_iterations, for_thin_iterations),
+      rule(FindingId::work_per_thread, sm, shape, find_spare_threads, for_spare_threads),
       rule(FindingId::work_per_thread, sm, run, find_shallow_tiles, for_shallow_tiles),
       rule(FindingId::occupancy, latency, shape, find_low_occupancy, for_occupancy),
   };

@@ -546,6 +546,8 @@ class Tiling(Record):
     depth: int
     element_bytes: int
     is_chained: bool
+    reduces: bool | None
+    grid_axes: int | None
 
 
 class Outputs(Record):

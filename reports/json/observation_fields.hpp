@@ -33,6 +33,8 @@ void fields(auto& field, Tiling& value) {
   WARPBOUND_FIELD(depth);
   WARPBOUND_FIELD(element_bytes);
   WARPBOUND_FIELD(is_chained);
+  field.added("reduces", value.reduces);
+  field.added("grid_axes", value.grid_axes);
 }
 
 void fields(auto& field, LaunchShape& value) {

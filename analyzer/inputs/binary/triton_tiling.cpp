@@ -1,5 +1,6 @@
 #include "analyzer/inputs/binary/triton_tiling.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <set>
@@ -43,43 +44,58 @@ std::vector<std::string_view> values_in(std::string_view line) {
 
 Tiling tiling_of(const std::vector<Dot>& products) {
   const Dot& first = products.front();
-  const Dot& last = products.back();
+  const auto continues_first = [&](const Dot& later) {
+    return later.takes_a_result && later.rows == first.rows && later.depth == first.columns &&
+           later.columns == first.depth;
+  };
   return {.tile = {first.rows, first.columns},
           .products = static_cast<int>(products.size()),
           .depth = first.depth,
           .element_bytes = first.element_bytes,
-          .is_chained = products.size() == 2 && last.takes_a_result && last.rows == first.rows &&
-                        last.depth == first.columns && last.columns == first.depth};
+          .is_chained = 2 * std::ranges::count_if(products, continues_first) == std::ssize(products)};
 }
 
 }  // namespace
 
 Tiling tiling_in_ttir(std::string_view ttir) {
-  std::vector<Dot> products;
+  // Causal attention has the same products in two loops, one after the other.
+  std::vector<std::vector<Dot>> loops(1);
   Tiling loaded;
+  bool reduces = false;
+  int grid_axes = 0;
   std::set<std::string_view> from_products;  // the values that depend on a product's result
   for (const std::string_view whole : split(ttir, '\n')) {
     // Attributes have types of their own, as with a product of FP8 or a load that checks its bounds.
     const std::string line = regex_replace<R"(\{[^{}]*+\})">(whole, "");
     const std::vector<std::string_view> values = values_in(whole);
+    if (contains(line, "scf.for ")) loops.emplace_back();
+    reduces |= contains(line, "\"tt.reduce\"") || contains(line, "\"tt.scan\"");
+    if (const auto id = regex_search<R"(= tt\.get_program_id ([xyz]))">(line))
+      grid_axes = std::max(grid_axes, id[1][0] - 'x' + 1);
     const auto is_from_product = [&](std::string_view value) { return from_products.contains(value); };
     const auto dot = regex_search<
         R"(^[^=]*+= tt\.dot [^:]*+: tensor<([1-9]\d{0,3}x[1-9]\d{0,3})x(\w++)> \* tensor<\d++x([1-9]\d{0,3})x\w++>)">(
         line);
     if (dot && values.size() > 1) {
       const std::vector<int> left = shape_of(dot[1]);
-      products.push_back({left[0], shape_of(dot[3])[0], left[1], bytes_of_element(dot[2]), is_from_product(values[1])});
+      loops.back().push_back(
+          {left[0], shape_of(dot[3])[0], left[1], bytes_of_element(dot[2]), is_from_product(values[1])});
     } else if (
         const auto load = regex_search<
             R"(^[^=]*+= tt\.(?:descriptor_)?load [^<]*+<(?:tensor<)?([1-9]\d{0,6}(?:x[1-9]\d{0,6}){0,4})x(?:!tt\.ptr<)?([a-z]\w*+))">(
             line)) {
-      if (volume_of(shape_of(load[1])) > volume_of(loaded.tile))
+      const auto size_of = [](const std::vector<int>& shape) { return std::pair(volume_of(shape), shape.size()); };
+      if (size_of(shape_of(load[1])) > size_of(loaded.tile))
         loaded = {.tile = shape_of(load[1]), .element_bytes = bytes_of_element(load[2])};
     }
     if (!values.empty() && (dot || std::any_of(values.begin() + 1, values.end(), is_from_product)))
       from_products.insert(values.front());
   }
-  return products.empty() ? loaded : tiling_of(products);
+  const std::vector<Dot>& products = *std::ranges::max_element(loops, {}, &std::vector<Dot>::size);
+  Tiling tiling = products.empty() ? loaded : tiling_of(products);
+  tiling.reduces = reduces;
+  tiling.grid_axes = grid_axes;
+  return tiling;
 }
 
 Tiling tiling_in_ptx(std::string_view ptx, int warps, int stages, std::int64_t shared_bytes) {

@@ -41,10 +41,12 @@ struct Tiling {
   std::optional<int> stages;
   // The rows and columns of its first product's result; without a product, the shape of its largest load.
   std::vector<int> tile;
-  int products = 0;
+  int products = 0;         // in one loop
   int depth = 0;            // of the first product
   int element_bytes = 0;    // of its inputs, or of that load
   bool is_chained = false;  // True if a second product takes the first one's result, as in attention.
+  bool reduces = false;     // or scans
+  int grid_axes = 0;        // up to the last one whose program id it reads; 0 if that is not known
 };
 
 // How a launch's outputs differ from those that its program got. All are 0 if they have the same bits.

@@ -35,6 +35,23 @@ TEST(TritonTiling, WithoutAProductTheTileIsTheLargestLoad) {
   EXPECT_TRUE(tiling_in_ttir("%b = tt.load %p : tensor<99999999999x!tt.ptr<f32>>").tile.empty());
 }
 
+TEST(TritonTiling, TheProductsAreThoseOfOneLoop) {
+  const std::string loop =
+      "%r = scf.for %n = %lo to %hi step %c32_i32 {\n"
+      "  %s = tt.dot %q, %k, %z : tensor<64x128xf16> * tensor<128x32xf16> -> tensor<64x32xf32>\n"
+      "  %o = tt.dot %s, %v, %a : tensor<64x32xf16> * tensor<32x128xf16> -> tensor<64x128xf32>\n";
+  const Tiling causal = tiling_in_ttir(loop + "}\n" + loop);
+  EXPECT_EQ(causal.products, 2);
+  EXPECT_TRUE(causal.is_chained);
+}
+
+TEST(TritonTiling, ReductionsAndTheGridsAxesAreNoted) {
+  const std::string ids = "%i = tt.get_program_id y : i32\n%j = tt.get_program_id x : i32\n";
+  EXPECT_EQ(tiling_in_ttir(ids).grid_axes, 2);
+  EXPECT_FALSE(tiling_in_ttir(ids).reduces);
+  EXPECT_TRUE(tiling_in_ttir("%m = \"tt.reduce\"(%x) <{axis = 0 : i32}> ({\n").reduces);
+}
+
 TEST(TritonTiling, AttributesDoNotHideTheShapes) {
   const Tiling fp8 = tiling_in_ttir(
       "%c = tt.dot %a, %b, %z, inputPrecision = tf32 {maxNumImpreciseAcc = 1073741824 : i32} : "

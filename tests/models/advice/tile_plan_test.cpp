@@ -18,6 +18,11 @@ class Product {
         kRounds * 2 * rows * columns * depth / 4096 / workload_.device.sms / workload_.device.clock_mhz;
   }
 
+  Product& with_rounds(double rounds) {
+    workload_.blocks = std::llround(kRounds / rounds);
+    return *this;
+  }
+
   [[nodiscard]] TilePlan plan() const { return TilePlan::of({workload_, estimate_, {}}).value(); }
 
  private:
@@ -67,13 +72,9 @@ TEST(TilePlan, StagesThatAreNeededAreNotGivenUpForOccupancy) {
   EXPECT_EQ(Product(128, 128, 4, 10, 32).plan().with_room_for(2).value().change(), Suggestion{.num_stages = 7});
 }
 
-TEST(TilePlan, WiderLoadsComeFromFewerWarpsFirstAndThenFromALargerTile) {
-  Observation launch = sample::launched();
-  EXPECT_EQ(with_wider_loads(sample::workload_of(launch), 8), Suggestion{.load_bytes = 16});
-  launch.tiling = {.tile = {4096}, .element_bytes = 2};
-  EXPECT_EQ(with_wider_loads(sample::workload_of(launch), 8), Suggestion{});  // Only alignment is missing.
-  launch.tiling->tile = {256};
-  EXPECT_EQ(with_wider_loads(sample::workload_of(launch), 8), (Suggestion{.tile = {{1024}}, .num_warps = 4}));
+TEST(TilePlan, AShortLoopKeepsItsSecondBlockRatherThanMoreStages) {
+  EXPECT_TRUE(Product(128, 128, 8, 3).with_rounds(64).plan().with_more_stages());
+  EXPECT_FALSE(Product(128, 128, 8, 3).with_rounds(12).plan().with_more_stages());
 }
 
 }  // namespace

@@ -98,6 +98,12 @@ std::vector<Example> examples() {
          k.counters[l2_tag_busy] = 0.88;
          k.counters[local_load_sectors] = 1e-3 * k.counters.or_zero(global_load_sectors);
        }},
+      {"misaligned", "element by element", tiled_product(stall_memory),
+       [](Observation& k, Gpu&) {
+         k.tiling = {3, {128, 128}, 1, 64, 2};
+       }},
+      {"work_per_thread", "64 elements for 256 threads", saturating(issue_busy),
+       [](Observation& k, Gpu&) { k.tiling = {.tile = {64}, .element_bytes = 2}; }},
       {"local_memory", "spills 64 bytes", saturating(l2_tag_busy),
        [](Observation& k, Gpu&) {
          k.counters[local_load_sectors] = k.counters[global_load_sectors];
@@ -185,6 +191,15 @@ TEST(FindingTable, EachFindingFiresOnItsFaultWithItsFigures) {
     const bool is_advice = std::ranges::count(advice_rules(), id, &AdviceRule::id) > 0;
     EXPECT_EQ(finding.speedup > 1.0, is_advice) << example.id;
   }
+}
+
+TEST(FindingTable, AFaultThatChangesTheCompiledCodeIsGivenAlone) {
+  Observation launch = tiled_product(stall_memory);
+  launch.counters[l2_tag_busy] = 0.7;
+  launch.tiling = {3, {128, 128}, 1, 64, 2};
+  const std::vector<Finding> findings = sample::assessed(launch).findings;
+  EXPECT_EQ(findings.at(0).id, FindingId::misaligned);
+  EXPECT_EQ(std::ranges::count_if(findings, [](const Finding& each) { return each.speedup.has_value(); }), 1);
 }
 
 TEST(FindingTable, AFewCountersShowTheirFaultWithoutAGain) {
