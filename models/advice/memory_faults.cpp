@@ -209,6 +209,8 @@ std::optional<Fault<UnalignedInput>> find_unaligned_input(const FindingContext& 
   if (*width > 2 * tiling.element_bytes || 2 * *width >= kWidestLoadBytes ||
       smaller_input_bytes < kWidestLoadBytes * workload.needs.threads)
     return std::nullopt;
+  // Short rows are reason enough for narrow loads.
+  if (2 * tiling.depth * tiling.element_bytes < kLineBytes) return std::nullopt;
 
   const double kept = *width / kWidestLoadBytes;
   const std::optional<Fault<WastedSectors>> scattered = wasted_sectors(context);
