@@ -17,6 +17,8 @@ constexpr RemarkText kRemarkTexts[]{
      "The simulator does not cover {what} at {where}; it counts as one plain instruction."},
     {Remark::unknown_value_steers, Trust::weak,
      "The result of {what} at {where} is not known without a GPU, and an address or a branch depends on it."},
+    {Remark::unknown_value_chooses, Trust::partial,
+     "The result of {what} at {where} is not known without a GPU, and chooses among a few instructions of arithmetic."},
     {Remark::loop_cut, Trust::full, "The loop at {where} was cut short: the iterations that ran stand for the others.",
      false},
     {Remark::stores_skipped, Trust::partial,

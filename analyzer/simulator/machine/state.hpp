@@ -164,6 +164,7 @@ struct MemoryBarrier {
 enum class Remark {
   not_covered,
   unknown_value_steers,
+  unknown_value_chooses,
   loop_cut,
   stores_skipped,
   barrier_not_reached,

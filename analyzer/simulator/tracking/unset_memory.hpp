@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <set>
 #include <unordered_map>
 
 #include "analyzer/simulator/machine/global_memory.hpp"
@@ -17,7 +18,8 @@ class UnsetMemory {
   bool is_in_use = false;  // Nothing need be followed until such a value has been read.
   Unset current = 0;       // behind the instruction that is being executed; what it stores takes this on
   std::bitset<256> has_steered;
-  int unknown_from = 0;  // the instruction that gave the latest kUnknown
+  std::set<int> chosen_by_unknown;  // These instructions run or not, as a kUnknown decides.
+  int unknown_from = 0;             // the instruction that gave the latest kUnknown
 
   void load(const GlobalMemory& memory, int thread, Bits address, std::size_t bytes);
   void store(const GlobalMemory& memory, int thread, Bits address, std::size_t bytes);

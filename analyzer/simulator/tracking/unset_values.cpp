@@ -19,6 +19,34 @@ void remark_if_unset(const Step& step, Slot slot, std::string_view decided) {
   step.block.remarks.try_emplace({Remark::unset_value_steers, sentence}, step.at);
 }
 
+// Returns where a branch's ways meet again, if they are short and hold only arithmetic, as those within erff() do.
+std::optional<int> end_of_arithmetic(const Program& program, int branch) {
+  constexpr int longest = 32;
+  int end = branch + 1;
+  for (int at = branch; at < end; ++at) {
+    const Instruction& in = program.instructions[at];
+    if (in.role == Role::compute) continue;
+    if (in.role != Role::branch || !in.inputs.empty() || in.targets.front() <= at) return std::nullopt;
+    end = std::max(end, in.targets.front());
+    if (end > branch + longest) return std::nullopt;
+  }
+  return end;
+}
+
+// Either way takes about as long, so only its results are in doubt. Returns false for any other branch.
+bool follow_choice(const Step& step) {
+  const std::optional<int> end = end_of_arithmetic(step.block.program, step.at);
+  if (!end) return false;
+  step.block.remark(Remark::unknown_value_chooses, step.block.unset.unknown_from);
+  for (int at = step.at + 1; at < *end; ++at) {
+    step.block.unset.chosen_by_unknown.insert(at);
+    for (const Slot& output : step.block.program.instructions[at].outputs) {
+      if (output.is_register()) step.frame.unset(output.index) = kUnknown;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void follow_unset_inputs(const Step& step) {
@@ -26,7 +54,8 @@ void follow_unset_inputs(const Step& step) {
   Unset& current = step.block.unset.current;
   current = unset_in(step, in.guard);
   for (const Slot& input : in.inputs) current = std::max(current, unset_in(step, input));
-  if (in.role == Role::compute) return;
+  if (step.block.unset.chosen_by_unknown.contains(step.at)) current = kUnknown;
+  if (in.role == Role::compute || (unset_in(step, in.guard) == kUnknown && follow_choice(step))) return;
   remark_if_unset(step, in.guard, "a branch");
   if (step.mask == 0) return;
   for (const Address& address : in.addresses) remark_if_unset(step, address.base, "an address");

@@ -110,6 +110,19 @@ TEST(BadKernels, NothingIsSkippedSilently) {
   expect_trust({"mov.u32 %r1, %clock; st.global.u32 [%a], %r1;"}, Trust::full, "");
 }
 
+TEST(BadKernels, AnUnknownValueMayChooseAmongArithmeticButThenSpreadsToItsResults) {
+  const auto skipping = [](const std::string& test, const std::string& code) {
+    return concat("mov.u32 %r1, %clock; mov.u32 %r2, 0; setp.", test, ".u32 %p1, %r1, 7; @%p1 bra JOIN;", code,
+                  "JOIN:");
+  };
+  for (const char* test : {"eq", "ne"}) {
+    const std::string choice = skipping(test, "mov.u32 %r2, 1;");
+    expect_trust({choice + "st.global.u32 [%a], %r2;"}, Trust::partial, "chooses among a few instructions");
+    expect_trust({choice + load_at("%r2")}, Trust::weak, "an address or a branch depends on it");
+    expect_trust({skipping(test, "st.global.u32 [%a], 1;")}, Trust::weak, "an address or a branch depends on it");
+  }
+}
+
 TEST(BadKernels, TritonsClampAndBlackwellsExtremesAreComputed) {
   for (const auto& [code, result] : {std::pair{"min.xorsign.abs.f32 %r2, -7.0, 2.0;", "-2.0"},
                                      {"max.xorsign.abs.f32 %r2, -7.0, -2.0;", "7.0"},
