@@ -3,6 +3,7 @@
 
 #include "models/base/number_text.hpp"
 #include "models/base/strings.hpp"
+#include "models/kernels/kernel_identity.hpp"
 #include "reports/labels.hpp"
 #include "reports/program_labels.hpp"
 #include "reports/text/text_report.hpp"
@@ -154,7 +155,15 @@ std::optional<Row> busiest_line(const KernelReport& kernel) {
              {shortened(trim(line->source.value_or("")), text_width), Ink::dim}};
 }
 
-void write_simulated(Page& page, const KernelRow& row) {
+// A program's copies may take so long that it gains little from any kernel. Its author still wants the kernel's cure.
+const Finding* unlisted_change(const ProgramSummary& program, const KernelReport& kernel) {
+  const std::vector<Finding>& findings = kernel.assessment.findings;
+  const auto first = std::ranges::find_if(findings, [](const Finding& finding) { return finding.speedup.has_value(); });
+  const bool is_listed = std::ranges::count(program.findings, kernel_label(kernel.observation), &Finding::kernel) > 0;
+  return first != findings.end() && !is_listed ? &*first : nullptr;
+}
+
+void write_simulated(Page& page, const ProgramSummary& program, const KernelRow& row) {
   constexpr double worth_a_line = 0.05;
   const Observation& observation = row.kernel->observation;
   if (!observation.simulation || observation.error) return;
@@ -168,6 +177,10 @@ void write_simulated(Page& page, const KernelRow& row) {
              floor ? "   " + *floor : "",
              {gaps.empty() ? "" : "   low confidence", Ink::yellow}});
   if (line) page.table({*line}, "lll");
+  if (const Finding* change = line ? unlisted_change(program, *row.kernel) : nullptr) {
+    page.paragraph(concat(speedup_text(change->speedup.value_or(1)), " for this kernel: ", change->message),
+                   {"  Change      ", Ink::dim});
+  }
   for (const std::string& gap : gaps) page.paragraph(gap, {"  check  ", Ink::yellow});
 }
 
@@ -211,7 +224,7 @@ void write_program(Page& page, const Run& run, const std::vector<const KernelRep
   write_top_kernels(page, top, kernels.size(), program.step.has_value());
   if (!verbose) {
     for (const KernelRow& row : top) write_lines_and_experiments(page, row);
-    for (const KernelRow& row : top) write_simulated(page, row);
+    for (const KernelRow& row : top) write_simulated(page, program, row);
   }
   page.gap();
   if (program.lines.empty()) write_changes(page, program);

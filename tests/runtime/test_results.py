@@ -54,3 +54,20 @@ class Results(ProgramTest):
 
     def test_attributes_and_errors(self):
         self.assertEqual(self.launches_of("calls"), {"clear": 1})
+
+    def test_a_kernels_change_is_shown_although_a_copy_takes_all_the_time(self):
+        self.write("app.cu", """#include <vector>
+            __global__ void first_column(const float* rows, float* column) {
+              const int i = blockIdx.x * blockDim.x + threadIdx.x;
+              column[i] = rows[4 * i];
+            }
+            int main() {
+              std::vector<float> host(64 << 20);
+              float *rows, *column;
+              cudaMalloc(&rows, 256 << 20), cudaMalloc(&column, 64 << 20);
+              cudaMemcpy(rows, host.data(), 256 << 20, cudaMemcpyHostToDevice);
+              first_column<<<1 << 19, 32>>>(rows, column);
+            }""")
+        text = self.text("profile", "--no-gpu", "app.cu")
+        self.assertRegex(text, r"Change [\d.]+x for this kernel: Blocks end sooner")
+        self.assertNotIn("first_column: ", text)
