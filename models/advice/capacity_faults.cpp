@@ -95,7 +95,11 @@ std::optional<Fault<LocalMemory>> find_local_memory(const FindingContext& contex
   return Fault<LocalMemory>{
       {1 - kept, spilled, is_indexed, has_all_registers(workload),
        counters.has(local_load_sectors) || counters.has(local_store_sectors), copies_argument, overflows},
-      {.demand = demand, .stall = "memory", .cost = LineCost::local_sectors, .change = change_for_spills(context)}};
+      {.demand = demand,
+       .stall = "memory",
+       .cost = LineCost::local_sectors,
+       .change = change_for_spills(context),
+       .comes_first = author_of(workload.observation) == Author::triton && local > global}};
 }
 
 std::optional<Fault<Thrashing>> find_thrashing(const FindingContext& context) {

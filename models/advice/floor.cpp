@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/advice/kernel_kind.hpp"
 #include "models/data/chip_traits.hpp"
 #include "models/queueing/solver.hpp"
 
@@ -110,7 +111,9 @@ double multiplying_us(const FindingContext& context) {
 }
 
 bool multiplies_matrices(const FindingContext& context) {
-  return arithmetic_us(context, Unit::tensor) > arithmetic_us(context, Unit::fp32);
+  // Attention's softmax may take longer than its products.
+  const double rival_us = has_dot(context.workload) ? 0 : arithmetic_us(context, Unit::fp32);
+  return arithmetic_us(context, Unit::tensor) > rival_us;
 }
 
 bool only_converts_inputs(const FindingContext& context) {

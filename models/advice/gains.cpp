@@ -36,7 +36,9 @@ bool rests_on_a_guess(const FindingContext& context) {
   const Observation& observation = context.workload.observation;
   const bool guesses_spills =
       observation.simulation && has_all_registers(context.workload) && observation.resources.stack_bytes > 0;
-  return guesses_spills || is_near_only_if_exact(context) || ran_on_made_up_input(observation) ||
+  // The floor counts every integer instruction, though one intrinsic often does the work of many.
+  const bool counts_integers = context.assessment.bottleneck.limiter == Limiter::integer;
+  return guesses_spills || counts_integers || is_near_only_if_exact(context) || ran_on_made_up_input(observation) ||
          std::ranges::count(context.estimate.doubts, Doubt::sums_taken_as_fp32) > 0;
 }
 

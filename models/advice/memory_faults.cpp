@@ -220,7 +220,8 @@ std::optional<Fault<UnalignedInput>> find_unaligned_input(const FindingContext& 
   scale_memory_wait(demand, kept);
   scale_execution(demand, kept);
   return Fault<UnalignedInput>{
-      {}, {.demand = demand, .stall = "memory", .cost = LineCost::memory_wait, .comes_first = true}};
+      {compute_capability(workload.profile.arch) < kFirstWithWarpGroupProducts},
+      {.demand = demand, .stall = "memory", .cost = LineCost::memory_wait, .comes_first = true}};
 }
 
 std::optional<Fault<WastedSectors>> find_misalignment(const FindingContext& context) {
@@ -233,7 +234,7 @@ std::optional<Fault<WastedSectors>> find_misalignment(const FindingContext& cont
 std::optional<Fault<WastedSectors>> find_scattered_access(const FindingContext& context) {
   auto fault = wasted_sectors(context);
   if (!fault || wastes_one_sector(fault->figures)) return std::nullopt;
-  fault->fix.change = with_square_tile(context.workload);
+  fault->fix.change = with_whole_sectors(context.workload);
   return fault;
 }
 

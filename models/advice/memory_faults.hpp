@@ -11,7 +11,9 @@ struct FewLoadsInFlight {
 std::optional<Fault<FewLoadsInFlight>> find_few_loads_in_flight(const FindingContext& context);
 
 // Triton fetches a product's input ahead only if it can prove its rows aligned. Otherwise it loads single elements.
-struct UnalignedInput {};
+struct UnalignedInput {
+  bool lacks_tensor_maps;  // Then it does so for every descriptor.
+};
 std::optional<Fault<UnalignedInput>> find_unaligned_input(const FindingContext& context);
 
 // The sectors of one warp's request: a load's or a store's, whichever wastes more.

@@ -109,8 +109,7 @@ std::optional<TilePlan> TilePlan::with_warps_and_stages() const {
   if (2 * sums > workload_->profile.limits().registers_per_sm) return std::nullopt;
   const auto warps = static_cast<unsigned>(std::ceil(sums / most_sums / kWarpSize));
   plan.warps_ = std::max(kUsualWarps, static_cast<int>(std::bit_ceil(warps)));
-  // Attention shares out only its rows, so further warps would repeat the others' work.
-  if (tiling_.is_chained) plan.warps_ = std::min(plan.warps_, std::max(kUsualWarps, tiling_.tile[0] / kLeastSide));
+  plan.warps_ = std::min(plan.warps_, useful_warps());
   if (plan.overflows_registers()) return std::nullopt;
   return plan.with_stages_from(2);
 }
@@ -119,7 +118,12 @@ std::optional<TilePlan> TilePlan::grown(double growth) const {
   TilePlan plan = *this;
   int &rows = plan.tiling_.tile[0], &columns = plan.tiling_.tile[1];
   // In attention only more rows save loads. In a product, one instruction takes many columns but a fixed count of rows.
-  const auto has_too_few_rows = [&] { return rows < columns || (rows == columns && tiling_.is_chained); };
+  // The grid's second axis usually runs along the columns, and then shows where the matrix ends.
+  const Dim3 grid = workload_->observation.launch.grid.value_or(Dim3{});
+  const auto is_at_last_column = [&] { return growth > 1 && own_.grid_axes == 2 && columns >= own_.tile[1] * grid[1]; };
+  const auto has_too_few_rows = [&] {
+    return rows < columns || (rows == columns && (tiling_.is_chained || is_at_last_column()));
+  };
   for (auto step = std::lround(std::log2(growth)); step > 0; --step) (has_too_few_rows() ? rows : columns) *= 2;
   for (auto step = std::lround(std::log2(growth)); step < 0; ++step) (has_too_few_rows() ? columns : rows) /= 2;
   if (std::min(rows, columns) < kLeastSide) return std::nullopt;
@@ -158,6 +162,11 @@ std::optional<TilePlan> TilePlan::without_spills() const {
   if (auto wider = with_warps_and_stages(); wider && wider->warps_ > warps_) return wider;
   const std::optional<TilePlan> half = grown(1.0 / 2);
   return half ? half : grown(1.0 / 4);
+}
+
+int TilePlan::useful_warps() const {
+  constexpr int most_warps = 32;
+  return tiling_.is_chained ? std::max(kUsualWarps, tiling_.tile[0] / kLeastSide) : most_warps;
 }
 
 double TilePlan::sums() const { return sums_of(tiling_); }

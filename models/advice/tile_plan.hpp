@@ -26,6 +26,8 @@ class TilePlan {
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] int warps() const { return warps_; }
   [[nodiscard]] int blocks_per_sm() const;
+  // Attention shares out only its rows, so further warps would repeat the others' work.
+  [[nodiscard]] int useful_warps() const;
   // The FP32 results that a block keeps.
   [[nodiscard]] double sums() const;
   // Whether its sums alone take more registers than a thread can have.

@@ -6,6 +6,7 @@
 #include "models/advice/authors.hpp"
 #include "models/advice/floor.hpp"
 #include "models/advice/kernel_kind.hpp"
+#include "models/advice/memory_faults.hpp"
 #include "models/advice/tile_plan.hpp"
 #include "models/advice/triton_shapes.hpp"
 #include "models/queueing/what_if.hpp"
@@ -99,7 +100,15 @@ std::optional<Fault<Rereading>> find_rereading(const FindingContext& context) {
   const bool is_planned = TilePlan::of(context).has_value();
   const bool waits_first =
       uses_tensor_pipe(counters) || is_planned || (times >= untiled_passes && workload.needs.shared_bytes() == 0);
-  if (times < kManyPasses || !(busy[level] >= holds_it_back || waits_first)) return std::nullopt;
+  // A filter's loads take as many instructions for their addresses, which fill the schedulers first.
+  const std::optional<Limiter> limiter = context.assessment.bottleneck.limiter;
+  const bool issues_first = (limiter == Limiter::issue || limiter == Limiter::integer) && level == Unit::l1_shared &&
+                            workload.needs.shared_bytes() == 0 && busy[level] >= holds_it_back / 2;
+  // Scattered loads pass whole sectors, of which they use a part.
+  const std::optional<WastedSectors> waste =
+      workload.needs.shared_bytes() == 0 ? wasted_sectors_in(counters) : std::nullopt;
+  const double used = waste && !waste->by_stores ? waste->needed / waste->touched : 1;
+  if (used * times < kManyPasses || !(busy[level] >= holds_it_back || waits_first || issues_first)) return std::nullopt;
 
   std::optional<Fault<Rereading>> best;
   double wanted = is_planned ? kWorthwhileSpeedup : kWorthARewrite;
@@ -237,15 +246,20 @@ std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& 
 std::optional<Fault<SpareThreads>> find_spare_threads(const FindingContext& context) {
   const Workload& workload = context.workload;
   const double elements = elements_per_thread(workload);
-  if (elements <= 0 || elements >= 1 || has_dot(workload) || workload.needs.warps() == 1) return std::nullopt;
+  const std::optional<TilePlan> plan = TilePlan::of(context);
+  if (!plan && (elements <= 0 || elements >= 1 || has_dot(workload))) return std::nullopt;
   const double bytes = elements * workload.observation.tiling.value_or(Tiling{}).element_bytes;
-  const int warps = std::max(1, static_cast<int>(workload.needs.warps() * bytes / kWidestLoadBytes));
-  // Only the repeated work is sure to go.
-  const double kept = std::max(elements, static_cast<double>(warps) / workload.needs.warps());
+  const int own = workload.needs.warps();
+  const int warps = plan ? plan->useful_warps() : std::max(1, static_cast<int>(own * bytes / kWidestLoadBytes));
+  if (warps >= own) return std::nullopt;
+  // Only the repeated work is sure to go. In attention that is the softmax, since warps share a product's columns.
+  const double share = static_cast<double>(warps) / own;
   Demand demand = context.demand();
-  demand.scale_sm_units(kept);
+  demand.scale_sm_units(plan ? (1 + share) / 2 : std::max(elements, share));
+  demand.busy_us[Unit::tensor] = context.demand().busy_us[Unit::tensor];
   demand.warps_per_block = warps;
-  return Fault<SpareThreads>{{std::llround(elements * workload.needs.threads), workload.needs.threads},
+  return Fault<SpareThreads>{{plan ? plan->tiling().tile[0] : std::llround(elements * workload.needs.threads),
+                              plan.has_value(), workload.needs.threads},
                              {.demand = demand,
                               .blocks_per_sm = blocks_per_sm_with(workload, {.threads = warps * kWarpSize}),
                               .change = {.num_warps = warps}}};
@@ -270,6 +284,7 @@ std::optional<Fault<ShallowTiles>> find_shallow_tiles(const FindingContext& cont
       demand.busy_us[Unit::l1_shared], wavefronts_us(context, shared_bytes_moved(context.counters()) / kLineBytes));
   scale_memory_wait(demand, kept);
   scale_execution(demand, kept);
+  restore_streaming(context, demand);
   demand.warps_per_block = plan->warps();
   return Fault<ShallowTiles>{{row_bytes},
                              {.demand = demand,

@@ -42,9 +42,10 @@ struct ThinIterations {
 };
 std::optional<Fault<ThinIterations>> find_thin_iterations(const FindingContext& context);
 
-// A Triton program with more threads than its tile has elements.
+// A Triton program with more threads than can share its tile.
 struct SpareThreads {
-  std::int64_t elements;
+  std::int64_t parts;
+  bool are_rows;  // Otherwise they are elements.
   int threads;
 };
 std::optional<Fault<SpareThreads>> find_spare_threads(const FindingContext& context);

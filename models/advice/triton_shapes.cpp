@@ -75,11 +75,20 @@ Suggestion with_more_for_each_block(const Workload& workload, int factor) {
                           !tiling.tile.empty() && tiling.tile.back() * tiling.element_bytes >= kLineBytes);
 }
 
-Suggestion with_square_tile(const Workload& workload) {
+Suggestion with_whole_sectors(const Workload& workload) {
   const Tiling tiling = tiling_of(workload);
-  if (tiling.products > 0 || tiling.tile.size() != 2 || reduces(workload) || covers_last_axis(workload) ||
+  if (tiling.products > 0 || tiling.tile.size() != 2 || covers_last_axis(workload) ||
       std::ranges::min(tiling.tile) * tiling.element_bytes >= kSectorBytes)
     return {};
+  // A wider reduction has fewer programs, so it takes no more than a sector.
+  if (reduces(workload)) {
+    constexpr int most_elements = 8192;
+    std::vector<int> tile = tiling.tile;
+    const int narrow = tile[0] < tile[1] ? 0 : 1;
+    tile[narrow] = kSectorBytes / std::max(1, tiling.element_bytes);
+    tile[1 - narrow] = std::min(tile[1 - narrow], most_elements / tile[narrow]);
+    return {.tile = tile};
+  }
   const int side = kLineBytes / std::max(1, tiling.element_bytes);
   return {.tile = {{side, side}}, .num_warps = if_other(kUsualWarps, workload.needs.warps())};
 }

@@ -25,8 +25,8 @@ Suggestion with_wider_loads(const Workload& workload, double factor);
 // The change that gives each of its blocks `factor` times the work. It has a tile where that is known.
 Suggestion with_more_for_each_block(const Workload& workload, int factor);
 
-// A tile whose sides are both a cache line, for one that has a side of less than a sector.
-Suggestion with_square_tile(const Workload& workload);
+// A wider tile, for one that has a side of less than a sector.
+Suggestion with_whole_sectors(const Workload& workload);
 
 // As many warps as keep the tile in their registers, if a block can have them.
 Suggestion with_room_for_tile(const Workload& workload);

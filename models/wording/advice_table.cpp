@@ -122,9 +122,10 @@ Advice for_few_loads(FewLoadsInFlight few) {
           "neighbours."};
 }
 
-Advice for_unaligned_input(UnalignedInput) {
+Advice for_unaligned_input(UnalignedInput input) {
   return {"An input of the product is loaded element by element, and so not fetched ahead.", "",
-          "Pad its sizes and strides to multiples of 16, and let its last axis be contiguous."};
+          concat("Pad its sizes and strides to multiples of 16, and let its last axis be contiguous.",
+                 input.lacks_tensor_maps ? " Before Hopper, load through pointers and not descriptors." : "")};
 }
 
 std::string waste_text(WastedSectors waste) {
@@ -187,8 +188,8 @@ Advice for_local_memory(LocalMemory local) {
 }
 
 Advice for_thrashing(Thrashing thrashing) {
-  return {concat("DRAM moves ", bytes_text(thrashing.moved_bytes), " for ", bytes_text(thrashing.data_bytes),
-                 " of data: the resident blocks evict each other's from cache."),
+  return {concat("DRAM moves ", bytes_text(thrashing.moved_bytes), " where ", bytes_text(thrashing.data_bytes),
+                 " would do: the resident blocks evict each other's from cache."),
           "Try fewer blocks per SM, or tile the work.",
           "Read each row once, order the programs so that neighbours share their inputs, or raise num_warps so that "
           "fewer are resident.",
@@ -235,7 +236,8 @@ Advice for_atomics_of_threads(CollidingAtomics atomics) {
             "Reduce with tl.sum before tl.atomic_add, over a larger tile.", "Use a reduction instead.", kSumsReordered};
   }
   if (!atomics.on_one_address) {
-    return {"Atomics queue at a few addresses.", "Let each block add into a copy in shared memory first.",
+    return {"Atomics queue at a few addresses.",
+            "Let each block add into a copy in shared memory first, in a loop over far more items than the copy has.",
             "Reduce within the program before tl.atomic_add.", "Sort or sum the values for each index first.",
             kSumsReordered};
   }
@@ -316,8 +318,8 @@ Advice for_thin_iterations(ThinIterations loop) {
 }
 
 Advice for_spare_threads(SpareThreads spare) {
-  return {concat("The tile has ", plural(spare.elements, "element"), " for ", count_text(spare.threads),
-                 " threads, which repeat each other's work.")};
+  return {concat("The tile has ", plural(spare.parts, spare.are_rows ? "row" : "element"), " for ",
+                 count_text(spare.threads), " threads, which repeat each other's work.")};
 }
 
 Advice for_shallow_tiles(ShallowTiles tiles) {

@@ -54,6 +54,21 @@ class Advice(ProgramTest):
         self.assertEqual(kernel["findings"][0]["id"], "reuse")
 
     @needs_nvcc
+    def test_reuse_is_advised_where_addresses_fill_the_schedulers_and_not_for_wasted_sectors(self):
+        blur = self.simulated("blur_rows", "16x4096", 256, "float[16M]:random", "float[16M]", "int=4096", "int=8")
+        self.assertEqual(blur["findings"][0]["id"], "reuse")
+        products = self.simulated("small_products", 4096, 256, "float[16M]:random", "float[16M]:random", "float[16M]")
+        self.assertEqual(products["findings"][0]["id"], "uncoalesced")
+        self.assertNotIn("reuse", findings_of(products))
+
+    @needs_nvcc
+    def test_a_full_integer_pipe_is_no_reason_to_stop(self):
+        kernel = self.simulated("count_bits", 16384, 256, "uint[32M]:random", "int[4M]")
+        self.assertEqual(kernel["bottleneck"]["limiter"], "integer")
+        self.assertLess(kernel["predicted_time_us"], 1.15 * kernel["floor_us"])
+        self.assertIsNone(kernel["stop"])
+
+    @needs_nvcc
     def test_a_copied_argument_is_not_told_to_move_to_shared_memory(self):
         weights = "{" + ",".join(["float=1"] * 256) + "}"
         kernel = self.simulated("weigh", 4096, 256, weights, "float[1M]:random", "int=3")

@@ -93,3 +93,34 @@ __global__ void shortest_paths(const float* in, float* out, int n) {
   for (int k = 0; k < n; ++k) best = fminf(best, in[blockIdx.y * n + k] + in[k * n + column]);
   out[blockIdx.y * n + column] = best;
 }
+
+__global__ void blur_rows(const float* image, float* blurred, int width, int radius) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const float* row = image + blockIdx.y * width;
+  float sum = 0;
+  for (int tap = -radius; tap <= radius; ++tap) sum += tap * row[min(max(x + tap, 0), width - 1)];
+  blurred[blockIdx.y * width + x] = sum;
+}
+
+// Each thread multiplies matrices of its own.
+__global__ void small_products(const float* a, const float* b, float* c) {
+  const int first = 16 * (blockIdx.x * blockDim.x + threadIdx.x);
+  for (int row = 0; row < 4; ++row) {
+    for (int column = 0; column < 4; ++column) {
+      float sum = 0;
+      for (int k = 0; k < 4; ++k) sum += a[first + 4 * row + k] * b[first + 4 * k + column];
+      c[first + 4 * row + column] = sum;
+    }
+  }
+}
+
+__global__ void count_bits(const unsigned* words, int* counts) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int count = 0;
+  for (int part = 0; part < 8; ++part) {
+    const unsigned word = words[part * gridDim.x * blockDim.x + i];
+#pragma unroll
+    for (int bit = 0; bit < 32; ++bit) count += word >> bit & 1;
+  }
+  counts[i] = count;
+}

@@ -23,6 +23,11 @@ class Product {
     return *this;
   }
 
+  Product& with_one_column_of_tiles() {
+    launch_.tiling.value().grid_axes = 2;
+    return *this;
+  }
+
   [[nodiscard]] TilePlan plan() const { return TilePlan::of({workload_, estimate_, {}}).value(); }
 
  private:
@@ -53,6 +58,11 @@ TEST(TilePlan, StagesCoverTheLatencyAsFarAsSharedMemoryAllows) {
 TEST(TilePlan, ALargerTileGetsTheWarpsAndTheDepthThatItNeeds) {
   const Suggestion change = Product(64, 64, 4, 4, 32).plan().grown(8).value().change();
   EXPECT_EQ(change, (Suggestion{.tile = {{128, 256}}, .tile_depth = 64, .num_warps = 8}));
+}
+
+TEST(TilePlan, ASquareTileThatHasAllTheColumnsGrowsByRows) {
+  EXPECT_EQ(Product(128, 128, 8, 3).with_one_column_of_tiles().plan().grown(2).value().change().tile,
+            (std::vector{256, 128}));
 }
 
 TEST(TilePlan, NoTileTakesMoreThanHalfOfTheRegisters) {

@@ -36,14 +36,16 @@ TEST(TritonShapes, ATileGrowsOnlyWhereThatLeavesFewerPrograms) {
   EXPECT_EQ(change_for({.tile = {1, 64}, .element_bytes = 2, .grid_axes = 1}), (Suggestion{.tile = {{4, 64}}}));
 }
 
-TEST(TritonShapes, OnlyATileWithASideUnderASectorBecomesSquare) {
+TEST(TritonShapes, OnlyATileWithASideUnderASectorIsWidened) {
   const auto change_for = [](std::vector<int> tile) {
-    return with_square_tile(
+    return with_whole_sectors(
         sample::workload_of(program_with({.tile = std::move(tile), .element_bytes = 2, .grid_axes = 1})));
   };
   EXPECT_EQ(change_for({1, 1024}), (Suggestion{.tile = {{64, 64}}}));
   EXPECT_EQ(change_for({16, 128}), Suggestion{});
   EXPECT_EQ(change_for({4}), Suggestion{});
+  const Observation column_sum = program_with({.tile = {1, 2048}, .element_bytes = 2, .reduces = true, .grid_axes = 1});
+  EXPECT_EQ(with_whole_sectors(sample::workload_of(column_sum)), (Suggestion{.tile = {{16, 512}}}));
 }
 
 TEST(TritonShapes, ASpilledTileGetsAllTheWarpsThatItNeedsOrNone) {

@@ -104,12 +104,18 @@ std::vector<Example> examples() {
        }},
       {"work_per_thread", "64 elements for 256 threads", saturating(issue_busy),
        [](Observation& k, Gpu&) { k.tiling = {.tile = {64}, .element_bytes = 2}; }},
+      {"work_per_thread", "64 rows for 256 threads", saturating(issue_busy),
+       [](Observation& k, Gpu&) {
+         k.tiling = {2, {64, 32}, 2, 64, 2, true};
+         k.counters[tensor_busy] = 0.1;
+         *k.counters[global_load_requests] /= 4;
+       }},
       {"local_memory", "spills 64 bytes", saturating(l2_tag_busy),
        [](Observation& k, Gpu&) {
          k.counters[local_load_sectors] = k.counters[global_load_sectors];
          k.resources.spill_store_bytes = 64;
        }},
-      {"cache_thrashing", "for 256 MiB of data", healthy(),
+      {"cache_thrashing", "where 256 MiB would do", healthy(),
        [](Observation& k, Gpu&) {
          k.buffers = {{1, 256 * kMiB, 1}};
        }},
