@@ -11,6 +11,15 @@
 namespace warpbound {
 namespace {
 
+bool is_possible(const Tiling& tiling) {
+  constexpr int largest = 10'000'000, widest_element = 8;
+  const auto is_size = [](int size) { return size > 0 && size < largest; };
+  const bool has_tile = std::ranges::all_of(tiling.tile, is_size) &&
+                        (tiling.tile.empty() || (tiling.element_bytes > 0 && tiling.element_bytes <= widest_element));
+  return has_tile && tiling.stages.value_or(1) < largest &&
+         (tiling.products == 0 || (is_size(tiling.products) && is_size(tiling.depth) && tiling.tile.size() == 2));
+}
+
 void validate(const Report& report, const KernelReport& kernel) {
   if (kernel.device && (*kernel.device < 0 || *kernel.device >= std::ssize(report.devices))) {
     throw InputError(concat("there is no device ", *kernel.device));
@@ -28,6 +37,7 @@ void validate(const Report& report, const KernelReport& kernel) {
   }
   if (observation.reported.blocks_per_sm > kMostBlocksPerSm)
     throw InputError("it reports more than 1,024 blocks per SM");
+  if (observation.tiling && !is_possible(*observation.tiling)) throw InputError("its tiling is out of range");
   if (observation.time_us && *observation.time_us <= 0) throw InputError("time_us must be more than 0");
 }
 

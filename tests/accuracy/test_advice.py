@@ -115,8 +115,9 @@ class Advice(ProgramTest):
     def test_a_product_with_too_few_tiles_gets_smaller_ones_or_a_split_that_pays_for_its_sums(self):
         def small_grid(side, blocks):
             matrices = 3 * ("--arg", f"bfloat16[{side}x{side}]:random")
-            return findings_of(self.kernel("analyze", DATA / "triton/matmul_128x256.ptx", "--no-gpu", "--device", "h100",
-                                           "--grid", blocks, *matrices, "--arg", f"int={side}"))["small_grid"]
+            kernel = self.kernel("analyze", DATA / "triton/matmul_128x256.ptx", "--no-gpu", "--device", "h100",
+                                 "--grid", blocks, *matrices, "--arg", f"int={side}")
+            return findings_of(kernel)["small_grid"]
 
         rows, columns = small_grid(1024, 32)["change"]["tile"]
         self.assertLess(rows * columns, 128 * 256)
@@ -124,3 +125,10 @@ class Advice(ProgramTest):
         split = small_grid(4096, 32)
         self.assertEqual(split["change"], {"split": 4})
         self.assertLess(split["speedup"], 3)
+
+    def test_a_saved_tiling_that_no_kernel_has_is_refused(self):
+        report = self.report("analyze", DATA / "triton/launches.json", "--no-gpu", "--only", "matmul_64x64")
+        tiling = report["kernels"][0]["tiling"]
+        for damage in ({"tile": []}, {"tile": [0, 64]}, {"depth": 0}, {"element_bytes": 0}):
+            report["kernels"][0]["tiling"] = {**tiling, **damage}
+            self.assertIn("tiling is out of range", self.error("analyze", self.write("damaged.json", report)))

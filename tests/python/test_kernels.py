@@ -109,7 +109,8 @@ class Triton(KernelTest):
         change = slow.findings[0].change
         cured = self.product(1024, self.torch.bfloat16, change.tile, 64, num_warps=change.num_warps,
                              num_stages=change.num_stages)
-        self.assertAlmostEqual(slow.findings[0].speedup * cured.predicted_time_us / slow.predicted_time_us, 1, delta=0.25)
+        gain = slow.predicted_time_us / cured.predicted_time_us
+        self.assertAlmostEqual(slow.findings[0].speedup / gain, 1, delta=0.25)
 
     def test_an_autotuned_kernel_needs_its_choice_made(self):
         x = self.meta(MIB)

@@ -131,6 +131,8 @@ Tiling tiling_in_ptx(std::string_view ptx, int warps, int stages, std::int64_t s
   }
   if (products.empty()) return {};
   const Tiling tiling = tiling_of(products);
+  // These may be the two loops of causal attention, or the one of a backward pass.
+  if (tiling.is_chained && products.size() > 2) return {};
   const Dot& first = products.front();
   const std::int64_t stage_bytes = std::int64_t{first.rows + first.columns} * first.depth * first.element_bytes;
   const bool is_settled = warps == warps_per_group || first.columns == most_columns || tiling.is_chained ||
